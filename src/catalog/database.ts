@@ -1,6 +1,7 @@
 import { statfsSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import type * as Driver from '@photostructure/sqlite';
 import { codeOf, messageOf, YserverError } from '../core/errors.js';
 
 /** Text is cut at a NUL character, and a blob is read back as a plain `Uint8Array`. */
@@ -37,9 +38,17 @@ const ERROR_TEXTS = {
   unknownName: 'no such ',
 } as const;
 
+/**
+ * Terminating a thread while it is inside the driver aborts the whole process, even if it is only loading
+ * it. So a thread that opens no database never loads it, and one that does must be asked to end.
+ */
+function loadDriver(): typeof Driver {
+  return createRequire(import.meta.url)('@photostructure/sqlite');
+}
+
 /** A SQLite file. This is the only module that knows the driver. */
 export class Database {
-  readonly #connection: DatabaseSyncInstance;
+  readonly #connection: Driver.DatabaseSyncInstance;
   readonly #statements = new Map<string, Statement<unknown>>();
 
   /** Unless it is opened read-only, a missing file is created, for its owner only. */
@@ -48,6 +57,7 @@ export class Database {
     { readOnly = false, busyMilliseconds = DEFAULT_BUSY_MILLISECONDS }: DatabaseOptions = {},
   ) {
     if (!readOnly && file !== IN_MEMORY) createPrivateFile(file);
+    const { DatabaseSync } = loadDriver();
     try {
       this.#connection = new DatabaseSync(file, { readOnly, timeout: busyMilliseconds });
     } catch (error) {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -5,6 +6,7 @@ import { openCatalog } from '../../src/catalog/catalog.js';
 import { Database } from '../../src/catalog/database.js';
 import { tablesOf } from '../../src/catalog/tables.js';
 import { WritableCatalog } from '../../src/catalog/writable-catalog.js';
+import { packageFile } from '../../src/core/package.js';
 import { tempFolder } from '../support/folders.js';
 
 test('a reader with no index is told what to run, and creates nothing', () => {
@@ -58,4 +60,13 @@ test('a catalog that cannot be read is an error, and a repair sets it aside', ()
   WritableCatalog.open(indexDir, { repair: true }).close();
   const aside = readdirSync(indexDir).filter((name) => name.includes('damaged'));
   expect(aside.map((name) => readFileSync(join(indexDir, name), 'utf8'))).toEqual([garbage]);
+});
+
+// Ctrl-C terminates that thread at any moment, and inside a native module that would abort the process.
+test('the thread that merges segments loads no native module', () => {
+  const target = join(tempFolder(), 'merged.yseg');
+  const script = JSON.stringify(packageFile('dist/src/engine/embedded/build/merge-worker.js'));
+  const options = JSON.stringify({ workerData: { sources: [], target } });
+  execFileSync(process.execPath, ['--no-addons', '-e', `new worker_threads.Worker(${script}, ${options})`]);
+  expect(existsSync(target)).toBe(true);
 });
