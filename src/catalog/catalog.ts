@@ -12,7 +12,9 @@ import {
 export const CATALOG_FILE = 'catalog.sqlite';
 /** "YSRV". It tells our catalog from somebody else's file of the same name. */
 export const APPLICATION_ID = 0x59535256;
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
+/** Earlier formats were never released. */
+export const OLDEST_FORMAT_VERSION = 2;
 
 /** The database that says what an index holds. */
 export class Catalog extends Database {
@@ -60,7 +62,7 @@ export function copyCatalog(catalog: Catalog, folder: string): void {
   catalog.prepare('VACUUM INTO ?').run(file);
 }
 
-/** False for a database that is still empty. One that is foreign or newer is an error. */
+/** False for a database that is still empty. One that is foreign, obsolete or newer is an error. */
 export function hasKnownFormat(catalog: Catalog): boolean {
   return catalog.snapshot(() => {
     if (catalog.value('SELECT count(*) FROM sqlite_schema') === 0) return false;
@@ -69,6 +71,11 @@ export function hasKnownFormat(catalog: Catalog): boolean {
       throw new YserverError('unavailable', 'foreign-index', message);
     }
     const version = Number(catalog.value('PRAGMA user_version'));
+    if (version < OLDEST_FORMAT_VERSION) {
+      const remedy = 'Run "yserver index --full" to build the index again.';
+      const message = `${catalog.file} has format ${version}, which this yserver does not read. ${remedy}`;
+      throw new YserverError('unavailable', 'obsolete-index', message);
+    }
     if (version <= FORMAT_VERSION) return true;
     throw new YserverError(
       'unavailable',

@@ -1,23 +1,16 @@
 import type { Catalog } from './catalog.js';
 import { Database, damagedCatalog, IN_MEMORY } from './database.js';
 import { LinkTable } from './link-table.js';
+import { addMirrors } from './mirrors.js';
 import { SCHEMA } from './schema.js';
 import { SpareTable } from './spare-table.js';
 
-const BROKEN_JSON = `
-  SELECT 1 FROM notes WHERE NOT json_valid(value)
-  UNION ALL SELECT 1 FROM areas WHERE lastRun IS NOT NULL AND NOT json_valid(lastRun)`;
-
-/**
- * Reads all of the catalog, and throws if it is damaged. SQLite checks only its own structures, so the
- * values that a run must be able to decode are checked here.
- */
+/** Reads all of the catalog, and throws if it is damaged. Only blobs need more than SQLite's own check. */
 export function verifyCatalog(catalog: Catalog): void {
   catalog.snapshot(() => {
     const verdict = catalog.value<string>('PRAGMA integrity_check(1)');
     if (verdict !== 'ok') throw damagedCatalog(catalog.file, String(verdict).replaceAll('\n', ' '));
     verifySchema(catalog);
-    if (catalog.value(BROKEN_JSON)) throw damagedCatalog(catalog.file, 'a record of past runs is unreadable');
     new LinkTable(catalog).verify();
     new SpareTable(catalog).verify();
   });
@@ -27,6 +20,7 @@ function verifySchema(catalog: Catalog): void {
   const model = new Database(IN_MEMORY);
   try {
     model.exec(SCHEMA);
+    addMirrors(model);
     const present = definitionsIn(catalog);
     for (const [name, definition] of definitionsIn(model)) {
       if (present.get(name) !== definition)

@@ -12,6 +12,7 @@ import {
 } from './catalog.js';
 import { explainSqliteError, OWNER_ONLY_FOLDER } from './database.js';
 import { takeWriterLock, type WriterLock } from './lock.js';
+import { addMirrors } from './mirrors.js';
 import { SCHEMA } from './schema.js';
 import { verifyCatalog } from './verification.js';
 
@@ -19,7 +20,7 @@ import { verifyCatalog } from './verification.js';
 export class WritableCatalog extends Catalog {
   #lock?: WriterLock;
 
-  /** With `repair`, a damaged catalog is set aside and an empty one takes its place. */
+  /** With `repair`, a damaged or obsolete catalog is set aside and an empty one takes its place. */
   static open(indexDir: string, { repair = false } = {}): WritableCatalog {
     refuseUnknownFormat(indexDir);
     makePrivateFolder(indexDir);
@@ -54,7 +55,7 @@ export class WritableCatalog extends Catalog {
     try {
       return WritableCatalog.#connect(indexDir, { verify: true });
     } catch (error) {
-      if (codeOf(error) !== 'catalog-damaged') throw error;
+      if (codeOf(error) !== 'catalog-damaged' && codeOf(error) !== 'obsolete-index') throw error;
       setAside(join(indexDir, CATALOG_FILE));
       return WritableCatalog.#connect(indexDir);
     }
@@ -120,6 +121,7 @@ function refuseUnknownFormat(indexDir: string): void {
 function createTables(catalog: Catalog): void {
   catalog.transaction(() => {
     catalog.exec(SCHEMA);
+    addMirrors(catalog);
     catalog.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT_VERSION}`);
   });
   // Readers and backups take a catalog file with nothing in it for no index.

@@ -2,12 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openCatalog } from '../../src/catalog/catalog.js';
+import { copyCatalog, openCatalog } from '../../src/catalog/catalog.js';
 import { Database } from '../../src/catalog/database.js';
 import { tablesOf } from '../../src/catalog/tables.js';
+import { verifyCatalog } from '../../src/catalog/verification.js';
 import { WritableCatalog } from '../../src/catalog/writable-catalog.js';
 import { packageFile } from '../../src/core/package.js';
 import { tempFolder } from '../support/folders.js';
+import { withFlippedBit } from '../support/forgery.js';
 
 test('a reader with no index is told what to run, and creates nothing', () => {
   const indexDir = join(tempFolder(), 'index');
@@ -60,6 +62,33 @@ test('a catalog that cannot be read is an error, and a repair sets it aside', ()
   WritableCatalog.open(indexDir, { repair: true }).close();
   const aside = readdirSync(indexDir).filter((name) => name.includes('damaged'));
   expect(aside.map((name) => readFileSync(join(indexDir, name), 'utf8'))).toEqual([garbage]);
+});
+
+test('a catalog of a format that was never released is not read, and a repair replaces it', () => {
+  const writer = WritableCatalog.open(tempFolder());
+  writer.exec('PRAGMA user_version = 1');
+  writer.close();
+  expect(() => openCatalog(writer.indexDir)).toThrow(/has format 1.*--full/);
+  expect(() => WritableCatalog.open(writer.indexDir)).toThrow(/has format 1.*--full/);
+  WritableCatalog.open(writer.indexDir, { repair: true }).close();
+  openCatalog(writer.indexDir).close();
+});
+
+test('a flipped bit in a value that still makes sense is found, also in a copy', () => {
+  const writer = WritableCatalog.open(tempFolder());
+  const { urls } = tablesOf(writer);
+  urls.save({ ...urls.draft('http://wiki.example.test/', 1), etag: '"edition-1"' });
+  writer.close();
+  const bytes = readFileSync(writer.file);
+  const damaged = openCatalog(
+    tempFolder({ 'catalog.sqlite': withFlippedBit(bytes, bytes.indexOf('edition-1'), 0) }),
+  );
+  const copy = tempFolder();
+  copyCatalog(damaged, copy);
+  for (const catalog of [damaged, openCatalog(copy)]) {
+    expect(() => verifyCatalog(catalog)).toThrow(`${catalog.file} is damaged`);
+    catalog.close();
+  }
 });
 
 // Ctrl-C terminates that thread at any moment, and inside a native module that would abort the process.
