@@ -1,7 +1,5 @@
-// A page's outgoing links as one row of bytes: the number of targets, the key of each, a byte that says
-// whether the rest is deflated, and then a line of text for each target. A key is shorter and quicker
-// than a URL, and is read without unpacking anything.
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
+// A page's outgoing links as one row of bytes: the number of targets, the key of each, and then a line of
+// text for each. A key is shorter and quicker than a URL.
 
 const COUNT_BYTES = 4;
 const KEY_BYTES = 6;
@@ -11,11 +9,6 @@ const MAX_TEXTS_PER_TARGET = 2;
 const LINE_END = '\n';
 const TEXT_END = '\t';
 const SEPARATORS = /[\t\n]/g;
-
-/** Setting zlib up costs more than packing a few lines saves. */
-const SHORTEST_DEFLATED = 200;
-const DEFLATE_OPTIONS = { level: 1, memLevel: 5, windowBits: 13, chunkSize: 2048 };
-const INFLATE_OPTIONS = { chunkSize: 2048 };
 
 const FNV_OFFSET = 0x811c9dc5;
 const FNV_PRIME = 0x01000193;
@@ -49,20 +42,18 @@ export class LinkRowWriter {
     const count = this.#textsByKey.size;
     if (count === 0) return undefined;
     const lines = [...this.#textsByKey.values()].map((texts) => texts.map(tidy).join(TEXT_END));
-    const plain = Buffer.from(lines.join(LINE_END));
-    const isDeflated = plain.length >= SHORTEST_DEFLATED;
-    const texts = isDeflated ? deflateRawSync(plain, DEFLATE_OPTIONS) : plain;
+    const texts = lines.join(LINE_END);
 
     // A buffer of its own, because a message to another thread copies all of a shared one.
-    const row = Buffer.allocUnsafeSlow(codecOffset(count) + 1 + texts.length);
+    const row = Buffer.allocUnsafeSlow(textsOffset(count) + Buffer.byteLength(texts));
     let offset = row.writeUInt32LE(count);
     for (const key of this.#textsByKey.keys()) offset = row.writeUIntLE(key, offset, KEY_BYTES);
-    row.set(texts, row.writeUInt8(Number(isDeflated), offset));
+    row.write(texts, offset);
     return row;
   }
 }
 
-function codecOffset(count: number): number {
+function textsOffset(count: number): number {
   return COUNT_BYTES + count * KEY_BYTES;
 }
 
@@ -71,7 +62,7 @@ function tidy(text: string): string {
   return text.slice(0, lastSpace > 0 ? lastSpace : MAX_TEXT_LENGTH).replace(SEPARATORS, ' ');
 }
 
-/** A row's distinct targets, by position. The texts are unpacked only when one is asked for. */
+/** A row's distinct targets, by position. The texts are decoded only when one is asked for. */
 export class LinkRow {
   readonly count: number;
   readonly #row: Buffer;
@@ -87,16 +78,10 @@ export class LinkRow {
   }
 
   textsAt(position: number): string[] {
-    this.#lines ??= this.#unpack().toString().split(LINE_END);
+    this.#lines ??= this.#row.toString('utf8', textsOffset(this.count)).split(LINE_END);
     const line = this.#lines[position];
     if (line.includes(TEXT_END)) return line.split(TEXT_END);
     return line === '' ? [] : [line];
-  }
-
-  #unpack(): Buffer {
-    const offset = codecOffset(this.count);
-    const texts = this.#row.subarray(offset + 1);
-    return this.#row[offset] ? inflateRawSync(texts, INFLATE_OPTIONS) : texts;
   }
 }
 

@@ -1,3 +1,4 @@
+import { NO_LINKS } from '../../src/catalog/link-bundle.js';
 import type { Tables } from '../../src/catalog/tables.js';
 import type { UrlRow } from '../../src/catalog/url-row.js';
 import type { Batch, EngineWriter } from '../../src/engine/writing.js';
@@ -75,14 +76,17 @@ export class Ledger {
   #write(updates: readonly Update[]): void {
     const { urls, links, areas } = this.tables;
     const areasWithNewLinks = new Set<number>();
+    const newLinks = new Map<number, Uint8Array>();
     for (const update of updates) {
       const { previous, row } = update;
       if (row) urls.save(row);
       else urls.delete(previous.id);
-      if (update.links) links.save(previous.id, update.links);
-      else if (previous.linksHash !== null && (!row || row.linksHash === null)) links.delete(previous.id);
+      if (update.links) newLinks.set(previous.id, update.links);
+      else if (previous.linksHash !== null && (!row || row.linksHash === null))
+        newLinks.set(previous.id, NO_LINKS);
       if (changesLinks(update)) areasWithNewLinks.add(previous.area).add((row ?? previous).area);
     }
+    links.save(newLinks);
     for (const area of areasWithNewLinks) areas.set(area, 'linksChanged', 1);
   }
 }

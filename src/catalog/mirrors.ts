@@ -1,5 +1,8 @@
 import type { Database } from './database.js';
 
+/** The rows of URLs are too many to copy, and each carries a checksum. */
+const TABLES = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'urls'";
+
 /** The key comes first, so that new rows are appended. A column that another index holds has its copy. */
 const UNCOPIED_COLUMNS = `
   SELECT name, pk FROM pragma_table_info(?1)
@@ -14,8 +17,7 @@ const UNCOPIED_COLUMNS = `
  * second copy of every value makes it find any flipped bit. Blobs are large, and carry their own checksums.
  */
 export function addMirrors(database: Database): void {
-  const tables = database.prepare<{ name: string }>("SELECT name FROM sqlite_schema WHERE type = 'table'");
-  for (const { name: table } of tables.all()) {
+  for (const { name: table } of database.prepare<{ name: string }>(TABLES).all()) {
     const columns = database.prepare<{ name: string; pk: number }>(UNCOPIED_COLUMNS).all(table);
     if (columns.every(({ pk }) => pk)) continue;
     database.exec(`CREATE INDEX ${table}Mirror ON ${table} (${columns.map(({ name }) => name).join(', ')})`);

@@ -20,13 +20,14 @@ export const SCHEMA = `
     version TEXT, etag TEXT, lastModified TEXT, checksum TEXT,
     textHash TEXT, canonical TEXT, linksHash INTEGER,
     mime TEXT, parser TEXT, charset TEXT, note TEXT,
-    run INTEGER NOT NULL, checkedAt INTEGER
+    run INTEGER NOT NULL, checkedAt INTEGER,
+    rowChecksum INTEGER NOT NULL
   );
   CREATE INDEX urlsByArea ON urls (area);
   CREATE INDEX queuedUrls ON urls (area) WHERE state = 'queued';
   CREATE INDEX urlsByText ON urls (area, textHash) WHERE textHash IS NOT NULL;
 
-  CREATE TABLE links (id INTEGER PRIMARY KEY, outgoing BLOB NOT NULL);
+  CREATE TABLE links (bundle INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, rows BLOB NOT NULL);
 
   CREATE TABLE spares (
     area INTEGER NOT NULL,

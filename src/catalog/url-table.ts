@@ -1,10 +1,11 @@
-import type { Database, SqlValue } from './database.js';
-import { queuedRow, URL_COLUMNS, type UrlRow } from './url-row.js';
+import { type Database, damagedCatalog, type SqlValue } from './database.js';
+import { isIntact, STORED_COLUMNS, type StoredUrlRow, storedValuesOf } from './url-checksum.js';
+import { queuedRow, type UrlRow } from './url-row.js';
 import type { UrlState } from './url-state.js';
 
 const PAGE_ROWS = 2000;
 
-const SAVE = `INSERT OR REPLACE INTO urls (${URL_COLUMNS}) VALUES (${URL_COLUMNS.map(() => '?')})`;
+const SAVE = `INSERT OR REPLACE INTO urls (${STORED_COLUMNS}) VALUES (${STORED_COLUMNS.map(() => '?')})`;
 
 /** A URL, with its version if it is indexed and nothing is amiss. */
 export type UrlVersion = readonly [url: string, cleanVersion: string | null];
@@ -16,7 +17,7 @@ export class UrlTable {
   constructor(private readonly database: Database) {}
 
   get(url: string): UrlRow | undefined {
-    return this.database.prepare<UrlRow>('SELECT * FROM urls WHERE url = ?').get(url);
+    return this.#select('url = ?', url).at(0);
   }
 
   idOf(url: string): number | undefined {
@@ -30,7 +31,7 @@ export class UrlTable {
   }
 
   save(row: UrlRow): void {
-    this.database.prepare(SAVE).run(...URL_COLUMNS.map((column) => row[column]));
+    this.database.prepare(SAVE).run(...storedValuesOf(row));
   }
 
   delete(id: number): void {
@@ -38,9 +39,8 @@ export class UrlTable {
   }
 
   setLastmod(id: number, lastmod: number): void {
-    this.database
-      .prepare('UPDATE urls SET lastmod = ?1 WHERE id = ?2 AND lastmod IS NOT ?1')
-      .run(lastmod, id);
+    for (const row of this.#select('id = ? AND lastmod IS NOT ?', id, lastmod))
+      this.save({ ...row, lastmod });
   }
 
   /** In one area, or in all. */
@@ -60,6 +60,10 @@ export class UrlTable {
 
   all(): Iterable<UrlRow> {
     return this.#where('TRUE');
+  }
+
+  verify(): void {
+    for (const _row of this.all());
   }
 
   searchable(): Iterable<UrlRow> {
@@ -92,8 +96,7 @@ export class UrlTable {
 
   /** Rows that have never been tried, in the order of their discovery. */
   queuedAfter(area: number, id: number, limit: number): UrlRow[] {
-    const sql = "SELECT * FROM urls WHERE area = ? AND state = 'queued' AND id > ? ORDER BY id LIMIT ?";
-    return this.database.prepare<UrlRow>(sql).all(area, id, limit);
+    return this.#select("area = ? AND state = 'queued' AND id > ? ORDER BY id LIMIT ?", area, id, limit);
   }
 
   /** Rows that an earlier run than this one has tried. */
@@ -103,13 +106,22 @@ export class UrlTable {
   }
 
   *#where(condition: string, ...values: SqlValue[]): IterableIterator<UrlRow> {
-    const sql = `SELECT * FROM urls WHERE ${condition} AND id > ? ORDER BY id LIMIT ${PAGE_ROWS}`;
+    const nextPage = `${condition} AND id > ? ORDER BY id LIMIT ${PAGE_ROWS}`;
     for (let lastId = 0; ; ) {
-      const rows = this.database.prepare<UrlRow>(sql).all(...values, lastId);
+      const rows = this.#select(nextPage, ...values, lastId);
       yield* rows;
       if (rows.length < PAGE_ROWS) return;
       lastId = rows[PAGE_ROWS - 1].id;
     }
+  }
+
+  /** A damaged row is refused here, before a run can save it again under a new checksum. */
+  #select(condition: string, ...values: SqlValue[]): UrlRow[] {
+    const rows = this.database.prepare<StoredUrlRow>(`SELECT * FROM urls WHERE ${condition}`).all(...values);
+    const damaged = rows.find((row) => !isIntact(row));
+    if (damaged)
+      throw damagedCatalog(this.database.file, `the checksum of the record of ${damaged.url} is wrong`);
+    return rows;
   }
 
   /** An area's URLs in byte order. They travel as JSON, which is several times quicker than rows. */
@@ -169,8 +181,7 @@ export class UrlTable {
 
   /** The crawled pages of an area that have this whole text. */
   withText(area: number, textHash: string): UrlRow[] {
-    const sql = 'SELECT * FROM urls WHERE area = ? AND textHash = ?';
-    return this.database.prepare<UrlRow>(sql).all(area, textHash);
+    return this.#select('area = ? AND textHash = ?', area, textHash);
   }
 
   hasTwin({ area, id }: UrlRow, textHash: string): boolean {

@@ -4,13 +4,15 @@ import { LinkTable } from './link-table.js';
 import { addMirrors } from './mirrors.js';
 import { SCHEMA } from './schema.js';
 import { SpareTable } from './spare-table.js';
+import { UrlTable } from './url-table.js';
 
-/** Reads all of the catalog, and throws if it is damaged. Only blobs need more than SQLite's own check. */
+/** Reads all of the catalog, and throws if it is damaged. Only URLs and blobs need more than SQLite's own check. */
 export function verifyCatalog(catalog: Catalog): void {
   catalog.snapshot(() => {
     const verdict = catalog.value<string>('PRAGMA integrity_check(1)');
     if (verdict !== 'ok') throw damagedCatalog(catalog.file, String(verdict).replaceAll('\n', ' '));
     verifySchema(catalog);
+    new UrlTable(catalog).verify();
     new LinkTable(catalog).verify();
     new SpareTable(catalog).verify();
   });

@@ -1,10 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { copyCatalog, openCatalog } from '../../src/catalog/catalog.js';
-import { Database } from '../../src/catalog/database.js';
+import { Database, IN_MEMORY } from '../../src/catalog/database.js';
+import { SCHEMA } from '../../src/catalog/schema.js';
 import { tablesOf } from '../../src/catalog/tables.js';
+import { queuedRow } from '../../src/catalog/url-row.js';
 import { verifyCatalog } from '../../src/catalog/verification.js';
 import { WritableCatalog } from '../../src/catalog/writable-catalog.js';
 import { packageFile } from '../../src/core/package.js';
@@ -89,6 +93,37 @@ test('a flipped bit in a value that still makes sense is found, also in a copy',
     expect(() => verifyCatalog(catalog)).toThrow(`${catalog.file} is damaged`);
     catalog.close();
   }
+});
+
+test('a row of a URL passes its check whatever its texts hold', () => {
+  const writer = WritableCatalog.open(tempFolder());
+  const { urls } = tablesOf(writer);
+  const url = 'http://wiki.example.test/';
+  urls.save({ ...urls.draft(url, 1), reason: 'cut\0here', note: 'half \ud83d', lastmod: Number.NaN });
+  expect(urls.get(url)).toMatchObject({ reason: 'cut', note: 'half \ufffd', lastmod: null });
+  writer.close();
+});
+
+test('the links of each page read back as they were last saved, by URL', () => {
+  const change = fc.tuple(fc.integer({ min: 1, max: 100 }), fc.uint8Array({ maxLength: 3 }));
+  const prefix = 'http://wiki.example.test/';
+  const check = (commits: [number, Uint8Array][][]) => {
+    const database = new Database(IN_MEMORY);
+    database.exec(SCHEMA);
+    const { urls, links } = tablesOf(database);
+    for (const changes of commits) {
+      links.save(new Map(changes));
+      for (const [id, row] of changes) {
+        urls.save({ ...queuedRow(id, prefix + id, 1), linksHash: row.length > 0 ? crc32(row) : null });
+      }
+    }
+    const latest = [...new Map(commits.flat())].filter(([, row]) => row.length > 0);
+    expect([...links.pagesIn(1, prefix)].map(({ url, outgoing }) => `${url} ${[...outgoing]}`)).toEqual(
+      latest.map(([id, row]) => `${prefix}${id} ${[...row]}`).sort(),
+    );
+    database.close();
+  };
+  fc.assert(fc.property(fc.array(fc.array(change)), check), { seed: 1 });
 });
 
 // Ctrl-C terminates that thread at any moment, and inside a native module that would abort the process.
