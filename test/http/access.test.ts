@@ -66,6 +66,24 @@ describe('programs', () => {
     expect(await status('/search', basic('Ольга', PASSWORD))).toBe(429);
     expect(await seen(basic('robot', TOKEN))).toBe(2);
   });
+
+  test.each([
+    ['Bearer', (token) => site.get('/search', { text: 'a' }, { authorization: `Bearer ${token}` })],
+    ['key', (key) => site.get('/xmlsearch', { query: 'open', key })],
+    ['the form', (token) => site.post('/login', { token })],
+  ])(
+    'wait after a hundred different wrong tokens in %s, but not after one that is repeated',
+    async (_, send) => {
+      const bearer = { authorization: `Bearer ${TOKEN}` };
+      await useServer({ Users: users });
+      for (let count = 0; count < 100; count++) await send('outdated');
+      expect(await seen(bearer)).toBe(2);
+      for (let guess = 1; guess < 100; guess++) await send(`guess-${guess}`);
+      for (const token of ['one-more', TOKEN]) expect((await send(token)).headers['retry-after']).toBe('60');
+      expect(await status('/search', bearer)).toBe(429);
+      expect(await seen({})).toBe(1);
+    },
+  );
 });
 
 describe('people', () => {

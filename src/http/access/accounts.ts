@@ -6,8 +6,8 @@ import { isPasswordHash, verifyPassword } from './passwords.js';
 import { Throttle } from './throttle.js';
 import { ADMIN_GROUP } from './visitor.js';
 
-const WRONG_PASSWORDS_A_MINUTE = { forOneName: 10, forOneAddress: 100 };
-const REMEMBERED_PASSWORDS = 1000;
+const WRONG_GUESSES_A_MINUTE = { forOneName: 10, forOneAddress: 100 };
+const REMEMBERED_SECRETS = 1000;
 
 const SALT = randomBytes(16).toString('hex');
 
@@ -33,10 +33,12 @@ export class Accounts {
   private readonly byName = new Map<string, User>();
   private readonly byTokenDigest = new Map<string, User>();
   /** Basic authentication sends the password with every request, and hashing it is slow on purpose. */
-  private readonly checks = new LRUCache<string, Promise<boolean>>({ max: REMEMBERED_PASSWORDS });
+  private readonly checks = new LRUCache<string, Promise<boolean>>({ max: REMEMBERED_SECRETS });
+  /** A client that repeats one outdated token guesses nothing, and must not lock its neighbours out. */
+  private readonly wrongTokens = new LRUCache<string, true>({ max: REMEMBERED_SECRETS });
   private readonly attempts = new Throttle(60, {
     code: 'too-many-attempts',
-    message: 'Too many wrong passwords. Try again in a minute.',
+    message: 'Too many wrong passwords or tokens. Try again in a minute.',
   });
 
   constructor({ users }: ServerOptions, adminToken: string) {
@@ -53,8 +55,18 @@ export class Accounts {
     return this.byName.get(keyOf(name));
   }
 
-  withToken(token: string): User | undefined {
-    return this.byTokenDigest.get(digestOf(token));
+  /** Throws a 429 after too many wrong ones, also for the right one, which would else stand out. */
+  withToken(token: string, address: string): User | undefined {
+    const digest = digestOf(token);
+    const user = this.byTokenDigest.get(digest);
+    // The admin token is too long to guess, and a proxy in front may pass on any number of its own.
+    const mayBeGuessed = this.hasUsers && this.byTokenDigest.size > 0;
+    if (!mayBeGuessed || this.wrongTokens.get(digest)) return user;
+    this.attempts.check(address, WRONG_GUESSES_A_MINUTE.forOneAddress);
+    if (user) return user;
+    this.attempts.take(address, WRONG_GUESSES_A_MINUTE.forOneAddress);
+    this.wrongTokens.set(digest, true);
+    return undefined;
   }
 
   /** A user's token also serves as the password. Throws a 429 after too many wrong ones. */
@@ -63,12 +75,12 @@ export class Accounts {
     const nameAtAddress = digestOf(keyOf(name), address);
     const key = digestOf(nameAtAddress, password);
     // Also for a remembered password: else the right guess would stand out among the refused ones.
-    this.attempts.check(nameAtAddress, WRONG_PASSWORDS_A_MINUTE.forOneName);
+    this.attempts.check(nameAtAddress, WRONG_GUESSES_A_MINUTE.forOneName);
     const remembered = this.checks.get(key);
     if (remembered) return (await remembered) ? user : undefined;
 
-    this.attempts.take(nameAtAddress, WRONG_PASSWORDS_A_MINUTE.forOneName);
-    this.attempts.take(address, WRONG_PASSWORDS_A_MINUTE.forOneAddress);
+    this.attempts.take(nameAtAddress, WRONG_GUESSES_A_MINUTE.forOneName);
+    this.attempts.take(address, WRONG_GUESSES_A_MINUTE.forOneAddress);
     const check = this.isPasswordOf(user, password);
     this.checks.set(key, check);
     if (!(await check)) {
@@ -81,7 +93,7 @@ export class Accounts {
   }
 
   private async isPasswordOf(user: User | undefined, password: string): Promise<boolean> {
-    if (user !== undefined && this.withToken(password) === user) return true;
+    if (user !== undefined && this.byTokenDigest.get(digestOf(password)) === user) return true;
     return verifyPassword(password, user?.passwordHash);
   }
 }

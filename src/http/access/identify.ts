@@ -26,7 +26,7 @@ async function fromAuthorization(request: FastifyRequest, { accounts }: Setup): 
   if (scheme === undefined) return undefined;
   let user: User | undefined;
   if (scheme.toLowerCase() === 'bearer') {
-    user = accounts.withToken(credentials);
+    user = accounts.withToken(credentials, request.ip);
   } else if (accounts.hasUsers) {
     const [name, ...password] = Buffer.from(credentials, 'base64').toString().split(':');
     user = await accounts.withPassword(name, password.join(':'), request.ip);
@@ -40,7 +40,7 @@ async function fromAuthorization(request: FastifyRequest, { accounts }: Setup): 
 function fromYandexKey(request: FastifyRequest, { accounts }: Setup): User | undefined {
   const { key } = request.query as { key?: unknown };
   const isXmlSearch = typeof key === 'string' && request.routeOptions.url === '/xmlsearch';
-  return isXmlSearch ? accounts.withToken(key) : undefined;
+  return isXmlSearch ? accounts.withToken(key, request.ip) : undefined;
 }
 
 /** Wrong credentials are a 401, never a quiet fall to fewer results. */

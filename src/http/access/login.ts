@@ -30,7 +30,7 @@ async function userOf(form: LoginForm, request: FastifyRequest, { accounts }: Se
   const user =
     form.token === undefined
       ? await accounts.withPassword(form.name, form.password, request.ip)
-      : accounts.withToken(form.token.trim());
+      : accounts.withToken(form.token.trim(), request.ip);
   if (user) return user;
   throw new HttpError(401, form.token === undefined ? 'wrong-credentials' : 'wrong-token', 'Not signed in.');
 }
