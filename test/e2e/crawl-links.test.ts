@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
+import { runJson } from '../support/cli.js';
 import { crawlerFor } from '../support/crawler.js';
 import { page, redirect, startSite } from '../support/site.js';
 
@@ -117,6 +118,21 @@ test('sitemaps of every kind bring pages that nothing links to, but only those i
   expect(await crawler.paths()).toEqual(['/docs/1', '/docs/2']);
   expect(report).toContain(`The sitemap ${site.url('/broken.xml')} was not read`);
   expect(outside.requests).toEqual([]);
+});
+
+test("a sitemap dates the pages of its own site, and only links to another's", async () => {
+  const [site, other] = await Promise.all(
+    ['Own', 'Other'].map((name) => startSite({ '/memo': page(`${name} memo`) })),
+  );
+  const entries = [site, other].map(
+    ({ url }) => `<url><loc>${url('/memo')}</loc><lastmod>2020-05-04</lastmod></url>`,
+  );
+  site.routes['/sitemap.xml'] = `<urlset>${entries.join('')}</urlset>`;
+  const { cwd, index } = crawlerFor([{ HttpPrefix: site.url() }, { HttpPrefix: other.url() }]);
+  await index();
+  const urlsOf = async (query) => (await runJson(['search', query], { cwd })).results.map(({ url }) => url);
+  expect(await urlsOf('memo')).toHaveLength(2);
+  expect(await urlsOf('date:20200101..20201231')).toEqual([site.url('/memo')]);
 });
 
 test('removed parts of a page are not searched, but their links are followed, as is an unnamed sitemap', async () => {

@@ -112,9 +112,26 @@ test.each([
   expect(site.requests.filter(({ method }) => method === 'POST')).toHaveLength(posts);
 });
 
-test('a link in another letter case, or with a doubled slash, does not bring a closed page into the open area', async () => {
+test.each([429, 503])(
+  'a form that is answered with %i is not sent again, nor called wrong',
+  async (status) => {
+    const site = await startSite({
+      '/enter': ({ method }) =>
+        method === 'POST'
+          ? { status, headers: { 'retry-after': '0' } }
+          : '<form method="post"><input name="word">',
+    });
+    expect(await crawlerFor(areaOf(site, { word: PASSWORD })).index()).toMatchObject({
+      status: 1,
+      report: expect.stringContaining(`answers the form with HTTP ${status}`),
+    });
+    expect(site.requests.filter(({ method }) => method === 'POST')).toHaveLength(1);
+  },
+);
+
+test('a link in another spelling does not bring a closed page into the open area', async () => {
   const site = await startSite({
-    '/': page('Home', '/HR/pay', '/Кадры/plan', '/HR-news', '/.//hr/staff'),
+    '/': page('Home', '/HR/pay', '/Кадры/plan', '/HR-news', '/.//hr/staff', '/hr;x/staff'),
     '*': ({ url }) => page(`Text of ${url}`),
   });
   const crawler = crawlerFor([

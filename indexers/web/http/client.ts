@@ -36,9 +36,7 @@ export class OriginClient {
     if (!request.url.startsWith(`${this.origin}/`)) {
       throw new Error(`${request.url} is not on ${this.origin}`);
     }
-    // A form is sent again only if the server asks for that: a second POST could count as a wrong password.
-    const options = request.form === undefined ? this.options : { ...this.options, retries: 0 };
-    return this.host.request(options, async () => {
+    return this.host.request(request, this.options, async () => {
       const connection = this.idle.pop() ?? this.openConnection();
       const send = (authorization?: string) => this.send(connection, request, authorization);
       try {

@@ -21,10 +21,30 @@ const DECODERS = new Map<string, (bytes: Buffer) => Transform>([
   ],
 ]);
 
-/** Undoes a `Content-Encoding`, counting real output. Like browsers, it passes over unknown names. */
+/** The other registered codings. We do not ask for them, and their bytes must not be taken for text. */
+const UNREAD_CODINGS = new Set([
+  'compress',
+  'x-compress',
+  'zstd',
+  'dcb',
+  'dcz',
+  'exi',
+  'aes128gcm',
+  'pack200-gzip',
+]);
+
+/** Undoes a `Content-Encoding`, counting real output. Like browsers, it passes over names such as `utf-8`. */
 export async function decompress(body: Buffer, contentEncoding: string, limit: BodyLimit): Promise<Buffer> {
-  const names = contentEncoding.toLowerCase().split(',').reverse();
-  const decoders = names.flatMap((name) => DECODERS.get(name.trim()) ?? []);
+  const names = contentEncoding
+    .toLowerCase()
+    .split(',')
+    .map((name) => name.trim());
+  const unread = names.find((name) => UNREAD_CODINGS.has(name));
+  if (unread && body.length > 0) {
+    const message = `the body is in the Content-Encoding ${unread}; yserver reads only ${ACCEPTED_ENCODINGS}`;
+    throw new FetchFailure('bad-answer', message);
+  }
+  const decoders = names.reverse().flatMap((name) => DECODERS.get(name) ?? []);
   if (decoders.length > MAX_ENCODINGS) {
     throw new FetchFailure('bad-answer', 'the body is compressed too often');
   }

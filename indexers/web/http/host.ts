@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { HttpOptions } from '../../../config/config.js';
-import { type Answer, describeStatus, retryAfterOf, TOO_MANY_REQUESTS } from './answer.js';
+import { type Answer, describeStatus, type Request, retryAfterOf, TOO_MANY_REQUESTS } from './answer.js';
 import { FetchFailure } from './failure.js';
 import { Pacer } from './pacer.js';
+import { RedirectWaits } from './redirect-waits.js';
 
 const PASSING_STATUSES = new Set([408, 500, 502, 503, 504]);
 /** In milliseconds; it doubles with each attempt. */
@@ -20,6 +21,7 @@ const RETRY_CREDITS = 10;
 export class Host {
   private readonly pacer = new Pacer();
   private readonly ending = new AbortController();
+  private readonly redirectWaits: RedirectWaits;
   private failuresInRow = 0;
   private retryCredits = RETRY_CREDITS;
   private secondsWaitedInVain = 0;
@@ -28,6 +30,7 @@ export class Host {
     /** `Limits.RetryAfter`. */
     private readonly longestWait: number,
   ) {
+    this.redirectWaits = new RedirectWaits(longestWait);
     setMaxListeners(0, this.ending.signal);
   }
 
@@ -48,10 +51,13 @@ export class Host {
   }
 
   /** Makes a request in its turn, and again after a failure that may pass. */
-  async request(options: HttpOptions, send: () => Promise<Answer>): Promise<Answer> {
+  async request({ url, form }: Request, options: HttpOptions, send: () => Promise<Answer>): Promise<Answer> {
+    await this.redirectWaits.waitFor(url, this.ending.signal);
     for (let attempt = 0; ; attempt++) {
       const outcome = await this.pacer.run(options, () => this.attempt(send));
-      const retries = this.retriesAfter(outcome, options.retries);
+      if (!(outcome instanceof FetchFailure)) this.redirectWaits.note(url, outcome);
+      // A form is never sent twice: that could count as a wrong password, or prolong a lockout.
+      const retries = form === undefined ? this.retriesAfter(outcome, options.retries) : 0;
       if (attempt >= retries || this.endedBy) return this.conclude(outcome);
       if (this.pacer.isPaused) continue;
       const backoff = Math.min(FIRST_BACKOFF * 2 ** attempt, MAX_BACKOFF);

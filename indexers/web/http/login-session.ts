@@ -10,6 +10,7 @@ import {
   isSuccess,
   locationOf,
   type Request,
+  TOO_MANY_REQUESTS,
 } from './answer.js';
 import type { OriginClient } from './client.js';
 import { FetchFailure } from './failure.js';
@@ -123,6 +124,9 @@ export class LoginSession {
       );
     }
     const { url, answer } = await this.browse(form.action, form.body, page.url);
+    if (url === form.action && (answer.status === TOO_MANY_REQUESTS || answer.status >= 500)) {
+      throw new FetchFailure('login', `${this.login.url} answers the form with ${describeStatus(answer)}`);
+    }
     const isRefused = this.showsForm(answer) || (answer.status >= 400 && url === form.action);
     if (isRefused) {
       const sign = this.showsForm(answer) ? 'the form came back' : describeStatus(answer);

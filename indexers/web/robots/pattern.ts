@@ -8,7 +8,7 @@ export class PathPattern {
   private readonly isAnchored: boolean;
 
   constructor(written: string) {
-    const pattern = withPlainQuery(normalizeEscapes(written));
+    const pattern = withPlainQuery(withPlainPunctuation(written));
     this.length = pattern.length;
     this.isAnchored = pattern.endsWith('$');
     this.pieces = (this.isAnchored ? pattern.slice(0, -1) : pattern).split('*').map(escapeSpecials);
@@ -34,7 +34,7 @@ export class PathPattern {
 
 /** The one or two spellings of a path and query that patterns are tried on. */
 export function spellingsOf(target: string): string[] {
-  const spelling = escapeSpecials(normalizeEscapes(target));
+  const spelling = escapeSpecials(withPlainPunctuation(target));
   const plain = withPlainQuery(spelling);
   return plain === spelling ? [spelling] : [spelling, plain];
 }
@@ -46,8 +46,13 @@ function escapeSpecials(text: string): string {
   return text.replace(/[*$']/g, (character) => SPECIALS[character]);
 }
 
+/** The reserved characters that part nothing, so that `/Special%3ASearch` is `/Special:Search`. */
+function withPlainPunctuation(text: string): string {
+  return normalizeEscapes(text).replace(/%(?:21|28|29|2C|3A|40)/g, decodeURIComponent);
+}
+
 /** RFC 9309 takes `?to=https://a` and `?to=https%3A%2F%2Fa` for the same. */
 function withPlainQuery(target: string): string {
   const [path, query] = splitQuery(target);
-  return query === '' ? target : `${path}?${query.replace(/%3A|%2F/g, decodeURIComponent)}`;
+  return query === '' ? target : `${path}?${query.replace(/%2F|%3F/g, decodeURIComponent)}`;
 }

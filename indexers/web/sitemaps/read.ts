@@ -87,7 +87,9 @@ export class SitemapReader {
   private take({ pages, sitemaps }: Sitemap, referrer: string): string[] {
     const discoveries = pages.flatMap(({ location, lastmod }) => {
       const url = webUrl(location, referrer);
-      return url ? [{ url, referrer, depth: 0, lastmod }] : [];
+      if (!url) return [];
+      // A site speaks only for its own pages. Those of another are mere links.
+      return [{ url, referrer, depth: 0, lastmod: originOf(url) === this.site.origin ? lastmod : undefined }];
     });
     this.sink.discover(discoveries);
     return sitemaps.flatMap(({ location }) => webUrl(location, referrer) ?? []);

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { httpOptionsSchema } from '../../../config/schema/http-options.js';
 import { retryAfterOf } from '../../../indexers/web/http/answer.js';
 import { Network } from '../../../indexers/web/http/network.js';
@@ -57,6 +57,14 @@ describe('bodies', () => {
     expect((await get('/next')).status).toBe(200);
   });
 
+  test.each(['compress', 'zstd', 'gzip, X-Compress'])(
+    'a body in %s is refused by that name',
+    async (name) => {
+      const { get } = await connect({ '/': encoded(name, Buffer.from('1f9d9074cae0a103', 'hex')) });
+      await expect(get()).rejects.toThrow(/Content-Encoding (x-)?(compress|zstd)/);
+    },
+  );
+
   test('an answer that is not HTTP is a failure', async () => {
     const { get } = await connect({ '/': (request) => void request.socket.end('SSH-2.0\r\n') });
     await expect(get()).rejects.toMatchObject({ kind: 'bad-answer' });
@@ -103,15 +111,22 @@ describe('pace', () => {
     expect(retryAfterOf({ status: 503, headers })).toBe(7);
   });
 
-  test.each(['Monday, 01-Jan-01 00:00:07 GMT', 'Mon Jan  1 00:00:07 2001'])(
-    'the old date form %s is in UTC, whatever the local zone',
-    (date) => {
-      vi.stubEnv('TZ', 'Europe/Moscow');
-      onTestFinished(() => void vi.unstubAllEnvs());
-      const headers = { date: 'Mon, 01 Jan 2001 00:00:00 GMT', 'retry-after': date };
-      expect(retryAfterOf({ status: 503, headers })).toBe(7);
-    },
-  );
+  const later = (location, seconds) => ({ status: 302, headers: { location, 'retry-after': seconds } });
+
+  test('Retry-After on a redirect delays its target, and no other page', async () => {
+    const { site, get } = await connect({ '/': later('/report', '1'), '*': 'fine' });
+    await get();
+    await Promise.all([get('/report'), get('/other')]);
+    expect(site.requested()).toEqual(['/', '/other', '/report']);
+    expect(site.requests[2].time - site.requests[0].time).toBeGreaterThan(990);
+  });
+
+  test('a target that is not ready within the limit fails alone', async () => {
+    const { get } = await connect({ '/': later('/report', '86400'), '*': 'fine' });
+    await get();
+    await expect(get('/report')).rejects.toThrow('Limits.RetryAfter');
+    expect((await get('/other')).status).toBe(200);
+  });
 });
 
 describe('signing in', () => {

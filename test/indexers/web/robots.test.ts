@@ -22,6 +22,10 @@ describe('rules', () => {
     ['Disallow: /%d0%90/', ['/А/', '/%D0%90/'], []],
     ['Disallow: /a%2Ab\nDisallow: /c%24', ['/a*b', '/c$d'], ['/axb', '/c']],
     ['Disallow: /go?to=https://b', ['/go?to=https%3A%2F%2Fb'], ['/go?to=http://b']],
+    ['Disallow: /*%3A%2F%2F', ['/go?to=https%3A%2F%2Fb'], ['/go?to=b']],
+    ['Disallow: /go?to=/a?b', ['/go?to=%2Fa%3Fb'], ['/go%3Fto=/a?b']],
+    ['Disallow: /Special:\nDisallow: /a%2C%28b%29', ['/Special%3aSearch', '/a,(b)'], ['/Special']],
+    ['Disallow: /a/b\nDisallow: /*&', ['/a/b', '/?a&b'], ['/a%2Fb', '/AT%26T', '/?q=a%26b']],
     ['Disallow: /*<script>', ['/a%3Cscript%3E'], ['/a']],
   ])('%j closes %j and leaves %j open', (rules, closed, open) => {
     const paths = [...closed, ...open];
