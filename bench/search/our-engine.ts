@@ -30,7 +30,9 @@ const times = sets.map((): number[] => []);
 for (const [index, { kind, queries }] of sets.entries()) {
   for (const words of queries) {
     const start = performance.now();
-    await engine.search({ query: treeOf(kind, words), scope, order: 'relevance', offset: 0, limit: TOP });
+    const query = treeOf(kind, words);
+    // The peer does not count its matches either.
+    await engine.search({ query, scope, order: 'relevance', offset: 0, limit: TOP, onlyHits: true });
     times[index].push(performance.now() - start);
   }
 }

@@ -28,6 +28,8 @@ export interface EngineRequest {
   readonly limit: number;
   readonly grouping?: Grouping;
   readonly withFacets?: boolean;
+  /** Lets the engine pass over documents that cannot be hits. The total and the facets may then be too low. */
+  readonly onlyHits?: boolean;
   /** In typed order. The best documents gain score where these words stand close together or open a sentence. */
   readonly closeWords?: readonly Word[];
   /** The best documents gain this query's score. It changes their order, never the set. */
@@ -85,7 +87,7 @@ export type Facets = Partial<Record<FacetField, readonly FacetValue[]>>;
 export const MAX_FACET_VALUES = 20;
 
 export interface EngineResult {
-  /** Exact. */
+  /** Exact, unless the request was for `onlyHits`. */
   readonly total: number;
   readonly totalGroups?: number;
   readonly hits: readonly Hit[];

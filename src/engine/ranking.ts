@@ -56,9 +56,13 @@ export function wordScore(rarity: number, weightedCount: number): number {
   return (rarity * weightedCount * (HALF_SATURATION + 1)) / (weightedCount + HALF_SATURATION);
 }
 
-/** A phrase scores partly as its words do, and partly as one word that is as rare as all of them together. */
+/**
+ * A phrase scores partly as its words do, and partly as one word that is as rare as all of them together.
+ * It never scores more than its words, so they tell which documents are worth a look at their positions.
+ */
 export function phraseScore(scoreOfWords: number, rarityOfWords: number, weightedCount: number): number {
-  return (1 - PHRASE_SHARE) * scoreOfWords + PHRASE_SHARE * wordScore(rarityOfWords, weightedCount);
+  const asOneWord = Math.min(wordScore(rarityOfWords, weightedCount), scoreOfWords);
+  return scoreOfWords - Math.fround(PHRASE_SHARE * (scoreOfWords - asOneWord));
 }
 
 /** The factor, a little above 1, for what is known of a document before any query. */

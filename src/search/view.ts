@@ -30,7 +30,7 @@ export class View {
 
   /** The best documents for a query, with their whole text. */
   async fetchBest(request: ViewRequest): Promise<IndexDocument[]> {
-    const { hits } = await this.search(request);
+    const { hits } = await this.search({ ...request, onlyHits: true });
     const documents = await Promise.all(hits.map((hit) => this.engine.fetchDocument(hit.document.url)));
     return documents.filter((document) => document !== undefined);
   }

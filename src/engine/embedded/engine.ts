@@ -10,6 +10,7 @@ import type {
   TitleEntry,
   WordCount,
 } from '../engine.js';
+import { withoutZone } from '../matching/words.js';
 import { listTitles, listWords } from './search/listings.js';
 import { usingMatches } from './search/matches.js';
 import { runSearch } from './search/run-search.js';
@@ -40,8 +41,7 @@ export class EmbeddedEngine implements Engine {
         const view = snapshot.viewOf(scope);
         const matcher = new WordMatcher(view, view.documents, new Pacer());
         const counts: number[] = [];
-        for (const { kind, form, match } of words)
-          counts.push(await matcher.frequencyOf({ kind, form, match }));
+        for (const word of words) counts.push(await matcher.frequencyOf(withoutZone(word)));
         return counts;
       }),
     );

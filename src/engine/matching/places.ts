@@ -27,7 +27,7 @@ export function placesOf(node: Positional, document: WordPositions): Place[] {
     case 'word':
       return toPlaces(Array.from(document.positionsOf(node)), 1, node.zone, document);
     case 'phrase':
-      return toPlaces(phraseStarts(node, document), node.words.length, node.zone, document);
+      return toPlaces(phraseStarts(wordsInPlace(node), document), node.words.length, node.zone, document);
     case 'either':
       return node.alternatives.flatMap((alternative) => placesOf(alternative, document));
     case 'near':
@@ -42,31 +42,54 @@ function toPlaces(starts: number[], length: number, zone: QueryZone | undefined,
   return inZone.map((first): Place => ({ first, last: first + length - 1 }));
 }
 
-/** Ascending, in every zone. */
-export function phraseStarts({ words }: Phrase, document: WordPositions): number[] {
-  const firstPositions = words[0] ? document.positionsOf(words[0]) : [];
-  let starts: number[] | undefined;
-  for (let offset = 1; offset < words.length && starts?.length !== 0; offset++) {
-    const word = words[offset];
-    if (word) starts = keepFollowed(starts ?? firstPositions, document.positionsOf(word), offset);
-  }
-  return starts ?? Array.from(firstPositions);
+export interface PhraseWord {
+  readonly word: Word;
+  /** From the start of the phrase. */
+  readonly offset: number;
 }
 
-/** The starts that have one of the positions exactly `offset` after them. */
+export function wordsInPlace({ words }: Phrase): PhraseWord[] {
+  return words.flatMap((word, offset) => (word ? { word, offset } : []));
+}
+
+/** Ascending, in every zone. The words may come in any order, and each is read only if those before it fit. */
+export function phraseStarts(words: readonly PhraseWord[], document: WordPositions): number[] {
+  const lead = words[0];
+  const leadPositions = document.positionsOf(lead.word);
+  let places: number[] | undefined;
+  for (let index = 1; index < words.length && places?.length !== 0; index++) {
+    const { word, offset } = words[index];
+    places = keepFollowed(places ?? leadPositions, document.positionsOf(word), offset - lead.offset);
+  }
+  places ??= Array.from(leadPositions);
+  for (let index = 0; index < places.length; index++) places[index] -= lead.offset;
+  return places;
+}
+
+/** A 1 at each start that is in question. Between calls it is all zeros. */
+let startMarks = new Uint8Array(0);
+
+/**
+ * The starts that have one of the positions exactly `offset` after them. Marking the starts is quicker than
+ * merging the two lists, whose every step is a branch that the processor cannot foresee.
+ */
 export function keepFollowed(
   starts: ArrayLike<number>,
   positions: ArrayLike<number>,
   offset: number,
 ): number[] {
   const kept: number[] = [];
-  let next = 0;
-  for (let index = 0; index < starts.length; index++) {
-    const wanted = starts[index] + offset;
-    while (next < positions.length && positions[next] < wanted) next++;
-    if (next === positions.length) break;
-    if (positions[next] === wanted) kept.push(starts[index]);
+  if (starts.length === 0) return kept;
+  const lastStart = starts[starts.length - 1];
+  if (lastStart >= startMarks.length) startMarks = new Uint8Array(2 * lastStart + 1);
+  const marks = startMarks;
+  for (let index = 0; index < starts.length; index++) marks[starts[index]] = 1;
+  for (let index = 0; index < positions.length; index++) {
+    const start = positions[index] - offset;
+    if (start > lastStart) break;
+    if (start >= 0 && marks[start] === 1) kept.push(start);
   }
+  for (let index = 0; index < starts.length; index++) marks[starts[index]] = 0;
   return kept;
 }
 

@@ -1,5 +1,14 @@
 import type { Phrase, Query, Word } from '../../query/tree.js';
 
+/** Equal for words that stand for the same terms, whatever their zones. */
+export function wordKey({ match, form }: Word): string {
+  return `${match} ${form}`;
+}
+
+export function withoutZone({ kind, form, match }: Word): Word {
+  return { kind, form, match };
+}
+
 /** Each with the phrase's zone. */
 export function wordsOfPhrase({ words, zone }: Phrase): Word[] {
   return words.filter((word) => word !== null).map((word) => (word.zone === zone ? word : { ...word, zone }));

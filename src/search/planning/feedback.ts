@@ -52,6 +52,7 @@ export async function feedbackFor(
   const request = {
     query,
     limit: FEEDBACK.documents,
+    onlyHits: true,
     closeWords: keywords,
     excerptWords: keywords,
     excerptCount: EXCERPTS,

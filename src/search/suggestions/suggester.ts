@@ -101,6 +101,7 @@ export class Suggester {
     const { hits } = await view.search({
       query: allOf([...whole, { kind: 'either', alternatives }]),
       limit: MAX_SUGGESTIONS,
+      onlyHits: true,
     });
     return hits.map(({ document }) => ({ text: document.title, url: document.url }));
   }

@@ -74,6 +74,20 @@ export function describeRandomTrees(createStore: CreateStore): void {
       expect(selective).toBeGreaterThan(QUERIES_PER_HISTORY / 3);
     });
 
+    test('asking only for hits gives the very hits of a whole search', async () => {
+      const { index } = await buildBoth(createStore, seed);
+      const anyOf = fc
+        .array(query, { minLength: 1, maxLength: 5 })
+        .map((optional) => ({ kind: 'group', required: [], optional, excluded: [] }));
+      const paging = fc.record({ offset: fc.nat(2), limit: fc.integer({ min: 1, max: 3 }) });
+      const agrees = fc.asyncProperty(fc.oneof(query, anyOf), scope, paging, async (tree, areas, page) => {
+        const whole = await index.search(tree, { scope: areas, ...page });
+        const best = await index.search(tree, { scope: areas, ...page, onlyHits: true });
+        expect(best.hits).toEqual(whole.hits);
+      });
+      await fc.assert(agrees, { seed, numRuns: QUERIES_PER_HISTORY });
+    });
+
     test('orders by date, groups, pages and probes agree with the scan', async () => {
       const { index, naive } = await buildBoth(createStore, seed);
       const paging = fc.record({

@@ -112,6 +112,7 @@ function writePostings(
   documentStarts: Int32Array,
 ): void {
   const { positions, zoneCounts } = postings;
+  postings.startTerm();
   let document = 0;
   for (let index = from; index < to; ) {
     document = documentAt(occurrences[index] >>> ZONE_BITS, documentStarts, document);

@@ -28,7 +28,7 @@ export function mergeSegments(sources: readonly MergeSource[], writer: SegmentWr
   for (const { segment, deletions } of sources) {
     for (let document = 0; document < segment.documentCount; document++) {
       if (deletions.has(document)) continue;
-      writer.addDocument(segment.rowOf(document), (output) => output.copy(segment.storedBytes(document)));
+      writer.addDocument(segment.rowOf(document), segment.bytesOf(document));
     }
   }
   const segments = sources.map(({ segment }) => segment);
@@ -45,6 +45,7 @@ function mergeTerms(
 ): Int32Array[] {
   const newEntries = segments.map((segment) => new Int32Array(segment.terms.count));
   for (const { key, entries } of inKeyOrder(segments.map((segment) => segment.terms))) {
+    writer.postings.startTerm();
     for (const { source, entry } of entries) {
       copyPostings(segments[source], entry, newNumbers[source], writer.postings);
     }

@@ -3,6 +3,7 @@ import { MEGABYTE } from '../../../core/limits.js';
 import { labelsOf } from '../../labels.js';
 import { depthOf } from '../../ranking.js';
 import type { IncomingLinks } from '../../writing.js';
+import { writeCard } from '../segment/card.js';
 import { SegmentWriter } from '../segment/segment-writer.js';
 import { writeStoredDocument } from '../segment/stored-document.js';
 import { Inverter } from './inverter.js';
@@ -51,7 +52,10 @@ export class SegmentBuilder {
       zoneLengths,
       labels: labelsOf(document),
     };
-    this.writer.addDocument(row, (output) => writeStoredDocument(output, document, tokenizer.sentences));
+    this.writer.addDocument(row, {
+      card: (output) => writeCard(output, document),
+      stored: (output) => writeStoredDocument(output, document, tokenizer.sentences),
+    });
   }
 
   /** Link text is kept as a document of its own, with the id and URL of the one that the links lead to. */

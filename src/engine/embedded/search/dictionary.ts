@@ -2,11 +2,18 @@ import { LRUCache } from 'lru-cache';
 import { lemmaKeys } from '../../../analysis/lemmas.js';
 import type { Word } from '../../../query/tree.js';
 import { MAX_PREFIX_TERMS, prefixTooBroad } from '../../limits.js';
+import { wordKey } from '../../matching/words.js';
 import { beyondTermsOf } from '../segment/layout.js';
-import type { TermPostings } from '../segment/postings-cursor.js';
-import type { Corpus, CorpusPart } from './corpus.js';
+import type { TermPostings } from '../segment/postings-format.js';
+import type { Segment } from '../segment/segment.js';
+import { hashOfKey } from '../storage/key-filter.js';
+import type { EntryRange } from '../storage/sorted-table.js';
+import type { Corpus } from './corpus.js';
 
-const MAX_REMEMBERED_TERMS = 300_000;
+const MAX_REMEMBERED = { words: 20_000, terms: 150_000 };
+
+const NO_ENTRIES: EntryRange = { start: 0, end: 0 };
+const NO_TERMS: readonly FoundTerm[] = [];
 
 export interface FoundTerm {
   readonly postings: TermPostings;
@@ -16,7 +23,6 @@ export interface FoundTerm {
 
 /** The terms that a query word stands for. */
 export interface FoundWord {
-  readonly key: string;
   /** One list for each part of the corpus. */
   readonly termsByPart: readonly (readonly FoundTerm[])[];
   readonly termCount: number;
@@ -26,11 +32,26 @@ export interface FoundWord {
   readonly mayRepeatDocuments: boolean;
 }
 
+interface HashedKey {
+  readonly text: string;
+  readonly hash: number;
+}
+
+/** What is sought in each segment for one word. */
+interface Sought {
+  readonly form: HashedKey;
+  readonly isPrefix: boolean;
+  readonly keys: readonly HashedKey[];
+  /** Those that are their own keys, which the table of lemmas does not list. */
+  readonly keysThatAreForms: readonly HashedKey[];
+}
+
 /** Looks words up in the tables of a corpus, and remembers where their postings lie. */
 export class Dictionary {
   private readonly found = new LRUCache<string, FoundWord>({
-    maxSize: MAX_REMEMBERED_TERMS,
-    sizeCalculation: (word) => word.termCount + this.corpus.parts.length + 1,
+    max: MAX_REMEMBERED.words,
+    maxSize: MAX_REMEMBERED.terms,
+    sizeCalculation: (word) => word.termCount + 1,
   });
   private readonly languages: string[];
 
@@ -39,53 +60,71 @@ export class Dictionary {
   }
 
   lookUp(word: Word): FoundWord {
-    const key = `${word.match} ${word.form}`;
+    const key = wordKey(word);
     let found = this.found.get(key);
     if (!found) {
-      found = this.find(word, key);
+      found = this.find(word);
       this.found.set(key, found);
     }
     return found;
   }
 
-  private find(word: Word, key: string): FoundWord {
-    const keys = word.match === 'lemma' ? lemmaKeys(word.form, this.languages) : [];
-    const keysThatAreForms = keys.filter((key) => key !== word.form && lemmaKeys(key, []).includes(key));
+  /** For a word that will not be needed again soon. */
+  find(word: Word): FoundWord {
+    const sought = soughtFor(word, this.languages);
+    const termsByPart = this.corpus.parts.map(({ segment }) => termsIn(segment, sought));
     let termCount = 0;
     let cost = 0;
-    const termsByPart = this.corpus.parts.map((part) => {
-      const { typed, entries } = termEntriesOf(word, { keys, keysThatAreForms }, part);
-      termCount += entries.size;
-      return Array.from(entries, (entry): FoundTerm => {
-        const postings = part.segment.postingsOf(entry);
-        cost += postings.documentCount;
-        return { postings, isAsTyped: entry >= typed.start && entry < typed.end };
-      });
-    });
+    for (const terms of termsByPart) {
+      termCount += terms.length;
+      for (const { postings } of terms) cost += postings.documentCount;
+    }
     const mayRepeatDocuments = word.match !== 'exact' && termsByPart.some((terms) => terms.length > 1);
-    return { key, termsByPart, termCount, cost, mayRepeatDocuments };
+    return { termsByPart, termCount, cost, mayRepeatDocuments };
   }
 }
 
-interface WordKeys {
-  readonly keys: readonly string[];
-  /** Those that are their own keys, which the table of lemmas does not list. */
-  readonly keysThatAreForms: readonly string[];
+function hashed(text: string): HashedKey {
+  return { text, hash: hashOfKey(text) };
 }
 
-function termEntriesOf({ form, match }: Word, { keys, keysThatAreForms }: WordKeys, { segment }: CorpusPart) {
-  const { terms, lemmas } = segment;
-  const typed = match === 'prefix' ? terms.startingWith(form) : terms.between(form, beyondTermsOf(form));
-  if (typed.end - typed.start > MAX_PREFIX_TERMS) throw prefixTooBroad(form);
-  const entries = new Set<number>();
-  for (let entry = typed.start; entry < typed.end; entry++) entries.add(entry);
-  for (const key of keys) {
-    const { start, end } = lemmas.equalTo(key);
-    for (let entry = start; entry < end; entry++) entries.add(lemmas.valueAt(entry));
+function soughtFor({ form, match }: Word, languages: readonly string[]): Sought {
+  const keys = match === 'lemma' ? lemmaKeys(form, languages).map(hashed) : [];
+  const keysThatAreForms = keys.filter(({ text }) => text !== form && lemmaKeys(text, []).includes(text));
+  return { form: hashed(form), isPrefix: match === 'prefix', keys, keysThatAreForms };
+}
+
+function typedEntries({ terms, termFilter }: Segment, { form, isPrefix }: Sought): EntryRange {
+  if (isPrefix) return terms.startingWith(form.text);
+  return termFilter.mayHold(form.hash) ? terms.between(form.text, beyondTermsOf(form.text)) : NO_ENTRIES;
+}
+
+function otherEntries({ terms, termFilter, lemmas, lemmaFilter }: Segment, sought: Sought): number[] {
+  const entries: number[] = [];
+  for (const { text, hash } of sought.keys) {
+    if (!lemmaFilter.mayHold(hash)) continue;
+    const { start, end } = lemmas.equalTo(text);
+    for (let entry = start; entry < end; entry++) entries.push(lemmas.valueAt(entry));
   }
-  for (const key of keysThatAreForms) {
-    const { start, end } = terms.equalTo(key);
-    if (start < end) entries.add(start);
+  for (const { text, hash } of sought.keysThatAreForms) {
+    const { start, end } = termFilter.mayHold(hash) ? terms.equalTo(text) : NO_ENTRIES;
+    if (start < end) entries.push(start);
   }
-  return { typed, entries };
+  return entries;
+}
+
+function termsIn(segment: Segment, sought: Sought): readonly FoundTerm[] {
+  const typed = typedEntries(segment, sought);
+  if (typed.end - typed.start > MAX_PREFIX_TERMS) throw prefixTooBroad(sought.form.text);
+  const entries = otherEntries(segment, sought);
+  for (let entry = typed.start; entry < typed.end; entry++) entries.push(entry);
+  if (entries.length === 0) return NO_TERMS;
+  // In the table's order, which it reads fastest.
+  return entries
+    .sort((first, second) => first - second)
+    .filter((entry, index) => index === 0 || entry !== entries[index - 1])
+    .map((entry) => ({
+      postings: segment.postingsOf(entry),
+      isAsTyped: entry >= typed.start && entry < typed.end,
+    }));
 }

@@ -1,9 +1,8 @@
-import { ZONES } from '../../../analysis/zones.js';
 import type { Pacer } from '../../../core/pacer.js';
 import type { Either, Group, Near, Phrase, Positional, Query, Word } from '../../../query/tree.js';
 import { asLinkTextQuery } from '../../matching/link-text.js';
-import { phraseStarts, placesOf, zoneCovers } from '../../matching/places.js';
-import { wordsOf, wordsOfPhrase } from '../../matching/words.js';
+import { placesOf } from '../../matching/places.js';
+import { wordKey, wordsOf, wordsOfPhrase } from '../../matching/words.js';
 import { phraseScore } from '../../ranking.js';
 import { applyFilter } from './filters.js';
 import {
@@ -15,6 +14,7 @@ import {
   type Matches,
   multiplyScores,
 } from './matches.js';
+import { PhraseCounter } from './phrase-counter.js';
 import { PositionReader } from './position-reader.js';
 import type { View } from './view.js';
 import type { WeightedCorpus } from './weighted-corpus.js';
@@ -37,10 +37,10 @@ export class Evaluator {
   constructor(
     readonly view: View,
     readonly pacer: Pacer,
-    private readonly isScoring: boolean,
     private readonly source: WeightedCorpus = view.documents,
+    private readonly isOptimistic = false,
   ) {
-    this.words = new WordMatcher(view, source, pacer, isScoring);
+    this.words = new WordMatcher(view, source, pacer);
   }
 
   async evaluate(query: Query, within?: Matches): Promise<Matches> {
@@ -62,6 +62,20 @@ export class Evaluator {
     }
   }
 
+  /** The documents that are in `matches` or match any of the queries. Their scores add up. */
+  async widen(matches: Matches, queries: readonly Query[], within?: Matches): Promise<Matches> {
+    if (matches.count === 0 && queries.length === 1) return this.evaluate(queries[0], within);
+    const sums = this.source.corpus.takeAccumulator();
+    sums.addAll(matches);
+    for (const query of queries) sums.addAll(await this.evaluate(query, within));
+    return this.source.corpus.drain(sums);
+  }
+
+  /** One that reads no positions and excludes nothing. It finds every match and more, and scores none too low. */
+  optimistic(): Evaluator {
+    return new Evaluator(this.view, this.pacer, this.source, true);
+  }
+
   newReader(): PositionReader {
     return new PositionReader(this.source.corpus, this.source.dictionary);
   }
@@ -69,11 +83,12 @@ export class Evaluator {
   private async group({ required, optional, excluded }: Group, within?: Matches): Promise<Matches> {
     let matches: Matches;
     if (required.length === 0 && optional.length > 0) {
-      matches = await this.anyOf(optional, within);
+      matches = await this.widen(allocateMatches(0), optional, within);
     } else {
       matches = await this.allOf(required, within, (query, candidates) => this.evaluate(query, candidates));
       for (const query of optional) addScores(matches, await this.evaluate(query, matches));
     }
+    if (this.isOptimistic) return matches;
     for (const query of excluded) dropThoseIn(matches, await this.evaluate(query, matches));
     return matches;
   }
@@ -91,12 +106,6 @@ export class Evaluator {
       if (matches.count === 0) break;
     }
     return matches ?? unscoredCopy(within ?? this.view.all);
-  }
-
-  private async anyOf(queries: readonly Query[], within?: Matches): Promise<Matches> {
-    const sums = this.source.corpus.takeAccumulator();
-    for (const query of queries) sums.addAll(await this.evaluate(query, within));
-    return this.source.corpus.drain(sums);
   }
 
   private async bestOf({ alternatives }: Either, evaluate: (node: Positional) => Promise<Matches>) {
@@ -125,8 +134,8 @@ export class Evaluator {
     const { documents, scores, count } = await new Evaluator(
       view,
       this.pacer,
-      this.isScoring,
       view.links,
+      this.isOptimistic,
     ).evaluate(node);
     const sums = view.documents.corpus.takeAccumulator();
     for (let index = 0; index < count; index++) sums.add(view.linkTargets[documents[index]], scores[index]);
@@ -137,16 +146,20 @@ export class Evaluator {
 
   private async phrase(phrase: Phrase, within?: Matches): Promise<Matches> {
     const candidates = await this.candidatesFor(phrase, within);
-    if (candidates.count === 0) return candidates;
+    if (candidates.count === 0 || this.isOptimistic) return candidates;
     const rarity = (await this.words.raritiesOf(wordsOfPhrase(phrase))).reduce((sum, each) => sum + each, 0);
+    const { boosts } = this.source;
+    const counter = new PhraseCounter(phrase, this.source);
     return this.verify(candidates, (reader, document, scoreOfWords) => {
-      const count = weightedPhraseCount(phrase, reader, document, this.source.factors);
-      return count > 0 ? phraseScore(scoreOfWords, rarity, count) : NO_MATCH;
+      const count = counter.weightedCount(reader, document);
+      return count > 0 ? phraseScore(scoreOfWords, rarity * boosts[document], count) : NO_MATCH;
     });
   }
 
   private async near(near: Near, within?: Matches): Promise<Matches> {
-    return this.verify(await this.candidatesFor(near, within), (reader, _, scoreOfWords) => {
+    const candidates = await this.candidatesFor(near, within);
+    if (this.isOptimistic) return candidates;
+    return this.verify(candidates, (reader, _, scoreOfWords) => {
       return placesOf(near, reader).length > 0 ? scoreOfWords : NO_MATCH;
     });
   }
@@ -199,7 +212,7 @@ export class Evaluator {
 }
 
 function distinct(words: readonly Word[]): Word[] {
-  return [...new Map(words.map((word) => [`${word.match} ${word.form}`, word])).values()];
+  return [...new Map(words.map((word) => [wordKey(word), word])).values()];
 }
 
 function unscoredCopy({ documents, count }: Matches): Matches {
@@ -208,33 +221,4 @@ function unscoredCopy({ documents, count }: Matches): Matches {
   copy.scores.fill(0);
   copy.count = count;
   return copy;
-}
-
-function weightedPhraseCount(
-  phrase: Phrase,
-  reader: PositionReader,
-  document: number,
-  factors: readonly Float32Array[],
-): number {
-  const starts = phraseStarts(phrase, reader);
-  let count = 0;
-  if (phrase.zone) {
-    for (const start of starts) {
-      const zone = reader.sentences().zoneAt(start);
-      if (zoneCovers(phrase.zone, zone)) count += factors[zone][document];
-    }
-    return count;
-  }
-  // Reading the sentences would cost more than all the rest, so a phrase that may stand anywhere is taken
-  // to stand in each zone as often as all of its words do. That affects only its score.
-  let unplaced = starts.length;
-  for (let zone = ZONES.length - 1; zone >= 0 && unplaced > 0; zone--) {
-    let inZone = unplaced;
-    for (const word of phrase.words) {
-      if (word && inZone > 0) inZone = Math.min(inZone, reader.zoneCountsOf(word)[zone]);
-    }
-    count += inZone * factors[zone][document];
-    unplaced -= inZone;
-  }
-  return count;
 }

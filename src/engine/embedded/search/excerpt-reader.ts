@@ -1,6 +1,7 @@
 import type { Word } from '../../../query/tree.js';
 import type { Excerpt } from '../../engine.js';
 import { chooseExcerpts, MAX_EXCERPT_WORDS } from '../../matching/excerpts.js';
+import { withoutZone } from '../../matching/words.js';
 import type { Evaluator } from './evaluator.js';
 
 /** Gives a function that cuts the excerpts of documents that come in ascending order. */
@@ -23,9 +24,7 @@ export async function excerptReader(
 /** Of those that the index holds, in typed order. */
 async function rarestWords(evaluator: Evaluator, words: readonly Word[]) {
   const { dictionary } = evaluator.view.documents;
-  const known = words
-    .filter((word) => dictionary.lookUp(word).cost > 0)
-    .map(({ kind, form, match }): Word => ({ kind, form, match }));
+  const known = words.filter((word) => dictionary.lookUp(word).cost > 0).map(withoutZone);
   const rarities = await evaluator.words.raritiesOf(known);
   const rated = known.map((word, index) => ({ word, rarity: rarities[index] }));
   const rarest = rated.toSorted((first, second) => second.rarity - first.rarity).slice(0, MAX_EXCERPT_WORDS);

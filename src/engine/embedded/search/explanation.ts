@@ -33,7 +33,7 @@ export function scorePartsOf(
   bonuses: readonly NamedScores[],
 ): ScorePart[] {
   const partOf = ({ name, scores }: NamedScores) => ({ name, value: scoreIn(scores, document) ?? 0 });
-  const nodeParts = nodes.map(partOf);
+  const nodeParts = nodes.map(partOf).map(({ name, value }) => ({ name, value: value / boost }));
   const scoreOfNodes = nodeParts.reduce((sum, part) => sum + part.value, 0);
   const staticPart = { name: STATIC_PART, value: scoreOfNodes * (boost - 1) };
   return [...nodeParts, staticPart, ...bonuses.map(partOf)].filter((part) => part.value !== 0);

@@ -1,6 +1,6 @@
 import { Pacer } from '../../../core/pacer.js';
 import type { TitleEntry, WordCount } from '../../engine.js';
-import { formOfTerm } from '../segment/layout.js';
+import { formOfTerm, TERM_COLUMNS } from '../segment/layout.js';
 import type { Segment } from '../segment/segment.js';
 import type { Corpus } from './corpus.js';
 
@@ -30,7 +30,7 @@ async function documentCountsOf(segment: Segment, pacer: Pacer): Promise<Int32Ar
   const counts = new Int32Array(segment.terms.count);
   for (let entry = 0; entry < counts.length; entry++) {
     if (entry % TERMS_BETWEEN_PAUSES === 0 && pacer.isDue()) await pacer.pause();
-    counts[entry] = segment.postingsOf(entry).documentCount;
+    counts[entry] = segment.terms.valueAt(entry, TERM_COLUMNS.documentCount);
   }
   return counts;
 }
@@ -66,7 +66,7 @@ export async function* listTitles(corpus: Corpus, limit: number): AsyncGenerator
       if (credit < liveCount) continue;
       credit -= liveCount;
       const { url, title } = segment.summaryOf(document);
-      const headings = segment.stored(document).leadingHeadings();
+      const headings = segment.leadingHeadingsOf(document);
       if (batch.push({ url, title, headings }) < TITLES_PER_BATCH) continue;
       yield batch;
       batch = [];

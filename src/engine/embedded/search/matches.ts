@@ -1,6 +1,9 @@
 import { MEGABYTE } from '../../../core/limits.js';
 
-/** Documents in ascending order, each with a number: a weighted count or a score. Valid up to `count`. */
+/**
+ * Documents in ascending order, each with a number: a weighted count or a score. Valid up to `count`.
+ * The parts of a score are rounded to single precision, so their sum does not depend on their order.
+ */
 export interface Matches {
   readonly documents: Int32Array;
   readonly scores: Float64Array;
@@ -8,7 +11,7 @@ export interface Matches {
 }
 
 const ARENA_BYTES = 16 * MEGABYTE;
-const BYTES_PER_MATCH = Float64Array.BYTES_PER_ELEMENT + Int32Array.BYTES_PER_ELEMENT;
+const ALIGNMENT = Float64Array.BYTES_PER_ELEMENT;
 
 // Searches take their arrays from one arena, which is used again whenever none is running. New buffers
 // for every search would set off the garbage collector more than all else together.
@@ -16,7 +19,7 @@ const arena = new ArrayBuffer(ARENA_BYTES);
 let arenaUsed = 0;
 let runningSearches = 0;
 
-/** All use of `allocateMatches`, and of what it gives, must happen within this. */
+/** All use of the arena's arrays must happen within this. */
 export async function usingMatches<Result>(search: () => Promise<Result>): Promise<Result> {
   runningSearches++;
   try {
@@ -26,15 +29,26 @@ export async function usingMatches<Result>(search: () => Promise<Result>): Promi
   }
 }
 
+/** Gives the offset of so many bytes of the arena, or undefined if it is full. */
+function takeFromArena(bytes: number): number | undefined {
+  const offset = arenaUsed;
+  if (offset + bytes > ARENA_BYTES) return undefined;
+  arenaUsed += Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
+  return offset;
+}
+
+/** The array is not cleared. */
+export function allocateIntegers(length: number): Int32Array {
+  const offset = takeFromArena(length * Int32Array.BYTES_PER_ELEMENT);
+  return offset === undefined ? new Int32Array(length) : new Int32Array(arena, offset, length);
+}
+
 /** The arrays are not cleared. */
 export function allocateMatches(capacity: number): Matches {
-  // An even capacity keeps the next array of scores aligned.
-  const even = capacity + (capacity % 2);
-  if (arenaUsed + even * BYTES_PER_MATCH > ARENA_BYTES) return lastingMatches(capacity);
-  const scores = new Float64Array(arena, arenaUsed, even);
-  const documents = new Int32Array(arena, arenaUsed + scores.byteLength, even);
-  arenaUsed += even * BYTES_PER_MATCH;
-  return { documents, scores, count: 0 };
+  const offset = takeFromArena(capacity * Float64Array.BYTES_PER_ELEMENT);
+  const scores =
+    offset === undefined ? new Float64Array(capacity) : new Float64Array(arena, offset, capacity);
+  return { documents: allocateIntegers(capacity), scores, count: 0 };
 }
 
 /** For matches that outlive a search. */
@@ -99,7 +113,20 @@ export function addScores(target: Matches, source: Matches): void {
 }
 
 export function multiplyScores({ scores, count }: Matches, factor: number): void {
-  for (let index = 0; index < count; index++) scores[index] *= factor;
+  for (let index = 0; index < count; index++) scores[index] = Math.fround(scores[index] * factor);
+}
+
+/** A copy of those whose score is at least `least` and less than `beyond`. */
+export function scoringBetween(
+  { documents, scores, count }: Matches,
+  least: number,
+  beyond = Number.POSITIVE_INFINITY,
+): Matches {
+  const kept = allocateMatches(count);
+  for (let index = 0; index < count; index++) {
+    if (scores[index] >= least && scores[index] < beyond) append(kept, documents[index], scores[index]);
+  }
+  return kept;
 }
 
 /** The documents at these indexes, with scores of 0. */

@@ -1,4 +1,3 @@
-import { withCapacity } from '../../../analysis/growth.js';
 import { Sentences } from '../../../analysis/sentences.js';
 import { ZONES } from '../../../analysis/zones.js';
 import type { Word } from '../../../query/tree.js';
@@ -8,8 +7,10 @@ import type { PostingsCursor } from '../segment/postings-cursor.js';
 import type { StoredDocument } from '../segment/stored-document.js';
 import type { Corpus, CorpusPart } from './corpus.js';
 import type { Dictionary } from './dictionary.js';
+import { allocateIntegers } from './matches.js';
 
-const NO_POSITIONS = new Int32Array(0);
+const NO_POSITIONS: Int32Array = new Int32Array(0);
+const FIRST_CAPACITY = 256;
 
 /** The cursors of one word's terms in one segment. */
 class WordCursor {
@@ -17,7 +18,9 @@ class WordCursor {
   positions = NO_POSITIONS;
   readonly zoneCounts = new Int32Array(ZONES.length);
   private document = -1;
-  private buffer = NO_POSITIONS;
+  private buffer = allocateIntegers(FIRST_CAPACITY);
+  /** Of the buffer's beginning, by length. Making one costs as much as reading a document's positions. */
+  private views = new Array<Int32Array>(FIRST_CAPACITY);
   private readonly cursors = new Heap<PostingsCursor>((first, second) => first.document < second.document);
 
   /** Starts again, in another segment. */
@@ -38,15 +41,29 @@ class WordCursor {
       const cursor = cursors.top;
       cursor.seek(document);
       if (cursor.document === document) {
-        this.buffer = withCapacity(this.buffer, count + cursor.addZoneCounts(this.zoneCounts));
+        cursor.addZoneCounts(this.zoneCounts);
+        if (count + cursor.positionsLength > this.buffer.length) this.grow(count + cursor.positionsLength);
         count = cursor.readPositions(this.buffer, count);
         termCount++;
         cursor.next();
       }
       cursors.replaceTop(cursor);
     }
-    this.positions = this.buffer.subarray(0, count);
+    this.positions = this.viewOf(count);
     if (termCount > 1) this.positions.sort();
+  }
+
+  private viewOf(length: number): Int32Array {
+    if (length >= FIRST_CAPACITY) return this.buffer.subarray(0, length);
+    this.views[length] ??= this.buffer.subarray(0, length);
+    return this.views[length];
+  }
+
+  private grow(capacity: number): void {
+    const larger = allocateIntegers(2 * capacity);
+    larger.set(this.buffer);
+    this.buffer = larger;
+    this.views = new Array(FIRST_CAPACITY);
   }
 }
 

@@ -1,12 +1,13 @@
 import { Pacer } from '../../../core/pacer.js';
 import type { EngineRequest, EngineResult, Hit } from '../../engine.js';
 import { DEFAULT_EXCERPT_COUNT } from '../../matching/excerpts.js';
+import { bestMatches } from './best-matches.js';
 import { Evaluator } from './evaluator.js';
 import { excerptReader } from './excerpt-reader.js';
 import { scorePartsOf, scoresOfNodes } from './explanation.js';
 import { countFacets } from './facets.js';
 import { type Matches, scoreIn, subsetAt } from './matches.js';
-import { type NamedScores, rerank } from './reranking.js';
+import { type NamedScores, rerank, widestWindowOf } from './reranking.js';
 import { groupMatches, Ordering } from './selection.js';
 import type { View } from './view.js';
 
@@ -18,23 +19,22 @@ interface Pick {
 
 export async function runSearch(request: EngineRequest, view: View): Promise<EngineResult> {
   const onlyCounts = request.limit === 0 && !request.grouping;
-  const evaluator = new Evaluator(view, new Pacer(), !onlyCounts);
-  const matches = await evaluator.evaluate(request.query);
+  const evaluator = new Evaluator(view, new Pacer());
+  const matches = await matchesFor(request, evaluator);
   const total = matches.count;
   const facets = request.withFacets ? countFacets(view, matches) : {};
   if (onlyCounts) return { total, facets, hits: [] };
 
-  applyBoosts(matches, view.boosts);
   const ordering = new Ordering(view.documents.corpus, matches, request.order);
   const bonuses = request.order === 'relevance' ? await rerank(request, evaluator, matches, ordering) : [];
   const { picks, totalGroups } = pickPage(request, view, matches, ordering);
   return { total, totalGroups, facets, hits: await hitsOf(picks, request, evaluator, matches, bonuses) };
 }
 
-/** Also rounds, so that the order in which a score's parts were added up cannot decide a tie. */
-function applyBoosts({ documents, scores, count }: Matches, boosts: Float32Array): void {
-  for (let index = 0; index < count; index++)
-    scores[index] = Math.fround(scores[index] * boosts[documents[index]]);
+function matchesFor(request: EngineRequest, evaluator: Evaluator): Promise<Matches> {
+  const { query, onlyHits, order, grouping, offset, limit } = request;
+  if (!onlyHits || order !== 'relevance' || grouping || limit === 0) return evaluator.evaluate(query);
+  return bestMatches(query, Math.max(offset + limit, widestWindowOf(request)), evaluator);
 }
 
 function pickPage(
@@ -81,7 +81,7 @@ async function hitsOf(
       score: matches.scores[index],
       matchedProbes: probeMatches.map((probe) => scoreIn(probe, document) !== undefined),
       excerpts: excerptsOf?.(document) ?? [],
-      scoreParts: nodeScores && scorePartsOf(document, nodeScores, view.boosts[document], bonuses),
+      scoreParts: nodeScores && scorePartsOf(document, nodeScores, view.documents.boosts[document], bonuses),
       group,
     };
     if (pacer.isDue()) await pacer.pause();

@@ -23,11 +23,9 @@ export class Ordering {
   /** The first `limit` of all the matches. */
   first(limit: number): number[] {
     const finalists: number[] = [];
-    let threshold = Number.NEGATIVE_INFINITY;
+    const least = nthGreatest(this.keys, this.matches.count, limit);
     this.corpus.forEachPart(this.matches, (part, from, to) => {
-      const best = this.firstInPart(part, from, to, limit, threshold);
-      if (best.size === limit) threshold = this.keys[best.top];
-      for (const index of best.items) finalists.push(index);
+      for (const index of this.firstInPart(part, from, to, limit, least).items) finalists.push(index);
     });
     return this.sort(finalists).slice(0, limit);
   }
@@ -66,15 +64,27 @@ export class Ordering {
       return urlRank(part, documents[first]) > urlRank(part, documents[second]);
     };
     const best = new Heap(comesLater);
-    let threshold = least;
     for (let index = from; index < to; index++) {
-      if (keys[index] < threshold) continue;
+      if (keys[index] < least) continue;
       if (best.size < limit) best.push(index);
       else if (comesLater(best.top, index)) best.replaceTop(index);
-      if (best.size === limit) threshold = keys[best.top];
     }
     return best;
   }
+}
+
+/** Of the first `count` values. Negative infinity if they are too few. */
+export function nthGreatest(values: Float64Array, count: number, nth: number): number {
+  if (count < nth) return Number.NEGATIVE_INFINITY;
+  const greatest = new Heap<number>((first, second) => values[first] < values[second]);
+  for (let index = 0; index < nth; index++) greatest.push(index);
+  let least = values[greatest.top];
+  for (let index = nth; index < count; index++) {
+    if (values[index] <= least) continue;
+    greatest.replaceTop(index);
+    least = values[greatest.top];
+  }
+  return least;
 }
 
 function urlRank({ segment, base }: CorpusPart, document: number): number {

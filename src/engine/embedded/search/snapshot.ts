@@ -6,6 +6,7 @@ import type { LiveSegment } from '../live-segment.js';
 import { Corpus } from './corpus.js';
 import { Dictionary } from './dictionary.js';
 import { type Commit, View } from './view.js';
+import { WordCache } from './word-cache.js';
 
 /** A view takes about this much for each document, and the views of a commit may take this much together. */
 const VIEW_BYTES_PER_DOCUMENT = 56;
@@ -18,6 +19,7 @@ export class Snapshot implements Commit {
   readonly links: Corpus;
   readonly documentDictionary: Dictionary;
   readonly linkDictionary: Dictionary;
+  readonly wordCache = new WordCache();
   readonly status: EngineStatus;
   /** The calls that are reading it. Its files stay open until there are none. */
   users = 0;

@@ -6,6 +6,7 @@ import type { Corpus } from './corpus.js';
 import type { Dictionary } from './dictionary.js';
 import { append, lastingMatches, type Matches } from './matches.js';
 import { WeightedCorpus } from './weighted-corpus.js';
+import type { WordCache } from './word-cache.js';
 
 export const NOWHERE = -1;
 
@@ -16,6 +17,7 @@ export interface Commit {
   /** The link text of a document is a document of this corpus, with the same id. */
   readonly links: Corpus;
   readonly linkDictionary: Dictionary;
+  readonly wordCache: WordCache;
 }
 
 /** One commit as one scope sees it. */
@@ -26,24 +28,31 @@ export class View {
   readonly linkTargets: Int32Array;
   /** For each document, its area's index in the scope, or `NOWHERE`. */
   readonly areas: Int32Array;
-  readonly boosts: Float32Array;
   /** Every visible document. Do not change it. */
   readonly all: Matches;
+  readonly wordCache: WordCache;
 
   constructor(
-    { documents, documentDictionary, links, linkDictionary }: Commit,
+    { documents, documentDictionary, links, linkDictionary, wordCache }: Commit,
     readonly scope: Scope,
   ) {
+    this.wordCache = wordCache;
     this.areas = areasOf(documents, scope);
     this.all = visibleDocuments(documents, this.areas, scope);
     const visible = new Uint8Array(documents.size);
     for (let index = 0; index < this.all.count; index++) visible[this.all.documents[index]] = 1;
-    this.documents = new WeightedCorpus(documents, documentDictionary, visible, ZONES);
-
     this.linkTargets = linkTargetsOf(links, documents, visible);
-    const visibleLinks = Uint8Array.from(this.linkTargets.map((target) => Number(target !== NOWHERE)));
-    this.links = new WeightedCorpus(links, linkDictionary, visibleLinks, ['anchor']);
-    this.boosts = boostsOf(documents, links, this.linkTargets);
+    const boosts = boostsOf(documents, links, this.linkTargets);
+    this.documents = new WeightedCorpus(documents, documentDictionary, visible, ZONES, boosts);
+
+    const visibleLinks = new Uint8Array(links.size);
+    const linkBoosts = new Float32Array(links.size);
+    for (const [linkText, target] of this.linkTargets.entries()) {
+      if (target === NOWHERE) continue;
+      visibleLinks[linkText] = 1;
+      linkBoosts[linkText] = boosts[target];
+    }
+    this.links = new WeightedCorpus(links, linkDictionary, visibleLinks, ['anchor'], linkBoosts);
   }
 }
 

@@ -1,30 +1,24 @@
-import { LRUCache } from 'lru-cache';
 import { ZONES } from '../../../analysis/zones.js';
 import type { Pacer } from '../../../core/pacer.js';
 import type { QueryZone } from '../../../query/tree.js';
 import { zoneCovers } from '../../matching/places.js';
 import { OTHER_FORM_WEIGHT, type RankedZone, zoneFactor } from '../../ranking.js';
-import type { PostingsCursor } from '../segment/postings-cursor.js';
 import type { Accumulator } from './accumulator.js';
 import type { Corpus, CorpusPart } from './corpus.js';
 import type { Dictionary, FoundWord } from './dictionary.js';
 import { indexAtLeast, type Matches } from './matches.js';
 
-const MAX_REMEMBERED_FREQUENCIES = 50_000;
-
 /** Seeking to each wanted document pays only when there are this many postings for each. */
 const POSTINGS_PER_SEEK = 3;
+
+let nextId = 0;
 
 /**
  * A corpus as one scope sees it. Its statistics come from the visible documents alone, so scores depend
  * neither on hidden areas nor on deleted documents and the layout of segments.
  */
 export class WeightedCorpus {
-  /** The number of visible documents that hold a word, by the word's key and zone. */
-  readonly frequencies = new LRUCache<string, number>({
-    maxSize: MAX_REMEMBERED_FREQUENCIES,
-    sizeCalculation: () => 1,
-  });
+  readonly id = nextId++;
   /** For each zone, each document's `zoneFactor`. It is 0 for a document that is not visible. */
   readonly factors: readonly Float32Array[];
   readonly hidesNothing: boolean;
@@ -36,6 +30,8 @@ export class WeightedCorpus {
     visible: Uint8Array,
     /** What each zone is ranked as. */
     rankedZones: readonly RankedZone[],
+    /** Each document's `staticBoost`, which is part of every score. */
+    readonly boosts: Float32Array,
   ) {
     this.hidesNothing = !visible.includes(0);
     this.noFactors = new Float32Array(corpus.size);
@@ -65,38 +61,14 @@ export class WeightedCorpus {
       const wanted = within?.documents.subarray(indexAtLeast(within, base), indexAtLeast(within, end));
       if (wanted?.length === 0) continue;
       for (const { postings, isAsTyped } of word.termsByPart[index]) {
-        const counter = {
-          cursor: segment.cursor(postings),
-          base,
-          factors,
-          weight: isAsTyped ? 1 : OTHER_FORM_WEIGHT,
-        };
-        if (wanted && wanted.length * POSTINGS_PER_SEEK < postings.documentCount)
-          countIn(wanted, counter, sums);
-        else counter.cursor.addWeightedCounts(factors, base, counter.weight, sums);
+        const cursor = segment.cursor(postings);
+        const weight = isAsTyped ? 1 : OTHER_FORM_WEIGHT;
+        if (wanted && wanted.length * POSTINGS_PER_SEEK < postings.documentCount) {
+          cursor.addWeightedCountsIn(wanted, factors, base, weight, sums);
+        } else cursor.addWeightedCounts(factors, base, weight, sums);
         if (pacer.isDue()) await pacer.pause();
       }
     }
-  }
-}
-
-interface TermCounter {
-  readonly cursor: PostingsCursor;
-  readonly base: number;
-  readonly factors: readonly Float32Array[];
-  readonly weight: number;
-}
-
-function countIn(
-  wanted: Int32Array,
-  { cursor, base, factors, weight }: TermCounter,
-  sums: Accumulator,
-): void {
-  for (let index = 0; index < wanted.length; index++) {
-    const document = wanted[index];
-    cursor.seek(document - base);
-    if (cursor.document === document - base)
-      sums.addPositive(document, cursor.weightedCount(factors, base) * weight);
   }
 }
 

@@ -1,11 +1,16 @@
 import type { Pacer } from '../../../core/pacer.js';
 import type { Word } from '../../../query/tree.js';
+import { wordKey } from '../../matching/words.js';
 import { rarityOf, wordScore } from '../../ranking.js';
 import type { Accumulator } from './accumulator.js';
 import type { FoundWord } from './dictionary.js';
 import { keepThoseIn, type Matches } from './matches.js';
 import type { View } from './view.js';
 import type { WeightedCorpus } from './weighted-corpus.js';
+import { WordList } from './word-list.js';
+
+/** With more postings than this for each wanted document, only those are read, and no list is made. */
+const POSTINGS_PER_WANTED = 64;
 
 /** Finds and scores single words, in a view's documents or in its link text. */
 export class WordMatcher {
@@ -13,28 +18,28 @@ export class WordMatcher {
     private readonly view: View,
     private readonly source: WeightedCorpus,
     private readonly pacer: Pacer,
-    /** Without it, the documents are right and their scores mean nothing. */
-    private readonly isScoring = true,
   ) {}
 
   async match(word: Word, within?: Matches): Promise<Matches> {
-    const found = this.source.dictionary.lookUp(word);
-    const knownFrequency = this.knownFrequency(word, found);
-    // The first search for a word reads all of its postings, to count the documents that hold it.
-    const matches = await this.weightedCounts(word, found, knownFrequency === undefined ? undefined : within);
-    if (knownFrequency === undefined) this.source.frequencies.set(frequencyKey(word, found), matches.count);
-    const rarity = rarityOf(knownFrequency ?? matches.count, this.view.all.count);
-    if (within) keepThoseIn(matches, within);
-    if (this.isScoring) countsToScores(matches, rarity);
-    return matches;
+    let list = this.keptList(word);
+    if (!list && within) {
+      const found = this.source.dictionary.lookUp(word);
+      const frequency = this.knownFrequency(word, found);
+      if (frequency !== undefined && within.count * POSTINGS_PER_WANTED < found.cost) {
+        return this.scored(await this.weightedCounts(word, found, within), frequency);
+      }
+    }
+    list ??= await this.readList(word);
+    return within ? list.among(within) : list.all();
+  }
+
+  async listOf(word: Word): Promise<WordList> {
+    return this.keptList(word) ?? this.readList(word);
   }
 
   /** The number of visible documents that hold the word. */
   async frequencyOf(word: Word): Promise<number> {
-    return (
-      this.knownFrequency(word, this.source.dictionary.lookUp(word)) ??
-      (await new WordMatcher(this.view, this.source, this.pacer, false).match(word)).count
-    );
+    return this.knownFrequency(word, this.source.dictionary.lookUp(word)) ?? (await this.listOf(word)).count;
   }
 
   async raritiesOf(words: readonly Word[]): Promise<number[]> {
@@ -43,38 +48,56 @@ export class WordMatcher {
     return rarities;
   }
 
+  private keyOf(word: Word): string {
+    return `${this.source.id} ${word.zone} ${wordKey(word)}`;
+  }
+
+  private keptList(word: Word): WordList | undefined {
+    return this.view.wordCache.listOf(this.keyOf(word));
+  }
+
+  private async readList(word: Word): Promise<WordList> {
+    const counts = await this.weightedCounts(word, this.source.dictionary.lookUp(word));
+    const list = WordList.of(this.scored(counts, counts.count), this.source.corpus.size);
+    this.view.wordCache.keep(this.keyOf(word), list);
+    return list;
+  }
+
   private knownFrequency(word: Word, found: FoundWord): number | undefined {
-    const { source } = this;
     if (found.cost === 0) return 0;
-    if (source.hidesNothing && !word.zone && !found.mayRepeatDocuments) return found.cost;
-    return source.frequencies.get(frequencyKey(word, found));
+    if (this.source.hidesNothing && !word.zone && !found.mayRepeatDocuments) return found.cost;
+    return this.view.wordCache.frequencyOf(this.keyOf(word));
+  }
+
+  /** Turns weighted counts into scores, in place. */
+  private scored(matches: Matches, frequency: number): Matches {
+    const { documents, scores, count } = matches;
+    const { boosts } = this.source;
+    const rarity = rarityOf(frequency, this.view.all.count);
+    for (let index = 0; index < count; index++) {
+      scores[index] = Math.fround(wordScore(rarity, scores[index]) * boosts[documents[index]]);
+    }
+    return matches;
   }
 
   private async weightedCounts(word: Word, found: FoundWord, within?: Matches): Promise<Matches> {
     const { source, view } = this;
     const sums = source.corpus.takeAccumulator();
     await source.addCounts(found, word.zone, sums, this.pacer, within);
-    const mayHaveLinkText = source === view.documents && !word.zone && found.cost > 0;
-    if (this.isScoring && mayHaveLinkText) await this.addLinkText(word, sums);
-    return source.corpus.drain(sums);
+    if (source === view.documents && !word.zone && found.cost > 0) await this.addLinkText(word, sums);
+    const counts = source.corpus.drain(sums);
+    if (within) keepThoseIn(counts, within);
+    return counts;
   }
 
   private async addLinkText(word: Word, sums: Accumulator): Promise<void> {
     const { links, linkTargets } = this.view;
-    const found = links.dictionary.lookUp(word);
+    const found = links.dictionary.find(word);
     if (found.cost === 0) return;
     const linkSums = links.corpus.takeAccumulator();
     await links.addCounts(found, undefined, linkSums, this.pacer);
     reinforceTargets(links.corpus.drain(linkSums), linkTargets, sums);
   }
-}
-
-function frequencyKey(word: Word, found: FoundWord): string {
-  return word.zone ? `${found.key} ${word.zone}` : found.key;
-}
-
-function countsToScores({ scores, count }: Matches, rarity: number): void {
-  for (let index = 0; index < count; index++) scores[index] = wordScore(rarity, scores[index]);
 }
 
 function reinforceTargets(

@@ -1,12 +1,13 @@
 /**
  * A segment is an immutable checked file that holds some documents, numbered from 0:
  *
- *     stored documents | postings of each term | four sorted tables | columns | labels (JSON)
+ *     stored documents, and runs of their cards | postings of each term | four sorted tables | two filters | columns | labels (JSON)
  *
  * The file's description says where each part starts.
  */
 import { dependsOnLanguage, isStemmedLanguage } from '../../../analysis/lemmas.js';
 import type { Label } from '../../labels.js';
+import type { FilterLocation } from '../storage/key-filter.js';
 import type { TableLocation } from '../storage/sorted-table.js';
 
 /** One number for each document. */
@@ -15,8 +16,10 @@ export interface Columns {
   readonly ids: Float64Array;
   /** NaN when unknown. */
   readonly modified: Float64Array;
-  /** Has one more item, where the last stored document ends. */
   readonly storedOffsets: Int32Array;
+  readonly storedLengths: Int32Array;
+  readonly cardOffsets: Int32Array;
+  readonly cardLengths: Int32Array;
   /** The document's entry in the table of URLs. */
   readonly urlRanks: Int32Array;
   readonly urlHashes: Int32Array;
@@ -55,10 +58,13 @@ export interface Extent {
 export interface SegmentDescription {
   readonly analysisVersion: number;
   readonly documentCount: number;
-  /** Term to the offset of its postings. */
+  /** Term to the numbers of `TERM_COLUMNS`. */
   readonly terms: TableLocation;
   /** Lemma key to the entry of a term, once for each of its terms but the one that is spelt as the key. */
   readonly lemmas: TableLocation;
+  /** Of the forms of the terms. */
+  readonly termFilter: FilterLocation;
+  readonly lemmaFilter: FilterLocation;
   /** URL to document. */
   readonly urls: TableLocation;
   /** What the `url` filter compares, to document. */
@@ -66,6 +72,9 @@ export interface SegmentDescription {
   readonly columns: Readonly<Record<keyof Columns, Extent>>;
   readonly labels: Extent;
 }
+
+/** The numbers of an entry in the table of terms. */
+export const TERM_COLUMNS = { offset: 0, documentCount: 1, positionsLength: 2, entriesLength: 3 };
 
 // A term is a form. If its stem depends on its document's language, the language follows it, so that
 // a match never depends on which documents happen to share a segment.

@@ -1,111 +1,96 @@
 import { TEXT_ZONE } from '../../../analysis/zones.js';
-import { ByteReader, type ByteWriter, CONTINUES, int32At, lowestBit } from '../storage/bytes.js';
+import { ByteReader, type ByteWriter, CONTINUES, lowestBit } from '../storage/bytes.js';
 import type { FileReader } from '../storage/file-reader.js';
-import { BLOCK_SIZE, HAS_OTHER_ZONES, MAX_HEADER_BYTES, SKIP } from './postings-format.js';
+import {
+  BLOCK_SIZE,
+  EXCESS_SHIFT,
+  FULL_EXCESS,
+  HAS_OTHER_ZONES,
+  SKIP,
+  TEXT_COUNT_SHIFT,
+  type TermPostings,
+} from './postings-format.js';
 
 /** Greater than every document. */
 export const END = 2 ** 30 - 1;
-
-const NO_BYTES = Buffer.alloc(0);
-
-/** Where the postings of a term lie in a segment. */
-export interface TermPostings {
-  readonly documentCount: number;
-  readonly positionsOffset: number;
-  readonly positionsLength: number;
-  readonly skipsOffset: number;
-  readonly entriesLength: number;
-}
-
-export function readTermPostings(file: FileReader<unknown>, offset: number): TermPostings {
-  const header = new ByteReader(file.bytes(offset, Math.min(MAX_HEADER_BYTES, file.dataLength - offset)));
-  const documentCount = header.varint();
-  const entriesLength = header.varint();
-  const positionsLength = header.varint();
-  const skipsOffset = offset + header.offset;
-  return {
-    documentCount,
-    positionsOffset: offset - positionsLength,
-    positionsLength,
-    skipsOffset,
-    entriesLength,
-  };
-}
 
 export interface Sums {
   addPositive(document: number, value: number): void;
 }
 
+function excessIn(counts: number): number {
+  return (counts >>> EXCESS_SHIFT) & FULL_EXCESS;
+}
+
+/** No cursor keeps it between calls. */
+const positions = new ByteReader();
+
 /** Walks forward through the documents that hold a term. It starts on the first. */
 export class PostingsCursor {
   /** `END` once the cursor is exhausted. */
   document = 0;
+  /** In bytes, which is at least the number of positions. */
+  positionsLength = 0;
+  private positionsOffset = 0;
   /** The count in the text zone. */
   private textCount = 0;
   /** A bit for each other zone that holds the term. */
   private otherZones = 0;
-
-  /** Over the skips and the entries. */
-  private readonly entries: ByteReader;
-  private readonly skipCount: number;
-  private entry = -1;
   private otherCountsOffset = 0;
 
-  // Two readers of one block of positions: at the next length, and at the positions that it measures.
-  private readonly lengths = new ByteReader(NO_BYTES);
-  private readonly positions = new ByteReader(NO_BYTES);
-  private positionsEntry = -BLOCK_SIZE;
+  /** Over the current block. */
+  private readonly entries = new ByteReader();
+  private readonly lastBlock: number;
+  private block = 0;
+  private blockEnd = END;
+  private entriesLeft = 0;
 
   constructor(
     private readonly file: FileReader<unknown>,
     private readonly term: TermPostings,
   ) {
-    this.skipCount = Math.ceil(term.documentCount / BLOCK_SIZE) - 1;
-    const skipsLength = this.skipCount * SKIP.size;
-    this.entries = new ByteReader(
-      file.bytes(term.skipsOffset, skipsLength + term.entriesLength),
-      skipsLength,
-    );
+    this.lastBlock = Math.ceil(term.documentCount / BLOCK_SIZE) - 1;
+    this.openBlock(0);
     this.next();
   }
 
-  /** Do not call it on an exhausted cursor. */
   next(): void {
-    if (++this.entry === this.term.documentCount) {
-      this.document = END;
-      return;
+    if (this.entriesLeft === 0) {
+      if (this.block === this.lastBlock) {
+        this.document = END;
+        return;
+      }
+      this.openBlock(this.block + 1);
     }
     const { entries } = this;
+    this.entriesLeft--;
     this.document += entries.varint();
     const counts = entries.varint();
-    this.textCount = counts >>> 1;
+    const excess = excessIn(counts);
+    this.textCount = counts >>> TEXT_COUNT_SHIFT;
+    this.positionsOffset += this.positionsLength;
+    this.positionsLength = this.textCount + excess + (excess === FULL_EXCESS ? entries.varint() : 0);
     this.otherZones = counts & HAS_OTHER_ZONES ? this.passOtherZones() : 0;
   }
 
   /** Moves to the first document that is at least `target`. It never moves back. */
   seek(target: number): void {
     if (this.document >= target) return;
-    const block = Math.floor(this.entry / BLOCK_SIZE);
-    if (block < this.skipCount && this.skipField(block, SKIP.lastDocument) < target)
-      this.skipTo(target, block);
+    if (this.blockEnd < target) this.openBlock(this.blockThatMayHold(target));
     while (this.document < target) this.next();
   }
 
-  /** Adds the current document's count in each zone, and gives their sum. */
-  addZoneCounts(counts: Int32Array): number {
+  /** Adds the current document's count in each zone. */
+  addZoneCounts(counts: Int32Array): void {
     counts[TEXT_ZONE] += this.textCount;
-    if (this.otherZones === 0) return this.textCount;
+    if (this.otherZones === 0) return;
     const { entries } = this;
     const resumeAt = entries.offset;
     entries.offset = this.otherCountsOffset;
-    let sum = this.textCount;
     for (let zones = this.otherZones; zones !== 0; zones &= zones - 1) {
-      const count = entries.varint();
-      counts[lowestBit(zones)] += count;
-      sum += count;
+      counts[lowestBit(zones)] += entries.varint();
     }
     entries.offset = resumeAt;
-    return sum;
   }
 
   /** The current document's count in each zone times its factor there. `factors` are by zone, then by `base` plus document. */
@@ -129,42 +114,52 @@ export class PostingsCursor {
    */
   addWeightedCounts(factors: readonly Float32Array[], base: number, weight: number, sums: Sums): void {
     const { entries } = this;
-    const { bytes } = entries;
     const textFactors = factors[TEXT_ZONE];
-    const lastEntry = this.term.documentCount - 1;
     while (this.document !== END) {
       sums.addPositive(base + this.document, this.weightedCount(factors, base) * weight);
-      let { offset } = entries;
-      let { entry } = this;
+      let { bytes, offset } = entries;
+      let { entriesLeft } = this;
       let document = base + this.document;
-      for (; entry < lastEntry; entry++, offset += 2) {
+      for (; entriesLeft > 0; entriesLeft--, offset += 2) {
         const step = bytes[offset];
         const counts = bytes[offset + 1];
-        if ((step | counts) >= CONTINUES || counts & HAS_OTHER_ZONES) break;
+        if ((step | counts) >= CONTINUES || counts & HAS_OTHER_ZONES || excessIn(counts) === FULL_EXCESS)
+          break;
         document += step;
-        sums.addPositive(document, (counts >>> 1) * textFactors[document] * weight);
+        sums.addPositive(document, (counts >>> TEXT_COUNT_SHIFT) * textFactors[document] * weight);
       }
       entries.offset = offset;
-      this.entry = entry;
+      this.entriesLeft = entriesLeft;
       this.document = document - base;
       this.next();
     }
   }
 
-  /**
-   * Writes the current document's positions from `start` on, and gives their end. Call this or
-   * `copyPositions` once for a document.
-   */
+  /** The same for these documents alone, whose numbers include `base`. */
+  addWeightedCountsIn(
+    wanted: Int32Array,
+    factors: readonly Float32Array[],
+    base: number,
+    weight: number,
+    sums: Sums,
+  ): void {
+    for (let index = 0; index < wanted.length; index++) {
+      const document = wanted[index];
+      this.seek(document - base);
+      if (this.document === document - base)
+        sums.addPositive(document, this.weightedCount(factors, base) * weight);
+    }
+  }
+
+  /** Writes the current document's positions from `start` on, and gives their end. */
   readPositions(target: Int32Array, start: number): number {
-    const end = this.findPositions();
-    const { positions } = this;
-    return positions.runningSums(end, target, start);
+    this.file.place(positions, this.positionsOffset, this.positionsLength);
+    return positions.runningSums(positions.offset + this.positionsLength, target, start);
   }
 
   copyPositions(target: ByteWriter): void {
-    const end = this.findPositions();
-    target.copy(this.positions.bytes, this.positions.offset, end);
-    this.positions.offset = end;
+    this.file.place(positions, this.positionsOffset, this.positionsLength);
+    target.copy(positions.bytes, positions.offset, positions.offset + this.positionsLength);
   }
 
   private passOtherZones(): number {
@@ -175,39 +170,34 @@ export class PostingsCursor {
   }
 
   private skipField(block: number, field: number): number {
-    return int32At(this.entries.bytes, block * SKIP.size + field);
+    return this.file.uint32(this.term.offset + this.term.positionsLength + block * SKIP.size + field);
   }
 
-  /** Moves to the end of the last block that lies wholly before the target, as `fromBlock` does. */
-  private skipTo(target: number, fromBlock: number): void {
-    let block = fromBlock;
-    while (block + 1 < this.skipCount && this.skipField(block + 1, SKIP.lastDocument) < target) block++;
-    this.document = this.skipField(block, SKIP.lastDocument);
-    this.entry = (block + 1) * BLOCK_SIZE - 1;
-    this.entries.offset = this.skipCount * SKIP.size + this.skipField(block, SKIP.entriesOffset);
+  /** The first of the later blocks that does not end before the target. */
+  private blockThatMayHold(target: number): number {
+    let low = this.block + 1;
+    let high = this.lastBlock;
+    // The very next block is the likeliest.
+    for (let middle = low; low < high; middle = (low + high) >>> 1) {
+      if (this.skipField(middle, SKIP.lastDocument) < target) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 
-  /** Puts the reader of positions on those of the current document, and gives their end. */
-  private findPositions(): number {
-    const { entry, lengths, positions } = this;
-    const firstOfBlock = entry - (entry % BLOCK_SIZE);
-    if (this.positionsEntry <= firstOfBlock) this.openPositionsBlock(firstOfBlock);
-    for (let passed = this.positionsEntry; passed < entry; passed++) positions.offset += lengths.varint();
-    this.positionsEntry = entry + 1;
-    return positions.offset + lengths.varint();
-  }
-
-  private openPositionsBlock(firstEntry: number): void {
-    const { term, lengths, positions } = this;
-    const block = firstEntry / BLOCK_SIZE;
-    const start = block === 0 ? 0 : this.skipField(block - 1, SKIP.positionsOffset);
-    const end = block === this.skipCount ? term.positionsLength : this.skipField(block, SKIP.positionsOffset);
-    positions.bytes = this.file.bytes(term.positionsOffset + start, end - start);
-    positions.offset = 0;
-    lengths.bytes = positions.bytes;
-    lengths.offset = 0;
-    const entriesInBlock = Math.min(BLOCK_SIZE, term.documentCount - firstEntry);
-    for (let length = 0; length < entriesInBlock; length++) positions.varint();
-    this.positionsEntry = firstEntry;
+  /** Stands before the block's first entry. */
+  private openBlock(block: number): void {
+    const { term, lastBlock } = this;
+    const isLast = block === lastBlock;
+    const start = block === 0 ? 0 : this.skipField(block - 1, SKIP.entriesOffset);
+    const end = isLast ? term.entriesLength : this.skipField(block, SKIP.entriesOffset);
+    const entriesOffset = term.offset + term.positionsLength + lastBlock * SKIP.size;
+    this.file.place(this.entries, entriesOffset + start, end - start);
+    this.block = block;
+    this.blockEnd = isLast ? END : this.skipField(block, SKIP.lastDocument);
+    this.entriesLeft = isLast ? term.documentCount - block * BLOCK_SIZE : BLOCK_SIZE;
+    this.document = block === 0 ? 0 : this.skipField(block - 1, SKIP.lastDocument);
+    this.positionsOffset = term.offset + (block === 0 ? 0 : this.skipField(block - 1, SKIP.positionsOffset));
+    this.positionsLength = 0;
   }
 }

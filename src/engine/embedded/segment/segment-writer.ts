@@ -1,11 +1,28 @@
 import { crc32 } from 'node:zlib';
 import { ANALYSIS_VERSION } from '../../../analysis/tokenizer.js';
 import { addressOf, compareStrings, type Label } from '../../labels.js';
-import type { ByteWriter } from '../storage/bytes.js';
+import { ByteWriter } from '../storage/bytes.js';
 import { FileWriter } from '../storage/file-writer.js';
+import { KeyFilterWriter } from '../storage/key-filter.js';
 import { SortedTableWriter } from '../storage/sorted-table.js';
-import type { Columns, DocumentRow, Extent, Labels, SegmentDescription } from './layout.js';
+import {
+  type Columns,
+  type DocumentRow,
+  type Extent,
+  formOfTerm,
+  type Labels,
+  type SegmentDescription,
+} from './layout.js';
 import { PostingsWriter } from './postings-writer.js';
+
+/** Cards are written in runs of this size, so that a page of results touches few pages of the file. */
+const CARD_RUN_BYTES = 256 * 1024;
+
+/** Writes the two pieces of a document. */
+export interface DocumentBytes {
+  card(output: ByteWriter): void;
+  stored(output: ByteWriter): void;
+}
 
 /** Gives each distinct item a number. */
 class Numbering<Item> {
@@ -30,13 +47,19 @@ export class SegmentWriter {
   private readonly file: FileWriter;
   private readonly terms = new SortedTableWriter();
   private readonly lemmas = new SortedTableWriter();
+  private readonly termFilter = new KeyFilterWriter();
+  private readonly lemmaFilter = new KeyFilterWriter();
   private readonly labels = new Numbering<Label>();
   private readonly labelSets = new Numbering<number[]>();
+  private readonly cards = new ByteWriter();
   private readonly urls: string[] = [];
   private readonly numbers: Record<Exclude<keyof Columns, 'urlRanks'>, number[]> = {
     ids: [],
     modified: [],
-    storedOffsets: [0],
+    storedOffsets: [],
+    storedLengths: [],
+    cardOffsets: [],
+    cardLengths: [],
     urlHashes: [],
     labelSets: [],
     depths: [],
@@ -57,15 +80,22 @@ export class SegmentWriter {
     return this.file.offset;
   }
 
-  addDocument(row: DocumentRow, writeStored: (output: ByteWriter) => void): void {
-    writeStored(this.file.output);
-    this.file.spill();
-    const { numbers } = this;
+  addDocument(row: DocumentRow, write: DocumentBytes): void {
+    const { numbers, file, cards } = this;
+    const storedOffset = file.offset;
+    write.stored(file.output);
+    numbers.storedOffsets.push(storedOffset);
+    numbers.storedLengths.push(file.offset - storedOffset);
+    const cardStart = cards.length;
+    write.card(cards);
+    numbers.cardLengths.push(cards.length - cardStart);
+    if (cards.length >= CARD_RUN_BYTES) this.writeCards();
+    file.spill();
+
     const labels = row.labels.map((label) => this.labels.numberOf(label, label.join('\u0000')));
     this.urls.push(row.url);
     numbers.ids.push(row.id);
     numbers.modified.push(row.modified);
-    numbers.storedOffsets.push(this.file.offset);
     numbers.urlHashes.push(crc32(row.url));
     numbers.labelSets.push(this.labelSets.numberOf(labels, labels.join()));
     numbers.depths.push(row.depth);
@@ -75,15 +105,19 @@ export class SegmentWriter {
 
   /** Ends the term whose documents were given to `postings`, and gives its entry in the table of terms. */
   endTerm(term: string): number {
-    this.terms.add(term, this.postings.endTerm());
+    const { offset, documentCount, positionsLength, entriesLength } = this.postings.endTerm();
+    this.terms.add(term, offset, documentCount, positionsLength, entriesLength);
+    this.termFilter.add(formOfTerm(term));
     return this.terms.count - 1;
   }
 
   addLemma(key: string, termEntry: number): void {
     this.lemmas.add(key, termEntry);
+    this.lemmaFilter.add(key);
   }
 
   finish(): void {
+    this.writeCards();
     const urls = sortedTableOf(this.urls);
     const labels: Labels = { all: this.labels.items, sets: this.labelSets.items };
     const description: SegmentDescription = {
@@ -93,6 +127,8 @@ export class SegmentWriter {
       lemmas: this.lemmas.writeTo(this.file),
       urls: urls.table.writeTo(this.file),
       addresses: sortedTableOf(this.urls.map(addressOf)).table.writeTo(this.file),
+      termFilter: this.termFilter.writeTo(this.file),
+      lemmaFilter: this.lemmaFilter.writeTo(this.file),
       columns: this.writeColumns(urls.ranks),
       labels: this.write(Buffer.from(JSON.stringify(labels))),
     };
@@ -103,12 +139,25 @@ export class SegmentWriter {
     this.file.discard();
   }
 
+  private writeCards(): void {
+    const { cardOffsets, cardLengths } = this.numbers;
+    let { offset } = this.file;
+    for (const length of cardLengths.slice(cardOffsets.length)) {
+      cardOffsets.push(offset);
+      offset += length;
+    }
+    this.cards.drainInto(this.file.output);
+  }
+
   private writeColumns(urlRanks: Int32Array): SegmentDescription['columns'] {
     const { numbers } = this;
     return {
       ids: this.write(Float64Array.from(numbers.ids)),
       modified: this.write(Float64Array.from(numbers.modified)),
       storedOffsets: this.write(Int32Array.from(numbers.storedOffsets)),
+      storedLengths: this.write(Int32Array.from(numbers.storedLengths)),
+      cardOffsets: this.write(Int32Array.from(numbers.cardOffsets)),
+      cardLengths: this.write(Int32Array.from(numbers.cardLengths)),
       urlRanks: this.write(urlRanks),
       urlHashes: this.write(Int32Array.from(numbers.urlHashes)),
       labelSets: this.write(Int32Array.from(numbers.labelSets)),

@@ -3,11 +3,22 @@ import { ANALYSIS_VERSION } from '../../../analysis/tokenizer.js';
 import { ZONES } from '../../../analysis/zones.js';
 import type { IndexDocument } from '../../../core/document.js';
 import type { DocumentSummary } from '../../engine.js';
+import { ByteReader } from '../storage/bytes.js';
 import { FileReader, newerFile } from '../storage/file-reader.js';
+import { KeyFilter } from '../storage/key-filter.js';
 import type { PageCache } from '../storage/page-cache.js';
 import { SortedTable } from '../storage/sorted-table.js';
-import type { Columns, DocumentRow, Labels, SegmentDescription } from './layout.js';
-import { PostingsCursor, readTermPostings, type TermPostings } from './postings-cursor.js';
+import { leadingHeadingsIn, summaryIn } from './card.js';
+import {
+  type Columns,
+  type DocumentRow,
+  type Labels,
+  type SegmentDescription,
+  TERM_COLUMNS,
+} from './layout.js';
+import { PostingsCursor } from './postings-cursor.js';
+import type { TermPostings } from './postings-format.js';
+import type { DocumentBytes } from './segment-writer.js';
 import { StoredDocument } from './stored-document.js';
 
 /** An open segment file. It knows nothing of deletions. */
@@ -18,13 +29,16 @@ export class Segment {
   readonly lemmas: SortedTable;
   readonly urls: SortedTable;
   readonly addresses: SortedTable;
+  readonly termFilter: KeyFilter;
+  readonly lemmaFilter: KeyFilter;
   private loadedColumns: Columns | undefined;
   private loadedLabels: Labels | undefined;
   private loadedLanguages: string[] | undefined;
 
   constructor(path: string, cache: PageCache) {
     this.file = new FileReader(path, cache);
-    const { analysisVersion, documentCount, terms, lemmas, urls, addresses } = this.file.description;
+    const { analysisVersion, documentCount, terms, lemmas, urls, addresses, termFilter, lemmaFilter } =
+      this.file.description;
     if (analysisVersion > ANALYSIS_VERSION) {
       this.file.close();
       throw newerFile(path, 'text analysis', analysisVersion, ANALYSIS_VERSION);
@@ -34,6 +48,8 @@ export class Segment {
     this.lemmas = new SortedTable(this.file, lemmas);
     this.urls = new SortedTable(this.file, urls);
     this.addresses = new SortedTable(this.file, addresses);
+    this.termFilter = new KeyFilter(this.file, termFilter);
+    this.lemmaFilter = new KeyFilter(this.file, lemmaFilter);
   }
 
   get columns(): Columns {
@@ -56,7 +72,13 @@ export class Segment {
   }
 
   postingsOf(termEntry: number): TermPostings {
-    return readTermPostings(this.file, this.terms.valueAt(termEntry));
+    const { terms } = this;
+    return {
+      offset: terms.valueAt(termEntry, TERM_COLUMNS.offset),
+      documentCount: terms.valueAt(termEntry, TERM_COLUMNS.documentCount),
+      positionsLength: terms.valueAt(termEntry, TERM_COLUMNS.positionsLength),
+      entriesLength: terms.valueAt(termEntry, TERM_COLUMNS.entriesLength),
+    };
   }
 
   cursor(postings: TermPostings): PostingsCursor {
@@ -78,12 +100,21 @@ export class Segment {
   }
 
   summaryOf(document: number): DocumentSummary {
-    return this.stored(document).summary(this.urlOf(document), this.columns.modified[document]);
+    return summaryIn(this.cardOf(document), this.urlOf(document), this.columns.modified[document]);
   }
 
-  storedBytes(document: number): Buffer {
-    const { storedOffsets } = this.columns;
-    return this.file.bytes(storedOffsets[document], storedOffsets[document + 1] - storedOffsets[document]);
+  leadingHeadingsOf(document: number): string[] {
+    return leadingHeadingsIn(this.cardOf(document));
+  }
+
+  /** For copying a document into another segment as it is. */
+  bytesOf(document: number): DocumentBytes {
+    const { file, columns } = this;
+    return {
+      card: (output) => output.copy(file.bytes(columns.cardOffsets[document], columns.cardLengths[document])),
+      stored: (output) =>
+        output.copy(file.bytes(columns.storedOffsets[document], columns.storedLengths[document])),
+    };
   }
 
   wholeDocument(document: number): IndexDocument {
@@ -109,6 +140,13 @@ export class Segment {
     this.file.close();
   }
 
+  private cardOf(document: number): ByteReader {
+    const { cardOffsets, cardLengths } = this.columns;
+    const card = new ByteReader();
+    this.file.place(card, cardOffsets[document], cardLengths[document]);
+    return card;
+  }
+
   private readColumns(): Columns {
     const read = (name: keyof Columns): ArrayBuffer => {
       const { offset, length } = this.file.description.columns[name];
@@ -118,6 +156,9 @@ export class Segment {
       ids: new Float64Array(read('ids')),
       modified: new Float64Array(read('modified')),
       storedOffsets: new Int32Array(read('storedOffsets')),
+      storedLengths: new Int32Array(read('storedLengths')),
+      cardOffsets: new Int32Array(read('cardOffsets')),
+      cardLengths: new Int32Array(read('cardLengths')),
       urlRanks: new Int32Array(read('urlRanks')),
       urlHashes: new Int32Array(read('urlHashes')),
       labelSets: new Int32Array(read('labelSets')),

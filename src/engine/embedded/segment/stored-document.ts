@@ -2,11 +2,9 @@
  * A stored document: the byte length of each field as a 32-bit number, the fields, then the text in blocks
  * that are compressed one by one, so that an excerpt reads only the blocks that it needs.
  *
- * - summary: JSON.
  * - sentences, for each: its position's difference from the one before, doubled, plus 1 if its zone
  *   differs from that one's; if so, the zone; and its offset's difference, which is 0 outside the body.
  * - headings, for each: its distance from the end of the one before, and its length.
- * - leading headings: a line each.
  * - blocks: the codec and the text's length; then for each block its length in code units and in bytes.
  *
  * Numbers in fields are varints. A block holds `BLOCK_LENGTH` UTF-16 code units as UTF-8, or one more
@@ -16,13 +14,10 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { Sentences } from '../../../analysis/sentences.js';
 import { isBodyZone } from '../../../analysis/zones.js';
 import type { IndexDocument, Span } from '../../../core/document.js';
-import type { DocumentSummary } from '../../engine.js';
-import { leadingHeadingsOf } from '../../headings.js';
 import { ByteReader, ByteWriter, UINT32_BYTES } from '../storage/bytes.js';
 import type { FileReader } from '../storage/file-reader.js';
-import { decodeSummary, encodeSummary } from './summary-codec.js';
 
-const FIELD = { summary: 0, sentences: 1, headings: 2, leadingHeadings: 3, blocks: 4 };
+const FIELD = { sentences: 0, headings: 1, blocks: 2 };
 const FIELD_COUNT = Object.keys(FIELD).length;
 
 const BLOCK_LENGTH = 8192;
@@ -43,10 +38,8 @@ export function writeStoredDocument(output: ByteWriter, document: IndexDocument,
   const { text, headings } = document;
   const codec = text.length < MIN_COMPRESSED_LENGTH ? CODEC.none : CODEC.deflate;
   const blocks = encodeText(text, codec);
-  fields[FIELD.summary].text(encodeSummary(document));
   writeSentences(fields[FIELD.sentences], sentences);
   writeHeadings(fields[FIELD.headings], headings);
-  fields[FIELD.leadingHeadings].text(leadingHeadingsOf(document).join('\n'));
   fields[FIELD.blocks].varint(codec);
   fields[FIELD.blocks].varint(text.length);
   for (const block of blocks) {
@@ -112,10 +105,6 @@ export class StoredDocument {
     }
   }
 
-  summary(url: string, modified: number): DocumentSummary {
-    return decodeSummary(this.field(FIELD.summary).toString(), url, modified);
-  }
-
   /** Offsets are given only for sentences of the body. Fills and returns `sentences`. */
   sentences(sentences = new Sentences()): Sentences {
     const reader = new ByteReader(this.field(FIELD.sentences));
@@ -143,11 +132,6 @@ export class StoredDocument {
       headings.push([start, end]);
     }
     return headings;
-  }
-
-  leadingHeadings(): string[] {
-    const lines = this.field(FIELD.leadingHeadings).toString();
-    return lines === '' ? [] : lines.split('\n');
   }
 
   textLength(): number {

@@ -7,11 +7,14 @@ const MAX_VARINT_BYTES = 5;
 export const UINT32_BYTES = 4;
 
 const INITIAL_CAPACITY = 1024;
-/** Up to this length a loop beats making a view for a native copy. */
+/** Up to this length a loop beats a native call. */
 const SHORT_COPY = 48;
 
 const BYTE_BITS = 8;
 const LAST_BIT = 31;
+const LAST_ASCII = 0x7f;
+
+const NO_BYTES: Buffer = Buffer.alloc(0);
 
 /** Little-endian. It leaves out the checks of Buffer's own method, which cost more than the read. */
 export function int32At(bytes: Uint8Array, offset: number): number {
@@ -25,11 +28,26 @@ export function lowestBit(bits: number): number {
   return LAST_BIT - Math.clz32(bits & -bits);
 }
 
+// Masks that pick every other bit, every other pair and every other four, and a 1 in each byte.
+const ODD_BITS = 0x55555555;
+const ODD_PAIRS = 0x33333333;
+const ODD_FOURS = 0x0f0f0f0f;
+const EACH_BYTE = 0x01010101;
+
+/** The number of bits that are set. Neighbouring groups add up their counts, and the top byte gets the sum. */
+export function bitCount(bits: number): number {
+  const pairs = (bits - ((bits >>> 1) & ODD_BITS)) | 0;
+  const fours = (pairs & ODD_PAIRS) + ((pairs >>> 2) & ODD_PAIRS);
+  const bytes = (fours + (fours >>> 4)) & ODD_FOURS;
+  return Math.imul(bytes, EACH_BYTE) >>> (3 * BYTE_BITS);
+}
+
 export class ByteWriter {
   length = 0;
-  private bytes = Buffer.allocUnsafeSlow(INITIAL_CAPACITY);
+  /** Valid up to `length`, and until the next write. */
+  bytes = Buffer.allocUnsafeSlow(INITIAL_CAPACITY);
 
-  /** For values from 0 to 2³¹ − 1. */
+  /** For values from 0 to 2³² − 1. A reader gives them as signed 32-bit integers. */
   varint(value: number): void {
     this.reserve(MAX_VARINT_BYTES);
     const { bytes } = this;
@@ -43,14 +61,26 @@ export class ByteWriter {
     this.length = length;
   }
 
+  /** For values whose magnitude is below 2³¹. The sign goes into the lowest bit. */
+  signedVarint(value: number): void {
+    this.varint(((value << 1) ^ (value >> LAST_BIT)) >>> 0);
+  }
+
   uint32(value: number): void {
     this.reserve(UINT32_BYTES);
     for (let byte = 0; byte < UINT32_BYTES; byte++) this.bytes[this.length++] = value >>> (byte * BYTE_BITS);
   }
 
   text(value: string): void {
+    if (value.length <= SHORT_COPY && this.asciiText(value)) return;
     this.reserve(Buffer.byteLength(value));
     this.length += this.bytes.write(value, this.length);
+  }
+
+  /** The text after its length in bytes. */
+  measuredText(value: string): void {
+    this.varint(Buffer.byteLength(value));
+    this.text(value);
   }
 
   copy(source: Uint8Array, start = 0, end = source.length): void {
@@ -60,7 +90,10 @@ export class ByteWriter {
       this.length += end - start;
       return;
     }
-    for (let index = start; index < end; index++) this.bytes[this.length++] = source[index];
+    const { bytes } = this;
+    let { length } = this;
+    for (let index = start; index < end; index++) bytes[length++] = source[index];
+    this.length = length;
   }
 
   /** Moves what was written to the end of another writer. */
@@ -74,6 +107,18 @@ export class ByteWriter {
     return this.bytes.subarray(0, this.length);
   }
 
+  /** Writes nothing, and gives false, unless all of the text is ASCII. */
+  private asciiText(value: string): boolean {
+    this.reserve(value.length);
+    for (let index = 0; index < value.length; index++) {
+      const code = value.charCodeAt(index);
+      if (code > LAST_ASCII) return false;
+      this.bytes[this.length + index] = code;
+    }
+    this.length += value.length;
+    return true;
+  }
+
   private reserve(extra: number): void {
     if (this.length + extra <= this.bytes.length) return;
     const larger = Buffer.allocUnsafeSlow(Math.max(this.length + extra, this.bytes.length * 2));
@@ -84,7 +129,7 @@ export class ByteWriter {
 
 export class ByteReader {
   constructor(
-    public bytes: Buffer,
+    public bytes = NO_BYTES,
     public offset = 0,
   ) {}
 
@@ -123,5 +168,16 @@ export class ByteReader {
       shift += VALUE_BITS;
     } while (byte >= CONTINUES);
     return value;
+  }
+
+  measuredText(): string {
+    const length = this.varint();
+    this.offset += length;
+    return this.bytes.toString('utf8', this.offset - length, this.offset);
+  }
+
+  signedVarint(): number {
+    const value = this.varint();
+    return (value >>> 1) ^ -(value & 1);
   }
 }

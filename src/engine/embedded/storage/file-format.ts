@@ -9,11 +9,11 @@
  */
 import { YserverError } from '../../../core/errors.js';
 
-export const SEGMENT_FORMAT_VERSION = 1;
+export const SEGMENT_FORMAT_VERSION = 2;
 /** "YSEG". */
 export const MAGIC = 0x47455359;
 
-export const PAGE_BITS = 15;
+export const PAGE_BITS = 14;
 export const PAGE_SIZE = 1 << PAGE_BITS;
 
 export const TRAILER = { dataLength: 0, descriptionLength: 4, version: 8, magic: 12, checksum: 16, size: 20 };

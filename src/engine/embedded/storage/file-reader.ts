@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { codeOf, YserverError } from '../../../core/errors.js';
-import { int32At, UINT32_BYTES } from './bytes.js';
+import { type ByteReader, int32At, UINT32_BYTES } from './bytes.js';
 import {
   damagedFile,
   MAGIC,
@@ -54,8 +54,12 @@ export class FileReader<Description> {
     return this.pageAt(offset).toString('utf8', start, start + length);
   }
 
-  byte(offset: number): number {
-    return this.pageAt(offset)[offset & OFFSET_IN_PAGE];
+  /** Puts the reader on these bytes. Unlike `bytes`, it makes no new view of a page, and leaves their end unmarked. */
+  place(reader: ByteReader, offset: number, length: number): void {
+    const start = offset & OFFSET_IN_PAGE;
+    const isInOnePage = length > 0 && start + length <= PAGE_SIZE;
+    reader.bytes = isInOnePage ? this.pageAt(offset) : this.bytes(offset, length);
+    reader.offset = isInOnePage ? start : 0;
   }
 
   uint32(offset: number): number {
@@ -121,6 +125,7 @@ export class FileReader<Description> {
     const version = trailer.readUInt32LE(TRAILER.version);
     if (version > SEGMENT_FORMAT_VERSION)
       throw newerFile(this.path, 'format', version, SEGMENT_FORMAT_VERSION);
+    if (version < SEGMENT_FORMAT_VERSION) throw damagedFile(this.path, `no release has format ${version}`);
     return { dataLength, tail };
   }
 

@@ -1,20 +1,25 @@
 /**
- * Strings in ascending order, each with a 32-bit value. A key may repeat. In a file:
+ * Strings in ascending order, each with the same count of numbers. A key may repeat. In a file:
  *
- *     keys (UTF-8, one after another) | for each: where its key starts, its value | where the keys end
+ *     blocks of `BLOCK_SIZE` entries | where each block starts, and where the last ends (32 bits each)
+ *
+ * An entry is varints and bytes: how many bytes its key shares with the key before, how many follow, those
+ * bytes (UTF-8), the difference of its first number from the entry before (signed), and its other numbers.
+ * The first entry of a block follows an empty key with a first number of 0.
  */
-import { ByteWriter, UINT32_BYTES } from './bytes.js';
+import { ByteReader, ByteWriter, UINT32_BYTES } from './bytes.js';
 import type { FileReader } from './file-reader.js';
 import type { FileWriter } from './file-writer.js';
 
-const ENTRY_BYTES = 2 * UINT32_BYTES;
-const SAMPLE_STEP = 64;
+const BLOCK_SIZE = 16;
 const BYTE_VALUES = 256;
 
 export interface TableLocation {
-  readonly keys: number;
-  readonly entries: number;
+  readonly blocks: number;
+  readonly blockStarts: number;
   readonly count: number;
+  /** How many numbers an entry has. */
+  readonly width: number;
 }
 
 /** The entries from `start` up to, but without, `end`. */
@@ -25,49 +30,74 @@ export interface EntryRange {
 
 export class SortedTableWriter {
   count = 0;
-  private readonly keys = new ByteWriter();
-  private readonly entries = new ByteWriter();
+  private readonly blocks = new ByteWriter();
+  private readonly blockStarts = new ByteWriter();
+  private key = new ByteWriter();
+  private lastKey = new ByteWriter();
+  private lastNumber = 0;
+  private width = 0;
 
   /** Keys come in the order of JavaScript's `<`. */
-  add(key: string, value: number): void {
-    this.entries.uint32(this.keys.length);
-    this.entries.uint32(value);
-    this.keys.text(key);
-    this.count++;
+  add(text: string, first: number, ...others: number[]): void {
+    const { blocks, key, lastKey } = this;
+    if (this.count++ % BLOCK_SIZE === 0) {
+      this.blockStarts.uint32(blocks.length);
+      lastKey.length = 0;
+      this.lastNumber = 0;
+    }
+    key.length = 0;
+    key.text(text);
+    const shared = sharedLength(key, lastKey);
+    blocks.varint(shared);
+    blocks.varint(key.length - shared);
+    blocks.copy(key.bytes, shared, key.length);
+    blocks.signedVarint(first - this.lastNumber);
+    for (const number of others) blocks.varint(number);
+
+    this.key = lastKey;
+    this.lastKey = key;
+    this.lastNumber = first;
+    this.width = 1 + others.length;
   }
 
   writeTo(file: FileWriter): TableLocation {
-    this.entries.uint32(this.keys.length);
-    const keys = file.offset;
-    this.keys.drainInto(file.output);
-    const entries = file.offset;
-    this.entries.drainInto(file.output);
+    this.blockStarts.uint32(this.blocks.length);
+    const blocks = file.offset;
+    this.blocks.drainInto(file.output);
+    const blockStarts = file.offset;
+    this.blockStarts.drainInto(file.output);
     file.spill();
-    return { keys, entries, count: this.count };
+    return { blocks, blockStarts, count: this.count, width: this.width };
   }
 }
 
+/** It stays on the entry that it read last, so the next ones cost little. */
 export class SortedTable {
   readonly count: number;
-  /** Evenly spaced keys, read as searches meet them. They spare a search most of its steps in the file. */
-  private readonly samples: string[];
+  /** Of each block, read as searches meet them. */
+  private readonly firstKeys: string[];
+  private readonly reader = new ByteReader();
+  private readonly key = new ByteWriter();
+  private readonly numbers: Int32Array;
+  private index = -1;
 
   constructor(
     private readonly file: FileReader<unknown>,
     private readonly location: TableLocation,
   ) {
     this.count = location.count;
-    this.samples = new Array(Math.ceil(this.count / SAMPLE_STEP));
+    this.firstKeys = new Array(Math.ceil(this.count / BLOCK_SIZE));
+    this.numbers = new Int32Array(location.width);
   }
 
   keyAt(index: number): string {
-    const entry = this.location.entries + index * ENTRY_BYTES;
-    const start = this.file.uint32(entry);
-    return this.file.text(this.location.keys + start, this.file.uint32(entry + ENTRY_BYTES) - start);
+    this.moveTo(index);
+    return this.key.bytes.toString('utf8', 0, this.key.length);
   }
 
-  valueAt(index: number): number {
-    return this.file.uint32(this.location.entries + index * ENTRY_BYTES + UINT32_BYTES);
+  valueAt(index: number, column = 0): number {
+    this.moveTo(index);
+    return this.numbers[column];
   }
 
   equalTo(key: string): EntryRange {
@@ -80,55 +110,88 @@ export class SortedTable {
 
   /** The keys that are at least `least` and less than `beyond`. */
   between(least: string, beyond: string): EntryRange {
-    const start = this.lowerBound(least);
-    const bound = Buffer.from(beyond);
-    // Most ranges are short, so the end is sought in doubling steps from the start.
-    let low = start;
-    let step = 1;
-    while (low + step <= this.count && this.isBefore(low + step - 1, bound)) {
-      low += step;
-      step *= 2;
-    }
-    return { start, end: this.firstAtLeast(bound, low, Math.min(low + step - 1, this.count)) };
+    const block = this.lastBlockBefore(least, 0);
+    const start = this.firstAtLeast(least, block * BLOCK_SIZE);
+    // Most ranges end in the block where they start.
+    const goesOn = block + 1 < this.firstKeys.length && this.firstKeyOf(block + 1) < beyond;
+    const from = goesOn ? this.lastBlockBefore(beyond, block + 1) * BLOCK_SIZE : start;
+    return { start, end: this.firstAtLeast(beyond, from) };
   }
 
-  private lowerBound(key: string): number {
-    const { samples } = this;
-    let low = 0;
-    let high = samples.length;
+  /** The last block whose first key is less than this one, or else the earliest. */
+  private lastBlockBefore(key: string, earliest: number): number {
+    let low = earliest;
+    let high = this.firstKeys.length - 1;
     while (low < high) {
-      const middle = (low + high) >>> 1;
-      samples[middle] ??= this.keyAt(middle * SAMPLE_STEP);
-      if (samples[middle] < key) low = middle + 1;
-      else high = middle;
-    }
-    const from = Math.max(0, (low - 1) * SAMPLE_STEP);
-    return this.firstAtLeast(Buffer.from(key), from, Math.min(low * SAMPLE_STEP, this.count));
-  }
-
-  private firstAtLeast(key: Uint8Array, from: number, to: number): number {
-    let low = from;
-    let high = to;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.isBefore(middle, key)) low = middle + 1;
-      else high = middle;
+      const middle = (low + high + 1) >>> 1;
+      if (this.firstKeyOf(middle) < key) low = middle;
+      else high = middle - 1;
     }
     return low;
   }
 
-  /** Compares bytes, since making a string for each step would cost most of a look-up. */
-  private isBefore(index: number, key: Uint8Array): boolean {
-    const { file, location } = this;
-    const entry = location.entries + index * ENTRY_BYTES;
-    const start = file.uint32(entry);
-    const length = file.uint32(entry + ENTRY_BYTES) - start;
-    for (let at = 0; at < length && at < key.length; at++) {
-      const byte = file.byte(location.keys + start + at);
-      if (byte !== key[at]) return rankOfByte(byte) < rankOfByte(key[at]);
-    }
-    return length < key.length;
+  private firstKeyOf(block: number): string {
+    this.firstKeys[block] ??= this.keyAt(block * BLOCK_SIZE);
+    return this.firstKeys[block];
   }
+
+  private firstAtLeast(key: string, from: number): number {
+    const bytes = encoded(key);
+    let index = from;
+    while (index < this.count && this.isBefore(index, bytes)) index++;
+    return index;
+  }
+
+  /** Compares bytes, since making a string for each step would cost most of a look-up. */
+  private isBefore(index: number, other: ByteWriter): boolean {
+    this.moveTo(index);
+    const { key } = this;
+    const shared = sharedLength(key, other);
+    if (shared === key.length || shared === other.length) return key.length < other.length;
+    return rankOfByte(key.bytes[shared]) < rankOfByte(other.bytes[shared]);
+  }
+
+  private moveTo(index: number): void {
+    const firstOfBlock = index - (index % BLOCK_SIZE);
+    if (this.index > index || this.index < firstOfBlock) this.openBlock(firstOfBlock / BLOCK_SIZE);
+    while (this.index < index) this.readEntry();
+  }
+
+  private openBlock(block: number): void {
+    const { file, location } = this;
+    const start = file.uint32(location.blockStarts + block * UINT32_BYTES);
+    const end = file.uint32(location.blockStarts + (block + 1) * UINT32_BYTES);
+    file.place(this.reader, location.blocks + start, end - start);
+    this.index = block * BLOCK_SIZE - 1;
+    this.numbers[0] = 0;
+  }
+
+  private readEntry(): void {
+    const { reader, key, numbers } = this;
+    key.length = reader.varint();
+    const added = reader.varint();
+    key.copy(reader.bytes, reader.offset, reader.offset + added);
+    reader.offset += added;
+    numbers[0] += reader.signedVarint();
+    for (let column = 1; column < numbers.length; column++) numbers[column] = reader.varint();
+    this.index++;
+  }
+}
+
+const sought = new ByteWriter();
+
+/** Valid until the next call. */
+function encoded(key: string): ByteWriter {
+  sought.length = 0;
+  sought.text(key);
+  return sought;
+}
+
+function sharedLength(first: ByteWriter, second: ByteWriter): number {
+  const most = Math.min(first.length, second.length);
+  let shared = 0;
+  while (shared < most && first.bytes[shared] === second.bytes[shared]) shared++;
+  return shared;
 }
 
 /** JavaScript puts U+E000 to U+FFFF, which start with these bytes, after the characters above them. */

@@ -1,5 +1,11 @@
+/**
+ * A card is what lists need of a document: its summary as JSON, then its leading headings, a line each.
+ * Each of the two follows its length in bytes.
+ */
 import type { Attributes, IndexDocument, Part } from '../../../core/document.js';
 import type { DocumentSummary } from '../../engine.js';
+import { leadingHeadingsOf } from '../../headings.js';
+import type { ByteReader, ByteWriter } from '../storage/bytes.js';
 
 /** What is rarely set goes into an object at the end, where an absent key takes no room. */
 interface Extras {
@@ -21,7 +27,7 @@ type StoredSummary = [
   extras: Extras,
 ];
 
-export function encodeSummary(document: IndexDocument): string {
+export function writeCard(output: ByteWriter, document: IndexDocument): void {
   const { url, title, path, mime, charset, language, size, description, parts, attributes } = document;
   const extras: Extras = {
     description: description || undefined,
@@ -32,12 +38,19 @@ export function encodeSummary(document: IndexDocument): string {
   };
   const storedPath = url.endsWith(path) ? path.length : path;
   const stored: StoredSummary = [title, storedPath, mime, charset ?? null, language, size, extras];
-  return JSON.stringify(stored);
+  output.measuredText(JSON.stringify(stored));
+  output.measuredText(leadingHeadingsOf(document).join('\n'));
+}
+
+export function leadingHeadingsIn(card: ByteReader): string[] {
+  card.measuredText();
+  const lines = card.measuredText();
+  return lines === '' ? [] : lines.split('\n');
 }
 
 /** `modified` is NaN when unknown. */
-export function decodeSummary(json: string, url: string, modified: number): DocumentSummary {
-  const [title, path, mime, charset, language, size, extras]: StoredSummary = JSON.parse(json);
+export function summaryIn(card: ByteReader, url: string, modified: number): DocumentSummary {
+  const [title, path, mime, charset, language, size, extras]: StoredSummary = JSON.parse(card.measuredText());
   return {
     url,
     title,

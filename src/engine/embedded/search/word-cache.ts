@@ -1,0 +1,37 @@
+import { LRUCache } from 'lru-cache';
+import { MEGABYTE } from '../../../core/limits.js';
+import type { WordList } from './word-list.js';
+
+const MAX_WORDS = 20_000;
+const CAPACITY_BYTES = 32 * MEGABYTE;
+/** A longer list would push out too many others. */
+const MAX_LIST_BYTES = CAPACITY_BYTES / 16;
+/** What the objects around a list's numbers take. */
+const OVERHEAD_BYTES = 400;
+/** A shorter list is read again in less time than remembering its length would save. */
+const MIN_REMEMBERED_FREQUENCY = 1000;
+
+/** The decoded postings of the words that were last sought in one commit. It holds no result of a query. */
+export class WordCache {
+  private readonly lists = new LRUCache<string, WordList>({
+    max: MAX_WORDS,
+    maxSize: CAPACITY_BYTES,
+    maxEntrySize: MAX_LIST_BYTES,
+    sizeCalculation: (list) => list.byteLength + OVERHEAD_BYTES,
+  });
+  /** They outlast the lists, so that a common word need never again be read whole just to be counted. */
+  private readonly frequencies = new LRUCache<string, number>({ max: MAX_WORDS });
+
+  listOf(key: string): WordList | undefined {
+    return this.lists.get(key);
+  }
+
+  frequencyOf(key: string): number | undefined {
+    return this.frequencies.get(key);
+  }
+
+  keep(key: string, list: WordList): void {
+    this.lists.set(key, list);
+    if (list.count >= MIN_REMEMBERED_FREQUENCY) this.frequencies.set(key, list.count);
+  }
+}
