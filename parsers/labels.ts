@@ -3,7 +3,10 @@ import type { DocumentLabel } from './settings.js';
 
 /** The file's name; for a URL that ends in a slash, the name of its folder or else its host. */
 export function nameOf({ url, name }: DocumentLabel): string {
-  return name ?? decodePercents(lastSegment(url.split(/[?#]/, 1)[0]));
+  if (name !== undefined) return name;
+  const pathEnd = url.search(/[?#]/);
+  const segment = lastSegment(pathEnd < 0 ? url : url.slice(0, pathEnd));
+  return segment.includes('%') ? decodePercents(segment) : segment;
 }
 
 export function lastSegment(path: string): string {
@@ -18,7 +21,8 @@ export function extensionOf(name: string): string {
 
 /** A `Content-Type` without its parameters. A header sent twice arrives joined by a comma. */
 export function mediaTypeOf(contentType: string): string {
-  return contentType.split(/[;,]/, 1)[0].trim().toLowerCase();
+  const end = contentType.search(/[;,]/);
+  return (end < 0 ? contentType : contentType.slice(0, end)).trim().toLowerCase();
 }
 
 export function charsetOf(contentType: string | undefined): string | undefined {

@@ -99,7 +99,7 @@ export class CrawlSession implements Crawl {
       recorder.unchanged(pass, previous, { columns: check });
       return NOTHING_NEW;
     }
-    this.#intake.accept(pass, previous, { ...result, columns: { ...result.columns, ...check } });
+    this.#intake.accept(pass, previous, { ...result, columns: { ...check, ...result.columns } });
     return result.forCrawler;
   }
 

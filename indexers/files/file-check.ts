@@ -41,7 +41,7 @@ function record(
     }
     recorder.verdict(pass, previous, result.verdict);
   } else {
-    const reading = { ...result, columns: { ...result.columns, version } };
+    const reading = { ...result, columns: { version, ...result.columns } };
     if (reading.verdict) recorder.verdict(pass, previous, reading.verdict, reading);
     else recorder.written(pass, previous, reading, rejection);
   }

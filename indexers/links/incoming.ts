@@ -1,7 +1,8 @@
 import type { AreaRow } from '../../src/catalog/area-table.js';
 import type { Tables } from '../../src/catalog/tables.js';
+import { detach } from '../../src/core/text.js';
 import type { IncomingLinks } from '../../src/engine/writing.js';
-import { detach, LinkRow, linkKey } from './link-row.js';
+import { LinkRow, linkKey } from './link-row.js';
 
 /** A larger area is gone through in several rounds, so that memory stays bounded. */
 const TARGETS_PER_ROUND = 200_000;

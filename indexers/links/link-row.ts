@@ -31,6 +31,10 @@ export function linkKey(url: string): number {
 export class LinkRowWriter {
   readonly #textsByKey = new Map<number, string[]>();
 
+  has(key: number): boolean {
+    return this.#textsByKey.has(key);
+  }
+
   add(key: number, text: string): void {
     const texts = this.#textsByKey.get(key);
     if (!texts) this.#textsByKey.set(key, text === '' ? [] : [text]);
@@ -41,7 +45,10 @@ export class LinkRowWriter {
   finish(): Uint8Array | undefined {
     const count = this.#textsByKey.size;
     if (count === 0) return undefined;
-    const lines = [...this.#textsByKey.values()].map((texts) => texts.map(tidy).join(TEXT_END));
+    const lines: string[] = [];
+    for (const texts of this.#textsByKey.values()) {
+      lines.push(texts.length === 1 ? tidy(texts[0]) : texts.map(tidy).join(TEXT_END));
+    }
     const texts = lines.join(LINE_END);
 
     // A buffer of its own, because a message to another thread copies all of a shared one.
@@ -83,9 +90,4 @@ export class LinkRow {
     if (line.includes(TEXT_END)) return line.split(TEXT_END);
     return line === '' ? [] : [line];
   }
-}
-
-/** A slice of a string keeps all of that string alive. This gives a copy that does not. */
-export function detach(slice: string): string {
-  return ` ${slice}`.slice(1);
 }

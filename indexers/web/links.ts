@@ -1,8 +1,11 @@
 import iconv from 'iconv-lite';
-import { escapeBytes, normalizeUrl, splitQuery } from '../../src/core/url.js';
+import { escapeBytes, normalizeUrl, originOf, splitQuery } from '../../src/core/url.js';
 
 const NON_ASCII = /[\u0080-\u{10ffff}]/gu;
 const EVERY_BYTE = /./gs;
+/** A path that is in normal form as it stands, with no dot segment. */
+const PLAIN_PATH = /^(?!.*\/\.)[\w~-][\w~./-]*$/;
+const UP = '../';
 
 /** Gives the normal form of a link, or undefined if it leads to no web page or file. */
 export type LinkResolver = (href: string) => string | undefined;
@@ -11,17 +14,48 @@ export type LinkResolver = (href: string) => string | undefined;
 export function linkResolver(pageUrl: string, baseHref?: string, charset?: string): LinkResolver {
   const base = (baseHref && normalizeUrl(baseHref, pageUrl)) || pageUrl;
   const queryCharset = charset && !/^utf/i.test(charset) && iconv.encodingExists(charset) ? charset : '';
-  // Most links of a page differ from an earlier one only in their fragment.
-  const resolved = new Map<string, string | undefined>();
-
-  return (href) => {
-    const fragment = href.indexOf('#');
-    const reference = fragment < 0 ? href : href.slice(0, fragment);
-    if (resolved.has(reference)) return resolved.get(reference);
+  const resolveInFull = (reference: string) => {
     const url = normalizeUrl(queryCharset ? encodeQuery(reference, queryCharset) : reference, base);
     const leadsFromWebToDisk = url?.startsWith('file:') && !pageUrl.startsWith('file:');
-    resolved.set(reference, leadsFromWebToDisk ? undefined : url);
-    return resolved.get(reference);
+    return leadsFromWebToDisk ? undefined : url;
+  };
+  const resolvePlain =
+    base.startsWith('file:') === pageUrl.startsWith('file:') ? plainResolver(base) : undefined;
+  return (href) => {
+    const reference = withoutFragment(href);
+    return resolvePlain?.(reference) ?? resolveInFull(reference);
+  };
+}
+
+export function withoutFragment(href: string): string {
+  const fragment = href.indexOf('#');
+  return fragment < 0 ? href : href.slice(0, fragment);
+}
+
+/**
+ * Most links are a plain path, perhaps after some steps up, and the URL parser takes ten times as long
+ * over them. This gives undefined for all others.
+ */
+function plainResolver(base: string): LinkResolver {
+  const [address] = splitQuery(base);
+  const origin = originOf(address);
+  const isOnDisk = origin.startsWith('file:');
+  // On disk, the first segment may be a drive, which no step leaves.
+  const topFolderEnd = isOnDisk ? address.indexOf('/', origin.length + 1) : origin.length;
+  if (topFolderEnd < 0) return () => undefined;
+  const ownFolderEnd = address.lastIndexOf('/');
+  return (reference) => {
+    if (!isOnDisk && reference.startsWith('/')) {
+      return PLAIN_PATH.test(reference.slice(1)) ? origin + reference : undefined;
+    }
+    let folderEnd = ownFolderEnd;
+    let pathStart = 0;
+    for (; reference.startsWith(UP, pathStart); pathStart += UP.length) {
+      if (folderEnd <= topFolderEnd) return undefined;
+      folderEnd = address.lastIndexOf('/', folderEnd - 1);
+    }
+    const path = reference.slice(pathStart);
+    return PLAIN_PATH.test(path) ? address.slice(0, folderEnd + 1) + path : undefined;
   };
 }
 

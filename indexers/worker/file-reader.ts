@@ -44,7 +44,7 @@ export async function readFile(
   const controls = reader.controlsOf(job, outcome, origin);
   const parsed = area.follow && !controls.noFollow ? parsedOf(outcome) : undefined;
   const reading = readingOf(url, outcome, controls, parsed && reader.links.ofFile(url, parsed, area.prefix));
-  const result = { ...reading, columns: { ...reading.columns, checksum } };
+  const result = { ...reading, columns: { checksum, ...reading.columns } };
   return reading.verdict
     ? { result }
     : { result, document: await reader.documentOf(job, outcome, origin, controls) };

@@ -1,7 +1,9 @@
 import type { ParsedDocument } from '../../parsers/document.js';
+import { detach } from '../../src/core/text.js';
+import { splitQuery } from '../../src/core/url.js';
 import { prefixCovers } from '../../src/core/url-prefix.js';
-import { detach, LinkRowWriter, linkKey } from '../links/link-row.js';
-import { type LinkResolver, linkResolver } from '../web/links.js';
+import { LinkRowWriter, linkKey } from '../links/link-row.js';
+import { type LinkResolver, linkResolver, withoutFragment } from '../web/links.js';
 
 /** A page that says more than this, or stays longer, is a document that also refreshes. */
 const REDIRECT_PAGE = { textLength: 1000, seconds: 10 };
@@ -21,11 +23,6 @@ export function refreshTarget(url: string, parsed: ParsedDocument): string | und
   return target === url ? undefined : target;
 }
 
-function withoutFragment(href: string): string {
-  const fragment = href.indexOf('#');
-  return fragment < 0 ? href : href.slice(0, fragment);
-}
-
 /** Turns the links of parsed documents into rows for the catalog. */
 export class LinkCollector {
   /** Files come folder by folder, and neighbours share most of their links. */
@@ -40,16 +37,23 @@ export class LinkCollector {
   ): { urls: string[]; row?: Uint8Array } {
     const resolve = resolverOf(url, parsed);
     const row = new LinkRowWriter();
+    const urls: string[] = [];
     const keys = new Map<string, number>();
     for (const { href, text, nofollow } of parsed.links) {
-      const target = nofollow ? undefined : resolve(href);
-      if (target === undefined || target === url) continue;
-      const key = keys.get(target) ?? linkKey(target);
-      keys.set(target, key);
-      row.add(key, text);
+      if (nofollow) continue;
+      // Most links of a page differ from an earlier one only in their fragment.
+      const reference = withoutFragment(href);
+      let key = keys.get(reference);
+      if (key === undefined) {
+        const target = resolve(reference) ?? url;
+        key = target === url ? NOT_KEPT : linkKey(target);
+        keys.set(reference, key);
+        if (key !== NOT_KEPT && !row.has(key)) urls.push(target);
+      }
+      if (key !== NOT_KEPT) row.add(key, text);
     }
     for (const target of others) row.add(linkKey(target), '');
-    return { urls: [...keys.keys()], row: row.finish() };
+    return { urls, row: row.finish() };
   }
 
   /** For a file, only the links within its area matter: nothing is crawled from it. */
@@ -65,8 +69,8 @@ export class LinkCollector {
       let key = keys.get(reference);
       if (key === undefined) {
         // A file has no query, so a link with one leads to the same file.
-        const target = resolve(reference)?.split('?', 1)[0];
-        key = target !== undefined && prefixCovers(prefix, target) ? linkKey(target) : NOT_KEPT;
+        const [target] = splitQuery(resolve(reference) ?? '');
+        key = prefixCovers(prefix, target) ? linkKey(target) : NOT_KEPT;
         keys.set(detach(reference), key);
       }
       if (key !== NOT_KEPT) row.add(key, text);

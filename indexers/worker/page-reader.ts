@@ -37,20 +37,25 @@ export async function readPage(reader: DocumentReader, job: PageJob): Promise<Re
   const reading = readingOf(url, outcome, controls, links?.row);
   const document = reading.verdict ? undefined : await reader.documentOf(job, outcome, origin, controls);
   const text = parsed?.text ?? '';
+  const mainTextHash = text && digest(text);
   const columns = {
-    ...reading.columns,
-    checksum: isHtml && document ? pageChecksum(job, document, canonical) : bodyChecksum(),
-    textHash: parsed && text !== '' ? wholeTextHash(parsed, nameOf(label)) : null,
+    checksum: isHtml && document ? pageChecksum(job, document, mainTextHash, canonical) : bodyChecksum(),
+    textHash: parsed && text !== '' ? wholeTextHash(parsed, mainTextHash, nameOf(label)) : null,
     canonical: canonical && findArea(reader.config, canonical) === area ? canonical : null,
+    ...reading.columns,
   };
   const forCrawler = {
-    ...onward,
     links: links?.urls ?? [],
-    textHash: crc32(text),
-    wordsHash: crc32(text.replace(DIGITS, '')),
+    textHash: crc32(mainTextHash),
+    wordsHash: hashWithoutDigits(text),
     isLoginForm: parsed?.isLoginForm ?? false,
+    ...onward,
   };
-  return { ...reading, columns, document, forCrawler, mainTextHash: text && digest(text) };
+  return { document, forCrawler, mainTextHash, ...reading, columns };
+}
+
+function hashWithoutDigits(text: string): number {
+  return crc32(Buffer.from(text.replace(DIGITS, ''), 'utf16le'));
 }
 
 function originOf({ page, lastmod }: PageJob): Origin {
@@ -64,12 +69,17 @@ function canonicalOf({ url, page }: PageJob, parsed?: ParsedDocument): string | 
 }
 
 /** A generated page has new tokens and a new date in every answer, and is still the same document. */
-function pageChecksum(job: PageJob, document: IndexDocument, canonical?: string): string {
-  const { text, size: _size, modified: _modified, id: _id, ...rest } = document;
-  return digest(job.settings, text, rest, canonical);
+function pageChecksum(
+  job: PageJob,
+  document: IndexDocument,
+  mainTextHash: string,
+  canonical?: string,
+): string {
+  const { text: _text, size: _size, modified: _modified, id: _id, ...rest } = document;
+  return digest(job.settings, mainTextHash, rest, canonical);
 }
 
 /** A title that is only the file's name is no part of the text. */
-function wholeTextHash({ title, wholeText, text }: ParsedDocument, name: string): string {
-  return digest(title === name ? '' : title, wholeText || text);
+function wholeTextHash({ title, wholeText }: ParsedDocument, mainTextHash: string, name: string): string {
+  return digest(title === name ? '' : title, wholeText ? digest(wholeText) : mainTextHash);
 }

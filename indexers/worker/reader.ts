@@ -41,7 +41,7 @@ export class DocumentReader {
       return { status: 'out-of-memory', reason, title: nameOf(label), mime, parser: '' };
     }
     const { charset, content, remove } = this.config.areas[job.area];
-    return this.parser.parse({ ...label, bytes, charset, content, remove });
+    return this.parser.parse({ bytes, charset, content, remove, ...label });
   }
 
   controlsOf(job: ReadJob, outcome: ParseOutcome, { robotsHeaders }: Origin): PageControls {

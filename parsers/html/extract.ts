@@ -124,12 +124,12 @@ class PageReader implements HtmlVisitor {
     const head = this.head.finish(rest.text !== '');
     const asksPassword = this.seen.passwordFields > total(furniture, 'passwordFields');
     return {
-      ...head,
-      ...content,
       wholeText: content === whole ? undefined : whole.text,
       links: this.links.finish(whole.text),
       warnings: this.links.isFull ? ['its links past Limits.LinksPerPage were left out'] : [],
       isLoginForm: asksPassword && looksLikeLoginForm(head.title ?? '', content),
+      ...head,
+      ...content,
     };
   }
 

@@ -57,6 +57,7 @@ export class PageHead {
   /** Most readers never see a refresh in `<noscript>`, so it counts only if the page has nothing to show. */
   finish(hasText: boolean): Omit<Extraction, 'text'> {
     const meta = (name: string) => this.metaTags.get(name)?.[0];
+    const author = this.metaTags.get('author') ?? this.metaTags.get('dc.creator');
     return {
       title: this.title?.trim() || meta('og:title'),
       description: meta('description') || meta('og:description'),
@@ -65,9 +66,14 @@ export class PageHead {
       refresh: parseRefresh(meta('refresh') ?? (hasText ? undefined : this.noscriptRefresh) ?? ''),
       metaTags: Object.fromEntries(this.metaTags),
       language: toLanguage(this.language ?? meta('content-language')),
-      modified: DATE_NAMES.map((name) => toTime(meta(name))).find((time) => time !== undefined),
-      attributes: toAttributes({ author: this.metaTags.get('author') ?? this.metaTags.get('dc.creator') }),
+      modified: this.date(),
+      attributes: author ? toAttributes({ author }) : {},
     };
+  }
+
+  private date(): number | undefined {
+    const dates = DATE_NAMES.map((name) => this.metaTags.get(name)?.[0]).filter((date) => date !== undefined);
+    return dates.map(toTime).find((time) => time !== undefined);
   }
 }
 

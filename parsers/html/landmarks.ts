@@ -1,3 +1,4 @@
+import { detach } from '../../src/core/text.js';
 import { ATTRIBUTE, type TagAttributes } from './attributes.js';
 import type { Element } from './elements.js';
 
@@ -69,6 +70,10 @@ const MAX_NAMES_LENGTH = 300;
 /** A class such as `has-sidebar` is on what surrounds the thing that it names. */
 const STATE_CLASS = /(?:^|\s)(?:has|with|no|is|show|hide)[-_]\S*/g;
 
+/** The pages of a site use the same few classes again and again. */
+const knownNames = new Map<string, Landmark | undefined>();
+const MAX_KNOWN_NAMES = 1000;
+
 export function landmarkOf(element: Element, attributes: TagAttributes): Landmark | undefined {
   const byTag = BY_TAG.get(element.name);
   if (attributes.isEmpty || element.name === 'body') return byTag;
@@ -84,6 +89,14 @@ export function landmarkOf(element: Element, attributes: TagAttributes): Landmar
 
 function landmarkNamed(names: string | undefined): Landmark | undefined {
   if (names === undefined || names.length > MAX_NAMES_LENGTH || !MAY_BE_NAMED.test(names)) return undefined;
+  if (!knownNames.has(names)) {
+    if (knownNames.size >= MAX_KNOWN_NAMES) knownNames.clear();
+    knownNames.set(detach(names), matchNames(names));
+  }
+  return knownNames.get(names);
+}
+
+function matchNames(names: string): Landmark | undefined {
   const words = names.toLowerCase().replace(STATE_CLASS, '').replace(/[-_]/g, '').split(/\s+/);
   return BY_NAME.find(([pattern]) => words.some((word) => pattern.test(word)))?.[1];
 }

@@ -5,7 +5,7 @@ import { extractHtml } from './extract.js';
 export const parsePage: Parser = async (bytes, { charset: given, content, remove, limits }) => {
   const { text: source, charset } = decodeText(bytes, { charset: given, markup: true });
   if (content.length === 0 && remove.length === 0) {
-    return { ...extractHtml(source, limits, { withoutFurniture: true }), charset };
+    return { charset, ...extractHtml(source, limits, { withoutFurniture: true }) };
   }
 
   const { applySelectors } = await import('./selectors.js');

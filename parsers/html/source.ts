@@ -4,7 +4,12 @@ export interface Source {
   readonly units: Uint16Array;
 }
 
+/** Nearly every page fits, and a new array for each would keep the garbage collector busy. */
+const shared = new Uint16Array(2 ** 19);
+
+/** The units are good until the next call. */
 export function toSource(html: string): Source {
-  const bytes = Buffer.from(html, 'utf16le');
-  return { html, units: new Uint16Array(bytes.buffer, bytes.byteOffset, html.length) };
+  const units = html.length <= shared.length ? shared.subarray(0, html.length) : new Uint16Array(html.length);
+  Buffer.from(units.buffer, 0, units.byteLength).write(html, 'utf16le');
+  return { html, units };
 }

@@ -111,6 +111,7 @@ export function filePathOf(url: string): Buffer {
  * they are not UTF-8, or hide a control character.
  */
 export function readableUrl(url: string): string {
+  if (!url.includes('%') && !url.includes('xn--')) return url;
   const withHost = url.replace(PUNYCODE_HOST, (host) => domainToUnicode(host) || host);
   return withHost.replace(ESCAPE_RUN, (escapes) => {
     const text = unescapeBytes(escapes).toString();

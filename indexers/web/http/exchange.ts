@@ -44,7 +44,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const bytes = Buffer.concat(this.chunks, this.size);
     this.chunks = [];
     const encoding = headerValues(head, 'content-encoding').join(',');
-    return { ...head, body: encoding ? await decompress(bytes, encoding, this.limit) : bytes };
+    return { body: encoding ? await decompress(bytes, encoding, this.limit) : bytes, ...head };
   }
 
   fail(failure: FetchFailure): void {

@@ -1,7 +1,9 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { linkResolver } from '../../../indexers/web/links.js';
 import { pageControls } from '../../../indexers/web/page-controls.js';
 import { findAction, isLoginUrl } from '../../../indexers/web/url-kinds.js';
+import { normalizeUrl } from '../../../src/core/url.js';
 
 const PAGE = 'http://a.test/wiki/topics/view';
 
@@ -15,6 +17,37 @@ test.each([
   [undefined, 'file:///etc/hosts', undefined],
 ])('with base %j, the link %j leads to %s', (base, href, url) => {
   expect(linkResolver(PAGE, base)(href)).toBe(url);
+});
+
+test('a plain path leads where the URL parser says', () => {
+  const piece = fc.constantFrom(
+    '../',
+    './',
+    '/',
+    'a',
+    'B.html',
+    '~x-',
+    '.',
+    '..',
+    'C:',
+    '%7e',
+    '?q',
+    ' ',
+    '\n',
+  );
+  const text = fc.array(piece, { maxLength: 7 }).map((pieces) => pieces.join(''));
+  const root = fc.constantFrom(
+    'http://a.test/',
+    'https://a.test:8/b/c/',
+    'file:///',
+    'file:///C:/d/',
+    'file://h/s/',
+  );
+  const check = (start: string, path: string, href: string) => {
+    const page = normalizeUrl(start + path) ?? start;
+    expect(linkResolver(page)(href)).toBe(normalizeUrl(href, page));
+  };
+  fc.assert(fc.property(root, text, text, check), { seed: 1, numRuns: 20_000 });
 });
 
 test.each([
