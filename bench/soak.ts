@@ -3,12 +3,13 @@
  * open files and disk stay flat. Linux only. Usage: npm run bench:soak -- [MINUTES] [QUERIES_PER_SECOND]
  */
 
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MEGABYTE } from '../src/core/limits.js';
 import { folderMegabytes, scratchFolder, writeConfig } from './support/files.js';
 import { measureYserver, residentMegabytes } from './support/process.js';
-import { describeMachine, percentile, printTable, rounded } from './support/report.js';
+import { describeMachine, printTable, rounded } from './support/report.js';
 import { startYserver } from './support/server.js';
 
 const [minutes = 20, queriesPerSecond = 50] = process.argv.slice(2).map(Number);
@@ -16,23 +17,18 @@ const [minutes = 20, queriesPerSecond = 50] = process.argv.slice(2).map(Number);
 const DOCUMENTS = 1500;
 const WORDS_PER_DOCUMENT = 150;
 const CHANGED_PER_RUN = 120;
-const PAUSE_BETWEEN_RUNS_MILLISECONDS = 5000;
+/** Five seconds in a soak of 20 minutes. A shorter soak goes through its runs faster. */
+const PAUSE_BETWEEN_RUNS_MILLISECONDS = 250 * minutes;
 const RUNS_PER_FULL_RUN = 25;
 const PERIODS = 10;
-/** The third period, by which caches have filled, is what the last one is held against. */
-const WARM_PERIOD = 2;
+/** Segments swell with deletions and shrink with merges, so several periods are held against several. */
+const COMPARED_PERIODS = 3;
 const TOLERATED_GROWTH = 1.25;
 
 const SYLLABLES = [
   ['ka', 'lo', 'mi', 'ne', 'ru', 'sa', 'te', 'vo', 'di', 'pa', 'go', 'zu'],
   ['ка', 'ло', 'ми', 'не', 'ру', 'са', 'те', 'во', 'ди', 'па', 'го', 'зу'],
 ];
-
-interface Sample {
-  readonly memory: number;
-  readonly files: number;
-  readonly disk: number;
-}
 
 const below = (limit: number) => Math.floor(Math.random() * limit);
 
@@ -80,41 +76,57 @@ async function queryUntil(deadline: number): Promise<void> {
   }
 }
 
-/** Gives a sample from after each run. */
-async function reindexUntil(deadline: number): Promise<Sample[]> {
-  const samples: Sample[] = [];
+const indexDir = join(folder, 'workindex');
+
+function megabytesOf(name: RegExp): number {
+  const files = readdirSync(indexDir).filter((file) => name.test(file));
+  return files.reduce((sum, file) => sum + statSync(join(indexDir, file)).size, 0) / MEGABYTE;
+}
+
+const MEASURES = [
+  { name: 'Memory of serve, MB', isFlat: true, read: () => residentMegabytes(server.pid) },
+  { name: 'Open files', isFlat: true, read: () => readdirSync(`/proc/${server.pid}/fd`).length },
+  { name: 'Segments, MB', isFlat: true, read: () => folderMegabytes(join(indexDir, 'segments')) },
+  { name: 'Catalog, MB', isFlat: true, read: () => megabytesOf(/^catalog\.sqlite/) },
+  // It gains a row for each new query of a day, until days begin to expire.
+  { name: 'Query log, MB', isFlat: false, read: () => megabytesOf(/^queries\.sqlite$/) },
+  { name: 'Its journal, MB', isFlat: false, read: () => megabytesOf(/^queries\.sqlite-/) },
+];
+
+/** Gives all the measures from after each run. */
+async function reindexUntil(deadline: number): Promise<number[][]> {
+  const samples: number[][] = [];
   do {
     for (let count = 0; count < CHANGED_PER_RUN; count++) writeDocument(share, below(DOCUMENTS));
     const isFull = ++totals.runs % RUNS_PER_FULL_RUN === 0;
     await measureYserver(['index', '--config', config, ...(isFull ? ['--full'] : [])]);
     await sleep(PAUSE_BETWEEN_RUNS_MILLISECONDS);
-    samples.push({
-      memory: residentMegabytes(server.pid),
-      files: readdirSync(`/proc/${server.pid}/fd`).length,
-      disk: folderMegabytes(join(folder, 'workindex')),
-    });
+    samples.push(MEASURES.map(({ read }) => read()));
   } while (performance.now() < deadline);
   return samples;
 }
 
-const MEASURES = ['memory', 'files', 'disk'] as const;
 const start = performance.now();
-const medians: number[][] = [];
+const peaks: number[][] = [];
 const rows: (string | number)[][] = [];
 for (let period = 1; period <= PERIODS; period++) {
   const minute = (minutes * period) / PERIODS;
   const deadline = start + minute * 60_000;
   const [samples] = await Promise.all([reindexUntil(deadline), queryUntil(deadline)]);
-  const series = MEASURES.map((measure) => samples.map((sample) => sample[measure]));
-  medians.push(series.map((values) => percentile(values, 0.5)));
-  rows.push([rounded(minute), totals.requests, totals.runs, ...medians[period - 1].map(rounded)]);
+  peaks.push(MEASURES.map((_, column) => Math.max(...samples.map((sample) => sample[column]))));
+  rows.push([rounded(minute), totals.requests, totals.runs, ...peaks[period - 1].map(rounded)]);
   console.error(rows[period - 1].join('\t'));
 }
 
-console.log(`${describeMachine()}. Medians of each period.\n`);
-printTable(['Minute', 'Requests', 'Index runs', 'Memory of serve, MB', 'Open files', 'Index, MB'], rows);
-const grown = MEASURES.filter(
-  (_, column) => medians[PERIODS - 1][column] > TOLERATED_GROWTH * medians[WARM_PERIOD][column],
-);
-console.log(`Failed requests: ${totals.failures}. Grown since warming up: ${grown.join(', ') || 'nothing'}.`);
+/** The first period, in which caches fill, is left out. */
+function hasGrown(column: number): boolean {
+  const series = peaks.map((peak) => peak[column]);
+  const [early, late] = [series.slice(1, 1 + COMPARED_PERIODS), series.slice(-COMPARED_PERIODS)];
+  return Math.max(...late) > TOLERATED_GROWTH * Math.max(...early);
+}
+
+console.log(`${describeMachine()}. The greatest values of each period.\n`);
+printTable(['Minute', 'Requests', 'Index runs', ...MEASURES.map(({ name }) => name)], rows);
+const grown = MEASURES.filter(({ isFlat }, column) => isFlat && hasGrown(column)).map(({ name }) => name);
+console.log(`Failed requests: ${totals.failures}. Grown since warming up: ${grown.join('; ') || 'nothing'}.`);
 process.exit(totals.failures > 0 || grown.length > 0 ? 1 : 0);

@@ -1,8 +1,13 @@
 import { existsSync } from 'node:fs';
 import { Database } from '../../catalog/database.js';
 
+/** Left alone, SQLite lets the journal grow to 4 MB, and keeps the size of the largest day that expired. */
+const JOURNAL = { pages: 32, bytes: 256 * 1024 };
+
 const SCHEMA = `
   PRAGMA journal_mode = WAL;
+  PRAGMA wal_autocheckpoint = ${JOURNAL.pages};
+  PRAGMA journal_size_limit = ${JOURNAL.bytes};
   PRAGMA synchronous = NORMAL;
   PRAGMA secure_delete = ON;
   CREATE TABLE IF NOT EXISTS queries (
