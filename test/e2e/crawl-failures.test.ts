@@ -1,6 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { runJson } from '../support/cli.js';
 import { crawlerFor } from '../support/crawler.js';
+import { articles, makeCrawl } from '../support/indexing.js';
 import { page, redirect, startSite } from '../support/site.js';
 
 const pathsUpTo = (count) => Array.from({ length: count }, (_, index) => `/${index}`);
@@ -73,6 +75,27 @@ test('a site that goes down in mid-run fails the run and loses nothing', async (
     report: expect.stringContaining(`${site.origin} is down`),
   });
   expect(await crawler.paths()).toHaveLength(101);
+});
+
+test('a site that drops every connection from page 300 on gets few more, and the next run catches up', async () => {
+  const { index, site } = await makeCrawl(articles(1000), { HttpOptions: {} });
+  await index.run();
+  const revised = Object.entries(articles(1000)).map(([path, body]) => [path, `${body}<p>revised</p>`]);
+  const routes = Object.fromEntries(revised);
+  const total = async (word) => (await runJson(['search', `+${word}`], { cwd: index.folder })).total;
+
+  site.requests.length = 0;
+  site.routes = {
+    '*': ({ url, socket }) =>
+      site.requests.length > 300 ? void socket.destroy() : (routes[url] ?? { status: 404 }),
+  };
+  expect((await index.run()).areas).toMatchObject([{ status: 'incomplete', removed: 0 }]);
+  expect(site.requests.length).toBeLessThan(400);
+  expect(await total('article')).toBe(1000);
+
+  site.routes = routes;
+  expect(await index.run()).toMatchObject({ complete: true, failed: 0 });
+  expect(await total('revised')).toBe(1001);
 });
 
 test('endless, dripping, silent and explosive answers each end with a reason, and the rest is indexed', async () => {

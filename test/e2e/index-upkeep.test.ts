@@ -78,8 +78,9 @@ test('of indexers that start together on a new index, at least one works, and no
   const { index, folder } = await makeShare(memos(30));
   const results = await Promise.all([1, 2, 3].map(() => runCli(['index'], { cwd: folder })));
   for (const { stderr } of results.filter(({ status }) => status !== 0))
-    expect(stderr).toContain('holds the lock');
+    expect(stderr).toMatch(/holds the lock .*: process \d+/);
   expect(await index.find('memo')).toHaveLength(30);
+  expect(await runJson(['check'], { cwd: folder })).toMatchObject({ ok: true, documents: 30 });
 });
 
 test('Ctrl-C ends the run in good order', async () => {

@@ -1,5 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { manyFiles, SHARE, send } from '../http/intranet.js';
 import { runCli, runJson, startServer } from '../support/cli.js';
@@ -97,6 +99,22 @@ test('a full rebuild under 20 busy clients fails no request, and is searchable w
   expect(total).toBe(1);
   expect([...answers]).toEqual(['200 30']);
 });
+
+test.runIf(process.platform === 'linux')(
+  'a server lets go of replaced segments, even with no further query',
+  async () => {
+    const options = await indexedShare();
+    const server = await startServer(options);
+    const descriptors = `/proc/${server.child.pid}/fd`;
+    const openFiles = () => spawnSync('ls', ['-l', descriptors], { encoding: 'utf8' }).stdout;
+    expect(await totalOf(server, 'parking')).toBe(30);
+    const [oldSegment] = /[\w-]+\.yseg/.exec(openFiles());
+
+    await runJson(['index', '--full'], options);
+    await expect.poll(openFiles, PATIENTLY).not.toContain(oldSegment);
+    expect(readdirSync(join(options.cwd, 'workindex', 'segments'))).not.toContain(oldSegment);
+  },
+);
 
 test('with a Schedule, serve builds the first index and follows changes by itself', async () => {
   const options = share({ Schedule: '* * * * * *' });

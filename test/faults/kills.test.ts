@@ -1,5 +1,11 @@
 import { expect, test } from 'vitest';
-import { afterRequests, afterTime, killAt, seededNumbers } from '../support/kill-moments.js';
+import {
+  afterRequests,
+  afterSegmentChanges,
+  afterTime,
+  killAt,
+  seededNumbers,
+} from '../support/kill-moments.js';
 import { Ordeal } from '../support/ordeal.js';
 import { NO_SABOTAGE, type Phase, sabotageIndexer } from './support/saboteur.js';
 
@@ -7,6 +13,7 @@ const HOUR = { timeout: 3_600_000 };
 /** `any` is a moment by the clock, and `tidying` is the removal of old segments. */
 const KILLS = { crawling: 30, flushing: 30, committing: 40, linking: 20, merging: 30, tidying: 10, any: 20 };
 const KILLS_IN_FIRST_RUNS = 20;
+const INTERRUPTIONS = 20;
 
 const below = seededNumbers();
 
@@ -50,6 +57,32 @@ test.each(Object.entries(KILLS))(
     console.log(`${phase}: ${wanted} kills survived, ${ordeal.answeredQueries} queries answered`);
   },
 );
+
+test('Ctrl-C at any moment ends a run in good order', HOUR, async () => {
+  const ordeal = await Ordeal.create();
+  await ordeal.expectRecovery();
+  for (let stops = 0; stops < INTERRUPTIONS; ) {
+    ordeal.changeSources();
+    const ended = new AbortController();
+    const moment = stops % 4 === 0 ? afterRequests(1 + below(15)) : afterSegmentChanges(1 + below(16));
+    const indexer = ordeal.startIndexer();
+    moment(ordeal, ended.signal).then(
+      () => indexer.stop('SIGINT'),
+      () => {},
+    );
+    const { status, stderr } = await indexer.ended;
+    ended.abort();
+    // A signal that comes when the run is over ends the process as it does any other.
+    expect([null, 'SIGINT'], stderr).toContain(indexer.child.signalCode);
+    if (status === 1) {
+      expect(stderr).toContain('Interrupted');
+      stops++;
+    }
+    await ordeal.expectWholeCommit();
+    ordeal.expectNoStrayFiles();
+    await ordeal.expectRecovery();
+  }
+});
 
 test('the first run may be killed, with no other process to keep the catalog open', HOUR, async () => {
   const ordeal = await Ordeal.create();

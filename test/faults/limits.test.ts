@@ -1,12 +1,13 @@
-// Each input is past a default of docs/limits.md. Queries and requests are in test/http and test/query.
+// Each input is past a default of docs/limits.md. Queries and requests are in costly-queries.test.ts.
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { constants, deflateRawSync, gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { docx, zip } from '../parsers/office/samples.js';
+import { writeFiles } from '../support/folders.js';
 import { makeCrawl, makeShare, type TestIndex } from '../support/indexing.js';
-import { page, type Route, redirect } from '../support/site.js';
+import { type Handler, page, type Route, redirect } from '../support/site.js';
 import { costOf } from './support/cost.js';
 
 const MEGABYTE = 1 << 20;
@@ -34,6 +35,12 @@ function docxBomb(): Buffer {
 function nestedZip(depth: number): Buffer {
   return zip(depth === 0 ? { 'core.txt': 'core' } : { 'inner.zip': nestedZip(depth - 1) });
 }
+
+const endlessPage: Handler = (_, response) => {
+  const chunk = '<p>more'.repeat(100_000);
+  response.writeHead(200, { 'content-type': 'text/html' }).on('drain', () => response.write(chunk));
+  response.write(chunk);
+};
 
 /** Indexes under the cap, and gives all that the run and `explain` say. */
 async function refusalOf(index: TestIndex, path: string): Promise<string> {
@@ -76,6 +83,18 @@ describe('a file past a limit is refused quickly and by name, and its neighbour 
     expect((await refusalOf(index, name)).replaceAll(name, '')).toContain(cause);
   });
 
+  test.each([
+    ['ParseMemory', 'for (const kept = []; ; ) kept.push(Buffer.alloc(1e6, 1));', {}],
+    // At its default of a minute, the wait itself would pass the cap.
+    ['ParseTime', 'for (;;);', { ParseTime: 5 }],
+  ])('a parser that runs past %s', async (limit, body, Limits) => {
+    const { index, folder } = await makeShare({ 'a.own': 'x', 'a.txt': 'neighbour' });
+    writeFiles(folder, { 'parser.mjs': `export default () => { ${body} };` });
+    const DocFormat = { MimeType: 'application/x-own', Extensions: 'own', Module: './parser.mjs' };
+    await index.configure({ IndexedArea: { FilePrefix: 'share' }, DocFormat, Limits });
+    expect(await refusalOf(index, 'a.own')).toContain(limit);
+  });
+
   test('HTML nested 100,000 deep in an area with selectors', async () => {
     const files = { 'deep.html': `${'<div>'.repeat(100_000)}text`, 'a.txt': 'neighbour' };
     const { index } = await makeShare(files, { Remove: '.menu' });
@@ -99,6 +118,7 @@ describe('an address or an answer past a limit is refused quickly and by name, a
       '/bomb',
       () => ({ '/bomb': { headers: { 'content-encoding': 'gzip' }, body: gzipBomb() } }),
     ],
+    ['DocumentSize', '/endless', () => ({ '/endless': endlessPage })],
     ['LinksPerPage', '/links', () => ({ '/links': manyLinks() })],
   ])('%s', async (limit, path, routes) => {
     const { index } = await makeCrawl({ '/': page('neighbour', path), ...routes() }, { Exclude: 'closed/' });
