@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const MINUTE = 60_000;
@@ -18,10 +19,14 @@ const separateSuites = SEPARATE_SUITES.map((name) => ({
   include: [`test/${name}/**/*.test.ts`],
   testTimeout: 10 * MINUTE,
   hookTimeout: 10 * MINUTE,
-  fileParallelism: false,
+  fileParallelism: name === 'faults',
   globalSetup: name === 'opensearch' ? ['test/opensearch/support/cluster-setup.ts'] : [],
 }));
 
 export default defineConfig({
-  test: { projects: [defaultSuite, ...separateSuites].map((test) => ({ test })) },
+  test: {
+    // Tests mostly wait for the processes that they start, so even two cores run two files at once.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
+    projects: [defaultSuite, ...separateSuites].map((test) => ({ test })),
+  },
 });
