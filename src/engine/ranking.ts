@@ -138,9 +138,9 @@ function asTyped(word: Word): Word {
 
 /** Where the words follow each other directly, in their order. */
 function startsOfRun([first, ...rest]: readonly ArrayLike<number>[]): number[] {
-  let starts = Array.from(first);
+  let starts = first;
   for (const [index, positions] of rest.entries()) starts = keepFollowed(starts, positions, index + 1);
-  return starts;
+  return Array.from(starts);
 }
 
 /** What the search service gives to the parts of a query, where a typed word weighs 1. */

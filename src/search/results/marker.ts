@@ -24,7 +24,9 @@ export interface Scan {
 /** The marks of these matches, in order and with overlaps joined, counted from `origin`. */
 export function mergeMarks(matches: readonly Match[], origin = 0): Span[] {
   const merged: [number, number][] = [];
-  for (const [start, end] of matches.flatMap((match) => match.marks).sort((a, b) => a[0] - b[0])) {
+  const marks: Span[] = [];
+  for (const match of matches) marks.push(...match.marks);
+  for (const [start, end] of marks.sort((a, b) => a[0] - b[0])) {
     const last = merged.at(-1);
     if (last && start - origin < last[1]) last[1] = Math.max(last[1], end - origin);
     else merged.push([start - origin, end - origin]);
@@ -67,7 +69,9 @@ export class Marker {
     const matcher = this.matcherFor(tokenizer, rulesOf(language));
     const matches: Match[] = [];
     for (let token = 0; token < count; token++) {
-      for (const word of matcher.wordsOf(formIds[token])) {
+      const words = matcher.wordsOf(formIds[token]);
+      if (words.length === 0) continue;
+      for (const word of words) {
         const pattern = this.patternByFirstWord.get(word);
         if (pattern !== undefined && this.standsAt(pattern, token, tokenizer, matcher)) {
           matches.push(this.matchAt(pattern, token, tokenizer, text));

@@ -133,7 +133,8 @@ class Picker {
 export function makeSnippets({ document, excerpts }: Hit, marker: Marker, count: number): Snippet[] {
   if (document.noSnippet || count === 0) return [];
   const sourceOf = ({ text, start }: Partial<Excerpt> & { text: string }): Source => {
-    return { text, start, taken: [], ...marker.scan(text, document.language) };
+    const { matches, sentenceStarts } = marker.scan(text, document.language);
+    return { text, start, taken: [], matches, sentenceStarts };
   };
   const { description } = document;
   const isDescriptionNew = description && !excerpts.some(({ text }) => text.includes(description));

@@ -13,6 +13,8 @@ const MAX_ENTRIES = 70_000;
 const MAX_TEXT_LENGTH = 160;
 const MAX_INDEXED_WORDS = 12;
 const MAX_INDEXED_LETTERS = 12;
+/** A word nearer the start of its title ranks higher, in so many steps. Each costs memory for every prefix. */
+const POSITION_GRADES = 3;
 
 export interface Entry {
   readonly text: string;
@@ -80,7 +82,7 @@ export class TitleIndex {
     const key = JSON.stringify(access);
     const known = this.shelves.get(key);
     if (known) return known;
-    const index = new Index({ tokenize: 'forward', encode: wordsToIndex });
+    const index = new Index({ tokenize: 'forward', resolution: POSITION_GRADES, encode: wordsToIndex });
     const shelf = { access, entries: [], index, texts: new Set<string>() };
     this.shelves.set(key, shelf);
     return shelf;

@@ -59,7 +59,7 @@ export class Segment {
 
   get labels(): Labels {
     const { offset, length } = this.file.description.labels;
-    this.loadedLabels ??= JSON.parse(this.file.text(offset, length)) as Labels;
+    this.loadedLabels ??= JSON.parse(this.file.bytesOnce(offset, length).toString()) as Labels;
     return this.loadedLabels;
   }
 
@@ -111,9 +111,10 @@ export class Segment {
   bytesOf(document: number): DocumentBytes {
     const { file, columns } = this;
     return {
-      card: (output) => output.copy(file.bytes(columns.cardOffsets[document], columns.cardLengths[document])),
+      card: (output) =>
+        output.copy(file.bytesOnce(columns.cardOffsets[document], columns.cardLengths[document])),
       stored: (output) =>
-        output.copy(file.bytes(columns.storedOffsets[document], columns.storedLengths[document])),
+        output.copy(file.bytesOnce(columns.storedOffsets[document], columns.storedLengths[document])),
     };
   }
 

@@ -14,7 +14,7 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { Sentences } from '../../../analysis/sentences.js';
 import { isBodyZone } from '../../../analysis/zones.js';
 import type { IndexDocument, Span } from '../../../core/document.js';
-import { ByteReader, ByteWriter, UINT32_BYTES } from '../storage/bytes.js';
+import { ByteReader, ByteWriter, int32At, UINT32_BYTES } from '../storage/bytes.js';
 import type { FileReader } from '../storage/file-reader.js';
 
 const FIELD = { sentences: 0, headings: 1, blocks: 2 };
@@ -99,9 +99,10 @@ export class StoredDocument {
     private readonly file: FileReader<unknown>,
     offset: number,
   ) {
+    const lengths = file.bytesOnce(offset, FIELD_COUNT * UINT32_BYTES);
     this.offsets = [offset + FIELD_COUNT * UINT32_BYTES];
     for (let field = 0; field < FIELD_COUNT; field++) {
-      this.offsets.push(this.offsets[field] + file.uint32(offset + field * UINT32_BYTES));
+      this.offsets.push(this.offsets[field] + int32At(lengths, field * UINT32_BYTES));
     }
   }
 
@@ -157,7 +158,7 @@ export class StoredDocument {
 
   private blockText(offset: number, byteLength: number, codec: number): string {
     if (this.lastBlock.offset !== offset) {
-      const stored = this.file.bytes(offset, byteLength);
+      const stored = this.file.bytesOnce(offset, byteLength);
       const plain = codec === CODEC.deflate ? inflateRawSync(stored, INFLATE_OPTIONS) : stored;
       this.lastBlock = { offset, text: plain.toString() };
     }
@@ -170,6 +171,6 @@ export class StoredDocument {
   }
 
   private field(field: number): Buffer {
-    return this.file.bytes(this.offsets[field], this.offsets[field + 1] - this.offsets[field]);
+    return this.file.bytesOnce(this.offsets[field], this.offsets[field + 1] - this.offsets[field]);
   }
 }

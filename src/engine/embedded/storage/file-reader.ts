@@ -11,7 +11,7 @@ import {
   SEGMENT_FORMAT_VERSION,
   TRAILER,
 } from './file-format.js';
-import type { PageCache, PageTable } from './page-cache.js';
+import type { PageCache, PageRing, PageTable } from './page-cache.js';
 
 const OFFSET_IN_PAGE = PAGE_SIZE - 1;
 
@@ -42,16 +42,16 @@ export class FileReader<Description> {
     }
   }
 
-  bytes(offset: number, length: number): Buffer {
+  bytes(offset: number, length: number, ring = this.cache.lasting): Buffer {
     const start = offset & OFFSET_IN_PAGE;
-    if (length > 0 && start + length <= PAGE_SIZE) return this.pageAt(offset).subarray(start, start + length);
-    return this.copyInto(Buffer.allocUnsafe(length), offset);
+    if (length === 0 || start + length > PAGE_SIZE)
+      return this.copyInto(Buffer.allocUnsafe(length), offset, ring);
+    return this.pageAt(offset, ring).subarray(start, start + length);
   }
 
-  text(offset: number, length: number): string {
-    const start = offset & OFFSET_IN_PAGE;
-    if (length === 0 || start + length > PAGE_SIZE) return this.bytes(offset, length).toString();
-    return this.pageAt(offset).toString('utf8', start, start + length);
+  /** For bytes that will not be needed again soon. */
+  bytesOnce(offset: number, length: number): Buffer {
+    return this.bytes(offset, length, this.cache.brief);
   }
 
   /** Puts the reader on these bytes. Unlike `bytes`, it makes no new view of a page, and leaves their end unmarked. */
@@ -68,17 +68,16 @@ export class FileReader<Description> {
     return int32At(this.pageAt(offset), start) >>> 0;
   }
 
-  /** Fills the target with the bytes at this offset. */
-  copyInto<Target extends ArrayBufferView>(target: Target, offset: number): Target {
-    const bytes = new Uint8Array(target.buffer, target.byteOffset, target.byteLength);
+  /** Fills `bytes` with those at this offset. */
+  copyInto<Bytes extends Uint8Array>(bytes: Bytes, offset: number, ring = this.cache.brief): Bytes {
     for (let copied = 0; copied < bytes.length; ) {
       const start = (offset + copied) & OFFSET_IN_PAGE;
-      const piece = this.pageAt(offset + copied).subarray(start, start + bytes.length - copied);
+      const piece = this.pageAt(offset + copied, ring).subarray(start, start + bytes.length - copied);
       if (piece.length === 0) throw new RangeError(`Read past the end of ${this.path}`);
       bytes.set(piece, copied);
       copied += piece.length;
     }
-    return target;
+    return bytes;
   }
 
   verifyAllPages(): void {
@@ -92,12 +91,12 @@ export class FileReader<Description> {
     closeSync(this.descriptor);
   }
 
-  private pageAt(offset: number): Buffer {
+  private pageAt(offset: number, ring: PageRing = this.cache.lasting): Buffer {
     const pageNumber = offset >>> PAGE_BITS;
     const cached = this.pages[pageNumber];
     if (cached) return cached;
     const page = this.readPage(pageNumber);
-    this.cache.admit(this.pages, pageNumber, page);
+    ring.admit(this.pages, pageNumber, page);
     return page;
   }
 
