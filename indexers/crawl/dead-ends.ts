@@ -45,7 +45,8 @@ export async function forgetUnlinked(run: Run, pass: Pass, queue: CatalogQueue):
     await run.ledger.commit();
   };
   for (const row of run.tables.urls.deadEnds(pass.row.id)) {
-    if (!queue.wasMentioned(row.id) && candidates.push(row) >= CANDIDATES_PER_ROUND) await forgetCandidates();
+    if (!queue.mentioned.has(row.id) && candidates.push(row) >= CANDIDATES_PER_ROUND)
+      await forgetCandidates();
   }
   await forgetCandidates();
 }

@@ -6,6 +6,7 @@ import type { Pass } from '../run/pass.js';
 import type { Run } from '../run/run.js';
 import { crawlScopeOf } from '../run/settings.js';
 import type { CrawlQueue, Discovery, QueuedUrl } from '../source.js';
+import { IdSet } from './id-set.js';
 
 const CACHED_URL_CHARACTERS = 8_000_000;
 /** An interrupted pass that is older than this starts afresh. */
@@ -27,6 +28,9 @@ export class CatalogQueue implements CrawlQueue {
     maxSize: CACHED_URL_CHARACTERS,
     sizeCalculation: (_value, url) => url.length,
   });
+  readonly #takenRows = new WeakMap<QueuedUrl, UrlRow>();
+  /** The URLs that a start URL, a sitemap, a redirect or a fetched page has named in this run. */
+  readonly mentioned = new IdSet();
   /** How many URLs have not been taken yet. */
   waiting = 0;
 
@@ -34,10 +38,9 @@ export class CatalogQueue implements CrawlQueue {
     private readonly run: Run,
     passes: readonly Pass[],
   ) {
-    const { tables, catalog, config, number } = run;
+    const { tables, config, number } = run;
     this.#scope = crawlScopeOf(config);
     this.#areaIds = new Map(tables.areas.all().map(({ prefix, id }) => [prefix, id]));
-    catalog.exec('CREATE TEMP TABLE mentioned (id INTEGER PRIMARY KEY)');
     for (const pass of passes) {
       const origin = originOf(pass.area.prefix);
       const cursor = { pass, lastQueuedId: 0, tried: tables.urls.triedBefore(pass.row.id, number) };
@@ -70,13 +73,9 @@ export class CatalogQueue implements CrawlQueue {
     return taken;
   }
 
-  /** Whether a start URL, a sitemap, a redirect or a fetched page has named this URL in this run. */
-  wasMentioned(id: number): boolean {
-    return this.run.catalog.value('SELECT 1 FROM mentioned WHERE id = ?', id) !== undefined;
-  }
-
-  mention(id: number): void {
-    this.run.catalog.prepare('INSERT OR IGNORE INTO mentioned VALUES (?)').run(id);
+  /** The row of a URL as it was when it was taken. */
+  rowOf(queued: QueuedUrl): UrlRow | undefined {
+    return this.#takenRows.get(queued);
   }
 
   /** Validators hold only for a page that was read with the same settings, in a crawl of the same extent. */
@@ -94,13 +93,13 @@ export class CatalogQueue implements CrawlQueue {
 
     const knownId = urls.idOf(url);
     if (knownId !== undefined) {
-      this.mention(knownId);
+      this.mentioned.add(knownId);
       if (lastmod !== undefined) urls.setLastmod(knownId, lastmod);
       return false;
     }
     const row = { ...urls.draft(url, areaId), referrer: referrer ?? null, depth, lastmod: lastmod ?? null };
     urls.save(row);
-    this.mention(row.id);
+    this.mentioned.add(row.id);
     this.waiting++;
     return true;
   }
@@ -143,7 +142,7 @@ export class CatalogQueue implements CrawlQueue {
   #toQueued(pass: Pass, row: UrlRow): QueuedUrl {
     const { url, depth, state, cause, reason, rule, etag, lastModified } = row;
     const hasValidators = (etag ?? lastModified) !== null && this.#isCurrent(pass, row);
-    return {
+    const queued = {
       url,
       depth,
       state,
@@ -155,6 +154,8 @@ export class CatalogQueue implements CrawlQueue {
         ? { etag: etag ?? undefined, lastModified: lastModified ?? undefined }
         : undefined,
     };
+    this.#takenRows.set(queued, row);
+    return queued;
   }
 }
 

@@ -130,12 +130,12 @@ export class CrawlSession implements Crawl {
     catalog.quickTransaction(() => tables.notes.set(key, value));
   }
 
-  #find({ url, prefix }: QueuedUrl): [Pass, UrlRow] {
-    const pass = this.#passes.get(prefix);
-    const row = this.#run.tables.urls.get(url);
-    if (!pass || !row) throw new Error(`${url} was not taken from the queue.`);
+  #find(queued: QueuedUrl): [Pass, UrlRow] {
+    const pass = this.#passes.get(queued.prefix);
+    const row = this.queue.rowOf(queued);
+    if (!pass || !row) throw new Error(`${queued.url} was not taken from the queue.`);
     // If this run removes the document, `explain` can still say why until the next one.
-    if (row.searchable) this.queue.mention(row.id);
+    if (row.searchable) this.queue.mentioned.add(row.id);
     return [pass, row];
   }
 }

@@ -3,7 +3,7 @@ import type { CrawlQueue, QueuedUrl } from '../source.js';
 
 const BATCH = 64;
 /** Pages of one origin that may wait for their parser while the connections go on. */
-const MAX_WAITING_PAGES = 128;
+const MAX_WAITING_PAGES = 512;
 const MAX_WAITING_BYTES = 32 * MEGABYTE;
 
 /** Calls `onFetched` once it needs its connection no more, with the number of bytes that it holds. */

@@ -11,7 +11,7 @@ const KILOBYTE = 1024;
 const JOB_COST = 16 * KILOBYTE;
 const REQUEST_COST = 1024 * KILOBYTE;
 /** A worker takes about a second to warm up, so a short run is quicker with one. */
-const WORTH_A_WORKER = { cost: 64 * REQUEST_COST, secondsLeft: 2, secondsBusy: 5 };
+const WORTH_A_WORKER = { cost: 64 * REQUEST_COST, secondsLeft: 2, secondsBehind: 5 };
 const SECONDS_TO_LEARN_PACE = 1;
 const MAX_WAITING_FILES = 50_000;
 const MAX_WAITING_PAGES = 256;
@@ -30,6 +30,8 @@ export class WorkerPool implements ThreadListener {
   readonly #pages = new TaskQueue();
   /** When the newest thread started, and the work that has been done since. */
   #sinceStart = { tick: 0, cost: 0 };
+  /** When the workers last had room for all that waited, or the newest one started. */
+  #caughtUpTick = 0;
   #isDispatchDue = false;
   #isStopped = false;
   #error?: { cause: unknown };
@@ -142,6 +144,7 @@ export class WorkerPool implements ThreadListener {
       if (!thread) break;
       thread.send((this.#pages.length > 0 ? this.#pages : this.#files).take(REQUEST_COST));
     }
+    if (this.#files.length + this.#pages.length === 0) this.#caughtUpTick = performance.now();
     this.#wakeWaiters();
   }
 
@@ -160,11 +163,12 @@ export class WorkerPool implements ThreadListener {
     return isNeeded ? this.#startThread() : undefined;
   }
 
-  /** A crawl never queues much, so for it the time that has gone by is the only sign. */
+  /** A crawl never queues much, so for it a backlog that lasts is the only sign. */
   #isWorthAnotherThread(): boolean {
     const waiting = this.#files.cost + this.#pages.cost;
     const seconds = (performance.now() - this.#sinceStart.tick) / 1000;
-    if (waiting >= WORTH_A_WORKER.cost || seconds >= WORTH_A_WORKER.secondsBusy) return true;
+    const secondsBehind = (performance.now() - this.#caughtUpTick) / 1000;
+    if (waiting >= WORTH_A_WORKER.cost || secondsBehind >= WORTH_A_WORKER.secondsBehind) return true;
     const { cost } = this.#sinceStart;
     const knowsPace = cost > 0 && seconds >= SECONDS_TO_LEARN_PACE;
     return knowsPace && (waiting / cost) * seconds >= WORTH_A_WORKER.secondsLeft;
@@ -174,6 +178,7 @@ export class WorkerPool implements ThreadListener {
     const thread = new WorkerThread(this.setup, this);
     this.#threads.push(thread);
     this.#sinceStart = { tick: performance.now(), cost: 0 };
+    this.#caughtUpTick = performance.now();
     return thread;
   }
 
