@@ -26,7 +26,7 @@ const CODEC = { none: 0, deflate: 1 };
 const MIN_COMPRESSED_LENGTH = 300;
 const MAX_BYTES_PER_CODE_UNIT = 3;
 // The window need only span a block, and output chunks under 4 KB come from Node's pool.
-const DEFLATE_OPTIONS = { level: 1, windowBits: 14, memLevel: 6, chunkSize: 4000 };
+const DEFLATE_OPTIONS = { level: 2, windowBits: 14, memLevel: 6, chunkSize: 4000 };
 const INFLATE_OPTIONS = { windowBits: 14, chunkSize: BLOCK_LENGTH * MAX_BYTES_PER_CODE_UNIT };
 
 const ZONE_CHANGES = 1;
