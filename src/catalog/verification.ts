@@ -34,7 +34,7 @@ function verifySchema(catalog: Catalog): void {
 }
 
 function definitionsIn(database: Database): Map<string, string> {
-  const sql = 'SELECT name, CAST(sql AS TEXT) AS sql FROM sqlite_schema WHERE sql IS NOT NULL';
+  const sql = 'SELECT name, concat(type, tbl_name, sql) AS sql FROM sqlite_schema';
   const rows = database.prepare<{ name: string; sql: string }>(sql).all();
   return new Map(rows.map(({ name, sql }) => [name, sql.replace(/\s/g, '')]));
 }
