@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { inflateRawSync } from 'node:zlib';
+import { crc32, inflateRawSync } from 'node:zlib';
 import iconv from 'iconv-lite';
 import yauzl from 'yauzl';
 import { UnreadableError } from './document.js';
@@ -13,7 +13,7 @@ const UNICODE_PATH_FIELD = 0x7075;
 export interface ZipMember {
   /** The whole path, with forward slashes. */
   readonly name: string;
-  /** Throws `UnreadableError` if it is encrypted, or would unpack past the budget or `maxBytes`. */
+  /** Throws `UnreadableError` if it is encrypted or damaged, or would unpack past the budget or `maxBytes`. */
   read(maxBytes?: number): Promise<Buffer>;
 }
 
@@ -48,7 +48,7 @@ export async function openZip(bytes: Buffer, budget: UnpackBudget): Promise<Zip>
   listings.set(bytes, listing);
   const { file, entries } = listing;
 
-  async function read(entry: yauzl.Entry, maxBytes?: number): Promise<Buffer> {
+  async function unpack(entry: yauzl.Entry, maxBytes?: number): Promise<Buffer> {
     if (entry.isEncrypted()) throw new UnreadableError('encrypted', 'it is protected by a password');
     const { fileDataStart } = await file.readLocalFileHeaderPromise(entry, { minimal: true });
     const packed = bytes.subarray(fileDataStart, fileDataStart + entry.compressedSize);
@@ -58,6 +58,13 @@ export async function openZip(bytes: Buffer, budget: UnpackBudget): Promise<Zip>
     }
     budget.spend(packed.length);
     return packed;
+  }
+
+  /** yauzl leaves this to its caller, and damaged data often unpacks without an error. */
+  async function read(entry: yauzl.Entry, maxBytes?: number): Promise<Buffer> {
+    const content = await unpack(entry, maxBytes);
+    if (crc32(content) === entry.crc32) return content;
+    throw new UnreadableError('corrupt', `it is damaged: the checksum of ${nameOf(entry)} is wrong`);
   }
 
   const members = entries.map(

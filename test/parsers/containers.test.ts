@@ -61,6 +61,15 @@ describe('ZIP and gzip', () => {
     expect(document.warnings).toEqual([expect.stringMatching(/^bad\.docx: it is damaged/)]);
   });
 
+  test('a member with a wrong checksum is named, and its garbled text is not read', async () => {
+    const files = { 'price.txt': Buffer.from('100 roubles'), 'good.txt': Buffer.from('text') };
+    const archive = Buffer.from(zipSync(files, { level: 0 }));
+    archive.write('9', archive.indexOf('100 roubles'));
+    const document = await documentOf('a.zip', archive);
+    expect(document.text).toBe('price.txt\ngood.txt\ntext');
+    expect(document.warnings).toEqual([expect.stringMatching(/^price\.txt: it is damaged.*checksum/)]);
+  });
+
   test('an archive with a password is encrypted, and one that is cut short is corrupt', async () => {
     const archive = zip({ 'a.txt': 'text' });
     expect((await outcomeOf('a.zip', archive.subarray(0, 40))).status).toBe('corrupt');
