@@ -35,6 +35,8 @@ const BUILT_IN: Readonly<Record<number, string>> = {
   48: '##0.0E+0',
 };
 
+/** Such as `[h]:mm`. The library calls it a date, but it counts from no day. */
+const DURATION = /\[(?:h+|m+|s+)\]/i;
 const MONTH_AFTER_DAY = /(?<=\d\P{L}{1,2})(?:[ЯФАИСОНД][а-я]+ь|Март|Май|Август)/u;
 
 type Formatter = (value: number) => string;
@@ -71,7 +73,7 @@ export class CellFormats {
     const pattern = this.patterns.get(id) ?? builtIn;
     if (pattern === undefined || /^(general|@)?$/i.test(pattern)) return showInFull;
     const isDate = isDateFormat(pattern);
-    const shift = isDate && this.countsFrom1904 ? DAYS_FROM_1900_TO_1904 : 0;
+    const shift = isDate && this.countsFrom1904 && !DURATION.test(pattern) ? DAYS_FROM_1900_TO_1904 : 0;
     const options = { locale: isDate && this.isRussian ? 'ru' : 'en', dateErrorNumber: true };
     return (value) => {
       try {

@@ -96,6 +96,7 @@ describe('XLSX', () => {
     ['45366', { format: '14' }, '2024-03-15'],
     ['45366', { format: '14', strings: RUSSIAN }, '15.03.2024'],
     ['43904', { format: '14', settings: 'date1904="1"' }, '2024-03-15'],
+    ['1.5', { format: '46', settings: 'date1904="1"' }, '36:00:00'],
     ['45366.4375', { format: '20' }, '10:30'],
     ['45366', { format: '164', pattern: '[$-FC19]d mmmm yyyy "г."', strings: RUSSIAN }, '15 марта 2024 г.'],
     [
