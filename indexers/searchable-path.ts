@@ -1,4 +1,4 @@
-import { pathBelow } from './url-rules.js';
+import { pathBelow } from '../src/core/url.js';
 
 const WORD = /[\p{L}\p{N}]+/gu;
 /** Between `Annual` and `Report`, or a word and a number. Short runs, as in `v2` or a hash, stay whole. */

@@ -1,16 +1,10 @@
 import ignore, { type Ignore } from 'ignore';
 import type { Area, Location, UrlRule } from '../config/config.js';
-import { readableUrl, splitQuery } from '../src/core/url.js';
+import { pathBelow, readableUrl } from '../src/core/url.js';
 import type { Verdict } from './source.js';
 
 /** The pattern library remembers every path that it is asked about, so it is renewed now and then. */
 const QUESTIONS_PER_MATCHER = 50_000;
-
-/** The decoded path of a URL below a prefix that covers it. */
-export function pathBelow(prefix: string, url: string): string {
-  const [path] = splitQuery(url.slice(prefix.length));
-  return readableUrl(path).replace(/^\/+/, '');
-}
 
 function placeOf({ file, line }: Location): string {
   return `${file}:${line}`;

@@ -1,5 +1,7 @@
-import iconv from 'iconv-lite';
+import { createRequire } from 'node:module';
 import { escapeBytes, normalizeUrl, originOf, splitQuery } from '../../src/core/url.js';
+
+const require = createRequire(import.meta.url);
 
 const NON_ASCII = /[\u0080-\u{10ffff}]/gu;
 const EVERY_BYTE = /./gs;
@@ -13,7 +15,7 @@ export type LinkResolver = (href: string) => string | undefined;
 /** Resolves the links of one page as a browser would, given its `<base href>` and its charset. */
 export function linkResolver(pageUrl: string, baseHref?: string, charset?: string): LinkResolver {
   const base = (baseHref && normalizeUrl(baseHref, pageUrl)) || pageUrl;
-  const queryCharset = charset && !/^utf/i.test(charset) && iconv.encodingExists(charset) ? charset : '';
+  const queryCharset = charset && !/^utf/i.test(charset) ? charset : '';
   const resolveInFull = (reference: string) => {
     const url = normalizeUrl(queryCharset ? encodeQuery(reference, queryCharset) : reference, base);
     const leadsFromWebToDisk = url?.startsWith('file:') && !pageUrl.startsWith('file:');
@@ -67,6 +69,9 @@ function encodeQuery(reference: string, charset: string): string {
 }
 
 function encodeCharacter(character: string, charset: string): string {
+  // Few links need it, and it is slow to load.
+  const iconv: typeof import('iconv-lite').default = require('iconv-lite');
+  if (!iconv.encodingExists(charset)) return character;
   const bytes = iconv.encode(character, charset);
   const isInCharset = iconv.decode(bytes, charset) === character;
   return isInCharset ? escapeBytes(bytes, EVERY_BYTE) : encodeURIComponent(`&#${character.codePointAt(0)};`);

@@ -16,7 +16,8 @@ import { DocumentReader } from './reader.js';
 
 const { config, dryRun, currentJob }: WorkerSetup = workerData;
 const reader = new DocumentReader(config);
-const writer = dryRun ? undefined : await openBatchWriter(config);
+// Not awaited, so that the first document is read, and a parser's process starts, while this loads.
+const openedWriter = dryRun ? undefined : openBatchWriter(config);
 
 let isStopped = false;
 let giveUp = () => {};
@@ -34,11 +35,11 @@ function unlessStopped<Value>(work: () => Promise<Value>): Promise<Value | null>
 async function perform(job: Job): Promise<Result> {
   if (job.kind === 'page') return unlessStopped(() => readPage(reader, job));
   if (job.kind === 'write') {
-    await writer?.add(job.document);
+    await (await openedWriter)?.add(job.document);
     return { kind: 'written' };
   }
   const file = await unlessStopped(() => readFile(reader, job, dryRun));
-  if (file?.document) await writer?.add(file.document);
+  if (file?.document) await (await openedWriter)?.add(file.document);
   return file?.result ?? null;
 }
 
@@ -51,6 +52,7 @@ async function answer({ jobs, flush }: WorkRequest): Promise<Reply> {
     results.push(await perform(job));
   }
   currentJob[0] = NO_JOB;
+  const writer = await openedWriter;
   if (!flush && !writer?.isFull) return { results };
   return { results, batch: (await writer?.flush()) ?? { rejected: [] } };
 }
@@ -63,7 +65,7 @@ function describe(error: unknown): Reply {
 
 async function handle(request: WorkRequest | 'close'): Promise<void> {
   if (request !== 'close') return parentPort?.postMessage(await answer(request).catch(describe));
-  await Promise.allSettled([reader.parser.close(), writer?.close()]);
+  await Promise.allSettled([reader.parser.close(), openedWriter?.then((writer) => writer.close())]);
   // This ends the thread alone, even if a user's parser has left a timer behind.
   process.exit();
 }

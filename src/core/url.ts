@@ -118,3 +118,9 @@ export function readableUrl(url: string): string {
     return /[\p{Cc}\p{Bidi_Control}\uFFFD]/u.test(text) ? escapes : text;
   });
 }
+
+/** The decoded path of a URL below a prefix that covers it. */
+export function pathBelow(prefix: string, url: string): string {
+  const [path] = splitQuery(url.slice(prefix.length));
+  return readableUrl(path).replace(/^\/+/, '');
+}
