@@ -1,7 +1,4 @@
-export interface MetaTag {
-  readonly name: string;
-  readonly content: string;
-}
+import type { Attributes } from '../../src/core/document.js';
 
 /** What a page forbids. Each field is absent, or says where the ban stands, for `explain`. */
 export interface PageControls {
@@ -28,7 +25,7 @@ const DIRECTIVE_WITH_VALUE = /^(?:max-[\w-]+|unavailable_after)$/;
  */
 export function pageControls(
   robotName: string,
-  metaTags: readonly MetaTag[],
+  metaTags: Attributes,
   headers: readonly string[],
 ): PageControls {
   const robot = robotName.toLowerCase();
@@ -38,9 +35,11 @@ export function pageControls(
     for (const ban of words.flatMap((word) => BANS.get(word) ?? [])) controls[ban] ??= source;
   };
 
-  for (const { name, content } of metaTags) {
+  for (const name of Object.keys(metaTags)) {
     if (!isAddressed(name.trim().toLowerCase(), robot)) continue;
-    apply(splitDirectives(content), `<meta name="${name}" content="${content}">`);
+    for (const content of metaTags[name]) {
+      apply(splitDirectives(content), `<meta name="${name}" content="${content}">`);
+    }
   }
   for (const header of headers) apply(directivesFor(robot, header), `X-Robots-Tag: ${header}`);
   return controls;

@@ -46,9 +46,7 @@ export class DocumentReader {
 
   controlsOf(job: ReadJob, outcome: ParseOutcome, { robotsHeaders }: Origin): PageControls {
     if (!this.config.areas[job.area].obeyMetaRobots) return {};
-    const tags = Object.entries(parsedOf(outcome)?.metaTags ?? {});
-    const metaTags = tags.flatMap(([name, contents]) => contents.map((content) => ({ name, content })));
-    return pageControls(this.#robotNames[job.area], metaTags, robotsHeaders);
+    return pageControls(this.#robotNames[job.area], parsedOf(outcome)?.metaTags ?? {}, robotsHeaders);
   }
 
   /** The document to index. One that could not be parsed has only its name. */

@@ -2,13 +2,11 @@ import { setFlagsFromString } from 'node:v8';
 
 /**
  * Node 20 has no quick optimising compiler, and in a run of a few seconds its slow one takes a third of
- * the processor from the workers. These make it start later and inline less. Newer versions have a
- * quick one, and other flags.
+ * the processor from the workers. This makes it start later. Newer versions have a quick one, and other flags.
  */
-const NODE_20_FLAGS = ['--interrupt-budget=600000', '--max-inlined-bytecode-size-cumulative=200'];
+const NODE_20_FLAG = '--interrupt-budget=600000';
 
 /** It binds the whole process, so only a command may call it, and never the library. */
 export function tuneCompilerForIndexing(): void {
-  if (!process.versions.node.startsWith('20.')) return;
-  for (const flag of NODE_20_FLAGS) setFlagsFromString(flag);
+  if (process.versions.node.startsWith('20.')) setFlagsFromString(NODE_20_FLAG);
 }

@@ -70,7 +70,7 @@ test.each([
   [{}, ['otherbot: noindex, finder: nofollow'], ['noFollow']],
   [{}, ['unavailable_after: Friday, 25 Jun 2100 15:00:00 GMT, noarchive'], ['noArchive']],
 ])('meta tags %j and headers %j forbid %j', (tags, headers, bans) => {
-  const metaTags = Object.entries(tags).map(([name, content]) => ({ name, content }));
+  const metaTags = Object.fromEntries(Object.entries(tags).map(([name, content]) => [name, [content]]));
   expect(Object.keys(pageControls('Finder', metaTags, headers))).toEqual(bans);
 });
 
