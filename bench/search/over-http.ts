@@ -8,6 +8,7 @@ import { requestsPerSecond } from './throughput.js';
 
 const QUERIES = 1000;
 const LOAD_QUERIES = 10_000;
+const WARM_UP_ROUNDS = 5;
 const ROUTE_QUERIES = 500;
 const SUGGESTED_LETTERS = 4;
 
@@ -22,8 +23,10 @@ export async function compareOverHttp(
 ): Promise<Comparison[]> {
   const [warmUp, timed, load] = [LOAD_QUERIES, QUERIES, LOAD_QUERIES].map((count) => sampler.keywords(count));
   const measureSide = async (origin: string, pid: number, pathOf: (words: Words) => string) => {
-    await requestsPerSecond(origin, warmUp.map(pathOf), folder);
-    await requestsPerSecond(origin, warmUp.toReversed().map(pathOf), folder);
+    for (let round = 0; round < WARM_UP_ROUNDS; round++) {
+      const paths = warmUp.slice((round * LOAD_QUERIES) / WARM_UP_ROUNDS).map(pathOf);
+      await requestsPerSecond(origin, paths, folder);
+    }
     const latency = latencyOf(await timeRequests(origin, timed.map(pathOf)));
     const rate = await requestsPerSecond(origin, load.map(pathOf), folder);
     return { latency, rate, memory: residentMegabytes(pid) };
