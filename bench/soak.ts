@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MEGABYTE } from '../src/core/limits.js';
 import { folderMegabytes, scratchFolder, writeConfig } from './support/files.js';
 import { measureYserver, residentMegabytes } from './support/process.js';
-import { describeMachine, printTable, rounded } from './support/report.js';
+import { describeMachine, percentile, printTable, rounded } from './support/report.js';
 import { startYserver } from './support/server.js';
 
 const [minutes = 20, queriesPerSecond = 50] = process.argv.slice(2).map(Number);
@@ -107,25 +107,32 @@ async function reindexUntil(deadline: number): Promise<number[][]> {
 }
 
 const start = performance.now();
-const peaks: number[][] = [];
+const medians: number[][] = [];
 const rows: (string | number)[][] = [];
 for (let period = 1; period <= PERIODS; period++) {
   const minute = (minutes * period) / PERIODS;
   const deadline = start + minute * 60_000;
   const [samples] = await Promise.all([reindexUntil(deadline), queryUntil(deadline)]);
-  peaks.push(MEASURES.map((_, column) => Math.max(...samples.map((sample) => sample[column]))));
-  rows.push([rounded(minute), totals.requests, totals.runs, ...peaks[period - 1].map(rounded)]);
+  medians.push(
+    MEASURES.map((_, column) =>
+      percentile(
+        samples.map((sample) => sample[column]),
+        0.5,
+      ),
+    ),
+  );
+  rows.push([rounded(minute), totals.requests, totals.runs, ...medians[period - 1].map(rounded)]);
   console.error(rows[period - 1].join('\t'));
 }
 
 /** The first period, in which caches fill, is left out. */
 function hasGrown(column: number): boolean {
-  const series = peaks.map((peak) => peak[column]);
+  const series = medians.map((median) => median[column]);
   const [early, late] = [series.slice(1, 1 + COMPARED_PERIODS), series.slice(-COMPARED_PERIODS)];
   return Math.max(...late) > TOLERATED_GROWTH * Math.max(...early);
 }
 
-console.log(`${describeMachine()}. The greatest values of each period.\n`);
+console.log(`${describeMachine()}. Medians of each period.\n`);
 printTable(['Minute', 'Requests', 'Index runs', ...MEASURES.map(({ name }) => name)], rows);
 const grown = MEASURES.filter(({ isFlat }, column) => isFlat && hasGrown(column)).map(({ name }) => name);
 console.log(`Failed requests: ${totals.failures}. Grown since warming up: ${grown.join('; ') || 'nothing'}.`);

@@ -16,6 +16,9 @@ import { addMirrors } from './mirrors.js';
 import { SCHEMA } from './schema.js';
 import { verifyCatalog } from './verification.js';
 
+/** Long enough for a search to finish its read of the catalog. A backup is not waited for. */
+const READER_WAIT_MILLISECONDS = 100;
+
 /** The catalog of the one writer. Closing it frees the lock. */
 export class WritableCatalog extends Catalog {
   #lock?: WriterLock;
@@ -80,7 +83,7 @@ export class WritableCatalog extends Catalog {
   #leaveToReaders(): void {
     try {
       // While a server has the catalog open, SQLite leaves the last commits in the journal.
-      this.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+      this.exec(`PRAGMA busy_timeout = ${READER_WAIT_MILLISECONDS}; PRAGMA wal_checkpoint(TRUNCATE)`);
       // A writer that closes last deletes the journal's files, which no reader can make again on a full
       // disk. This attached reader closes after it, whenever the driver gets round to closing.
       this.prepare('ATTACH ? AS reader').run(`${pathToFileURL(this.file)}?mode=ro`);
