@@ -1,6 +1,5 @@
 import type { AreaRow } from '../../src/catalog/area-table.js';
 import type { Tables } from '../../src/catalog/tables.js';
-import { detach } from '../../src/core/text.js';
 import type { IncomingLinks } from '../../src/engine/writing.js';
 import { LinkRow, linkKey } from './link-row.js';
 
@@ -16,6 +15,8 @@ const FOLDER_INDEX = /(?<=\/)index\.html?$/;
 class Target {
   count = 0;
   #repeats?: Map<string, number>;
+  /** Stands for the last texts that can add no more. Most links are a menu's, and say the same again. */
+  #spentTexts?: number;
 
   constructor(
     readonly id: number,
@@ -26,11 +27,15 @@ class Target {
     this.count++;
     this.#repeats ??= new Map();
     if (this.#repeats.size >= MAX_DISTINCT_TEXTS) return;
+    const textsHash = row.textsHashAt(position);
+    if (textsHash === this.#spentTexts) return;
+    let isSpent = true;
     for (const text of row.textsAt(position)) {
-      const repeats = this.#repeats.get(text);
-      if (repeats === undefined) this.#repeats.set(detach(text), 1);
-      else if (repeats < MAX_REPEATS) this.#repeats.set(text, repeats + 1);
+      const repeats = Math.min((this.#repeats.get(text) ?? 0) + 1, MAX_REPEATS);
+      this.#repeats.set(text, repeats);
+      isSpent &&= repeats === MAX_REPEATS;
     }
+    if (isSpent) this.#spentTexts = textsHash;
   }
 
   toLinks(): IncomingLinks {

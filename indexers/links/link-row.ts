@@ -7,6 +7,7 @@ const MAX_TEXT_LENGTH = 80;
 /** Further links to one target mostly name places inside it, which its own text has anyway. */
 const MAX_TEXTS_PER_TARGET = 2;
 const LINE_END = '\n';
+const LINE_END_BYTE = 0x0a;
 const TEXT_END = '\t';
 const SEPARATORS = /[\t\n]/g;
 
@@ -69,11 +70,11 @@ function tidy(text: string): string {
   return text.slice(0, lastSpace > 0 ? lastSpace : MAX_TEXT_LENGTH).replace(SEPARATORS, ' ');
 }
 
-/** A row's distinct targets, by position. The texts are decoded only when one is asked for. */
+/** A row's distinct targets, by position. A text is decoded only when it is asked for. */
 export class LinkRow {
   readonly count: number;
   readonly #row: Buffer;
-  #lines?: string[];
+  #lines?: Lines;
 
   constructor(row: Uint8Array) {
     this.#row = Buffer.from(row.buffer, row.byteOffset, row.byteLength);
@@ -84,10 +85,37 @@ export class LinkRow {
     return this.#row.readUIntLE(COUNT_BYTES + position * KEY_BYTES, KEY_BYTES);
   }
 
+  /** Stands for the texts, and is quicker to get and to compare. */
+  textsHashAt(position: number): number {
+    this.#lines ??= findLines(this.#row, this.count);
+    return this.#lines.hashes[position];
+  }
+
   textsAt(position: number): string[] {
-    this.#lines ??= this.#row.toString('utf8', textsOffset(this.count)).split(LINE_END);
-    const line = this.#lines[position];
+    this.#lines ??= findLines(this.#row, this.count);
+    const { starts } = this.#lines;
+    const line = this.#row.toString('utf8', starts[position], starts[position + 1] - LINE_END.length);
     if (line.includes(TEXT_END)) return line.split(TEXT_END);
     return line === '' ? [] : [line];
   }
+}
+
+interface Lines {
+  /** With one more, where a line after the last would start. */
+  readonly starts: number[];
+  readonly hashes: number[];
+}
+
+function findLines(row: Buffer, count: number): Lines {
+  let offset = textsOffset(count);
+  const lines: Lines = { starts: [offset], hashes: [] };
+  while (lines.hashes.length < count) {
+    let hash = FNV_OFFSET | 0;
+    for (; offset < row.length && row[offset] !== LINE_END_BYTE; offset++) {
+      hash = Math.imul(hash ^ row[offset], FNV_PRIME);
+    }
+    lines.hashes.push(hash);
+    lines.starts.push(++offset);
+  }
+  return lines;
 }

@@ -77,9 +77,8 @@ async function finish(run: Run, passes: readonly Pass[], crawl?: CrawlSession): 
   await run.commitAll();
   noteEmptyAreas(run, passes);
   const removed = await dropOldAreas(run, passes);
-  // The workers' memory is free before the links need theirs.
-  await run.pool.close();
-  await rebuildIncomingLinks(run);
+  // The workers give up their memory while the links begin to need theirs.
+  await Promise.all([run.pool.close(), rebuildIncomingLinks(run)]);
   await dropStrays(run, passes);
   await run.engine.finish();
   return removed;

@@ -10,8 +10,10 @@ const KILOBYTE = 1024;
 /** What any job costs, however small its document. It also bounds the number of jobs in a request. */
 const JOB_COST = 16 * KILOBYTE;
 const REQUEST_COST = 1024 * KILOBYTE;
+const LONG_BACKLOG = 64 * REQUEST_COST;
+const REQUESTS_DURING_COMMIT = 12;
 /** A worker takes about a second to warm up, so a short run is quicker with one. */
-const WORTH_A_WORKER = { cost: 64 * REQUEST_COST, secondsLeft: 2, secondsBehind: 5 };
+const WORTH_A_WORKER = { cost: LONG_BACKLOG, secondsLeft: 2, secondsBehind: 5 };
 const SECONDS_TO_LEARN_PACE = 1;
 const MAX_WAITING_FILES = 50_000;
 const MAX_WAITING_PAGES = 256;
@@ -115,6 +117,7 @@ export class WorkerPool implements ThreadListener {
   }
 
   flushed(batch: Batch): void {
+    this.#stockUp();
     this.listener.flushed(batch);
   }
 
@@ -146,6 +149,15 @@ export class WorkerPool implements ThreadListener {
     }
     if (this.#files.length + this.#pages.length === 0) this.#caughtUpTick = performance.now();
     this.#wakeWaiters();
+  }
+
+  /** A commit is about to hold up this thread, and the workers are not to run dry meanwhile. */
+  #stockUp(): void {
+    for (const thread of this.#threads) {
+      while (this.#files.cost >= LONG_BACKLOG && thread.openRequests < REQUESTS_DURING_COMMIT) {
+        thread.send(this.#files.take(REQUEST_COST));
+      }
+    }
   }
 
   /** The jobs of one turn of the event loop travel together. */
