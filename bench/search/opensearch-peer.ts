@@ -6,7 +6,12 @@ const BULK_SIZE = 200;
 const SNIPPETS = { fragment_size: 200, number_of_fragments: 2 };
 
 /** Term vectors serve the fast vector highlighter, which on long pages is five times as quick as the default. */
-const TEXT_FIELD = { type: 'text', analyzer: 'both', term_vector: 'with_positions_offsets', store: true } as const;
+const TEXT_FIELD = {
+  type: 'text',
+  analyzer: 'both',
+  term_vector: 'with_positions_offsets',
+  store: true,
+} as const;
 const DEFINITION = {
   settings: {
     number_of_replicas: 0,

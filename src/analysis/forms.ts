@@ -7,7 +7,7 @@ const CYRILLIC = /\p{sc=Cyrillic}/u;
 const INVISIBLE = /[^\p{L}\p{M}\p{N}+#]|\p{Variation_Selector}/gu;
 const STRESS_MARKS = /[\u0300\u0301]/g;
 
-const LATIN_LOOKALIKES = 'AaBCcEeHKMOoPpTXxy';
+export const LATIN_LOOKALIKES = 'AaBCcEeHKMOoPpTXxy';
 const CYRILLIC_TWINS = 'АаВСсЕеНКМОоРрТХху';
 
 /** People type a Latin `c` in a Russian word, or an `ó` to show the stress, and nobody sees it. */

@@ -11,12 +11,14 @@ export class Sentences {
   offsets = new Int32Array(INITIAL_CAPACITY);
   zones = new Int32Array(INITIAL_CAPACITY);
 
+  reserve(capacity: number): void {
+    this.positions = withCapacity(this.positions, capacity);
+    this.offsets = withCapacity(this.offsets, capacity);
+    this.zones = withCapacity(this.zones, capacity);
+  }
+
   add(position: number, offset: number, zone: number): void {
-    if (this.count === this.positions.length) {
-      this.positions = withCapacity(this.positions, this.count + 1);
-      this.offsets = withCapacity(this.offsets, this.count + 1);
-      this.zones = withCapacity(this.zones, this.count + 1);
-    }
+    if (this.count === this.positions.length) this.reserve(this.count + 1);
     this.positions[this.count] = position;
     this.offsets[this.count] = offset;
     this.zones[this.count] = zone;

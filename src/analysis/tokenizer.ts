@@ -25,6 +25,8 @@ export const BLOCK_GAP = 8;
 /** Text without punctuation is cut into sentences of this length. */
 export const MAX_SENTENCE_WORDS = 256;
 
+export const NO_FORM = -1;
+
 export interface AnalyzedContent extends Omit<DocumentContent, 'parts'> {
   readonly path: string;
   readonly attributes?: Attributes;
@@ -63,11 +65,13 @@ export class Tokenizer {
   /** The text being scanned and a zero after it. Reading these is faster than reading a string. */
   private codes = new Uint16Array(INITIAL_CAPACITY);
   private codeBytes = Buffer.from(this.codes.buffer);
+  private unwantedInitials: Uint8Array | undefined;
   private nextPosition = 0;
   private sentenceStart = 0;
 
-  scanText(text: string): void {
-    this.reset();
+  /** A word whose first code unit is marked with 1 in `unwantedInitials` may get `NO_FORM`, which is quicker. */
+  scanText(text: string, unwantedInitials?: Uint8Array): void {
+    this.reset(unwantedInitials);
     this.scanWhole(text, TEXT_ZONE);
   }
 
@@ -89,7 +93,8 @@ export class Tokenizer {
     this.scan(scanned, text.length, TEXT_ZONE);
   }
 
-  private reset(): void {
+  private reset(unwantedInitials?: Uint8Array): void {
+    this.unwantedInitials = unwantedInitials;
     this.count = 0;
     this.sentences.count = 0;
     this.nextPosition = 0;
@@ -187,10 +192,19 @@ export class Tokenizer {
   private addToken(start: number, end: number, hash: number): void {
     if (this.count === this.formIds.length) this.grow();
     const token = this.count++;
-    this.formIds[token] = this.vocabulary.idOfSpelling(this.codes, start, end, hash);
+    this.formIds[token] = this.isUnwanted(start, end)
+      ? NO_FORM
+      : this.vocabulary.idOfSpelling(this.codes, start, end, hash);
     this.positions[token] = this.nextPosition++;
     this.starts[token] = start;
     this.ends[token] = end;
+  }
+
+  /** The word before a full stop is always needed, since it may be an abbreviation. */
+  private isUnwanted(start: number, end: number): boolean {
+    const { unwantedInitials, codes } = this;
+    if (!unwantedInitials || codes[start] >= unwantedInitials.length) return false;
+    return unwantedInitials[codes[start]] === 1 && codes[end] !== FULL_STOP;
   }
 
   private grow(): void {

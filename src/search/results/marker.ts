@@ -2,7 +2,7 @@ import type { Tokenizer } from '../../analysis/tokenizer.js';
 import { sharedTokenizer } from '../../analysis/tokens.js';
 import type { Span } from '../../core/document.js';
 import type { Phrase, Word } from '../../query/tree.js';
-import { rulesOf, WordMatcher } from './word-matcher.js';
+import { rulesOf, unwantedInitialsFor, WordMatcher } from './word-matcher.js';
 
 /** One occurrence of a word or phrase. */
 export interface Match {
@@ -45,6 +45,7 @@ export class Marker {
   /** The words of each pattern, as indexes into `words`. */
   private readonly sequences: readonly (readonly (number | null)[])[];
   private readonly patternByFirstWord: ReadonlyMap<number | null, number>;
+  private readonly unwantedInitials: Uint8Array;
   private readonly matchers = new Map<string, WordMatcher>();
 
   static of(patterns: readonly (Word | Phrase)[]): Marker {
@@ -56,6 +57,7 @@ export class Marker {
       (pattern.kind === 'word' ? [pattern] : pattern.words).map((word) => word && this.words.push(word) - 1),
     );
     this.patternByFirstWord = new Map(this.sequences.map(([first], pattern) => [first, pattern]));
+    this.unwantedInitials = unwantedInitialsFor(this.words);
   }
 
   marksIn(text: string, language: string): Span[] {
@@ -64,7 +66,7 @@ export class Marker {
 
   scan(text: string, language: string): Scan {
     const tokenizer = sharedTokenizer();
-    tokenizer.scanText(text);
+    tokenizer.scanText(text, this.unwantedInitials);
     const { count, formIds, sentences } = tokenizer;
     const matcher = this.matcherFor(tokenizer, rulesOf(language));
     const matches: Match[] = [];

@@ -1,4 +1,6 @@
+import { LATIN_LOOKALIKES } from '../../analysis/forms.js';
 import { isStemmedLanguage, lemmaKeys } from '../../analysis/lemmas.js';
+import { NO_FORM } from '../../analysis/tokenizer.js';
 import type { Vocabulary } from '../../analysis/vocabulary.js';
 import type { Word } from '../../query/tree.js';
 
@@ -23,14 +25,23 @@ export function rulesOf(language: string): string {
   return isStemmedLanguage(language) ? language : '';
 }
 
+/** A stem keeps the first letter, though not its accent, so most of a text's words need not be looked at. */
+export function unwantedInitialsFor(words: readonly Word[]): Uint8Array {
+  const unwanted = new Uint8Array(ASCII_CODES).fill(1);
+  for (const { form } of words) {
+    const initial = form.normalize('NFD').charAt(0);
+    const letters = initial.charCodeAt(0) < ASCII_CODES ? initial + initial.toUpperCase() : LATIN_LOOKALIKES;
+    for (const letter of letters) unwanted[letter.charCodeAt(0)] = 0;
+  }
+  return unwanted;
+}
+
 /** Tells which words of a query a form in a text stands for. */
 export class WordMatcher {
   private readonly found = new Map<number, readonly number[]>();
   private readonly keyTable: KeyTable;
   private readonly wordsByKey = new Map<string, number[]>();
   private readonly needsDictionary: boolean;
-  /** A stem keeps the first letter, though not its accent, so this rules out most forms without stemming. */
-  private readonly isInitial = new Uint8Array(ASCII_CODES);
 
   constructor(
     private readonly words: readonly Word[],
@@ -40,7 +51,6 @@ export class WordMatcher {
     this.keyTable = keyTableOf(vocabulary, language);
     this.needsDictionary = words.some(({ form, match }) => match === 'lemma' && CYRILLIC_WORD.test(form));
     for (const [index, { form, match }] of words.entries()) {
-      this.isInitial[form.normalize('NFD').charCodeAt(0)] = 1;
       for (const key of match === 'lemma' ? lemmaKeys(form, [language]) : []) {
         this.wordsByKey.set(key, [...(this.wordsByKey.get(key) ?? []), index]);
       }
@@ -49,8 +59,7 @@ export class WordMatcher {
 
   /** Indexes into the words. */
   wordsOf(formId: number): readonly number[] {
-    const initial = this.vocabulary.forms[formId].charCodeAt(0);
-    if (initial < ASCII_CODES && !this.isInitial[initial]) return NONE;
+    if (formId === NO_FORM) return NONE;
     let words = this.found.get(formId);
     if (!words) {
       words = this.compare(formId);

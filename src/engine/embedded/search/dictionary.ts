@@ -10,7 +10,7 @@ import { hashOfKey } from '../storage/key-filter.js';
 import type { EntryRange } from '../storage/sorted-table.js';
 import type { Corpus } from './corpus.js';
 
-const MAX_REMEMBERED = { words: 20_000, terms: 150_000 };
+const MAX_REMEMBERED = { words: 20_000, terms: 100_000 };
 
 const NO_ENTRIES: EntryRange = { start: 0, end: 0 };
 const NO_TERMS: readonly FoundTerm[] = [];
@@ -63,7 +63,7 @@ export class Dictionary {
     const key = wordKey(word);
     let found = this.found.get(key);
     if (!found) {
-      found = this.find(word);
+      found = this.amongAllForms(word) ?? this.find(word);
       this.found.set(key, found);
     }
     return found;
@@ -72,16 +72,32 @@ export class Dictionary {
   /** For a word that will not be needed again soon. */
   find(word: Word): FoundWord {
     const sought = soughtFor(word, this.languages);
-    const termsByPart = this.corpus.parts.map(({ segment }) => termsIn(segment, sought));
-    let termCount = 0;
-    let cost = 0;
-    for (const terms of termsByPart) {
-      termCount += terms.length;
-      for (const { postings } of terms) cost += postings.documentCount;
-    }
-    const mayRepeatDocuments = word.match !== 'exact' && termsByPart.some((terms) => terms.length > 1);
-    return { termsByPart, termCount, cost, mayRepeatDocuments };
+    return foundWordOf(
+      word,
+      this.corpus.parts.map(({ segment }) => termsIn(segment, sought)),
+    );
   }
+
+  /** A search asks for a word in all its forms, and then for the typed one. */
+  private amongAllForms(word: Word): FoundWord | undefined {
+    const allForms = word.match === 'exact' && this.found.peek(wordKey({ ...word, match: 'lemma' }));
+    if (!allForms) return undefined;
+    return foundWordOf(
+      word,
+      allForms.termsByPart.map((terms) => terms.filter((term) => term.isAsTyped)),
+    );
+  }
+}
+
+function foundWordOf({ match }: Word, termsByPart: FoundWord['termsByPart']): FoundWord {
+  let termCount = 0;
+  let cost = 0;
+  for (const terms of termsByPart) {
+    termCount += terms.length;
+    for (const { postings } of terms) cost += postings.documentCount;
+  }
+  const mayRepeatDocuments = match !== 'exact' && termsByPart.some((terms) => terms.length > 1);
+  return { termsByPart, termCount, cost, mayRepeatDocuments };
 }
 
 function hashed(text: string): HashedKey {

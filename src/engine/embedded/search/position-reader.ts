@@ -119,7 +119,7 @@ export class PositionReader implements WordPositions {
     if (opened.part !== this.part) {
       const part = this.visitedPart();
       const terms = this.dictionary.lookUp(word).termsByPart[this.corpus.parts.indexOf(part)];
-      opened.cursor.open(terms.map(({ postings }) => part.segment.cursor(postings)));
+      opened.cursor.open(terms.map(({ postings }) => part.segment.cursor(postings, this.local)));
       opened.part = part;
     }
     opened.cursor.moveTo(this.local);

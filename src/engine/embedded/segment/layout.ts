@@ -67,7 +67,7 @@ export interface SegmentDescription {
   readonly lemmaFilter: FilterLocation;
   /** URL to document. */
   readonly urls: TableLocation;
-  /** What the `url` filter compares, to document. */
+  /** What the `url` filter compares, to document. Empty in a segment of link text. */
   readonly addresses: TableLocation;
   readonly columns: Readonly<Record<keyof Columns, Extent>>;
   readonly labels: Extent;

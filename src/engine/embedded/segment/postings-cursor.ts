@@ -25,7 +25,7 @@ function excessIn(counts: number): number {
 /** No cursor keeps it between calls. */
 const positions = new ByteReader();
 
-/** Walks forward through the documents that hold a term. It starts on the first. */
+/** Walks forward through the documents that hold a term. It starts on the first that is at least `from`. */
 export class PostingsCursor {
   /** `END` once the cursor is exhausted. */
   document = 0;
@@ -48,10 +48,12 @@ export class PostingsCursor {
   constructor(
     private readonly file: FileReader<unknown>,
     private readonly term: TermPostings,
+    from: number,
   ) {
     this.lastBlock = Math.ceil(term.documentCount / BLOCK_SIZE) - 1;
-    this.openBlock(0);
+    this.openBlock(this.blockThatMayHold(from, 0));
     this.next();
+    this.seek(from);
   }
 
   next(): void {
@@ -76,7 +78,7 @@ export class PostingsCursor {
   /** Moves to the first document that is at least `target`. It never moves back. */
   seek(target: number): void {
     if (this.document >= target) return;
-    if (this.blockEnd < target) this.openBlock(this.blockThatMayHold(target));
+    if (this.blockEnd < target) this.openBlock(this.blockThatMayHold(target, this.block + 1));
     while (this.document < target) this.next();
   }
 
@@ -173,11 +175,11 @@ export class PostingsCursor {
     return this.file.uint32(this.term.offset + this.term.positionsLength + block * SKIP.size + field);
   }
 
-  /** The first of the later blocks that does not end before the target. */
-  private blockThatMayHold(target: number): number {
-    let low = this.block + 1;
+  /** The first block from `earliest` on that does not end before the target. */
+  private blockThatMayHold(target: number, earliest: number): number {
+    let low = earliest;
     let high = this.lastBlock;
-    // The very next block is the likeliest.
+    // The earliest is the likeliest.
     for (let middle = low; low < high; middle = (low + high) >>> 1) {
       if (this.skipField(middle, SKIP.lastDocument) < target) low = middle + 1;
       else high = middle;

@@ -119,6 +119,7 @@ export class SegmentWriter {
   finish(): void {
     this.writeCards();
     const urls = sortedTableOf(this.urls);
+    const holdsLinkText = this.numbers.linkCounts.some((count) => count > 0);
     const labels: Labels = { all: this.labels.items, sets: this.labelSets.items };
     const description: SegmentDescription = {
       analysisVersion: ANALYSIS_VERSION,
@@ -126,7 +127,7 @@ export class SegmentWriter {
       terms: this.terms.writeTo(this.file),
       lemmas: this.lemmas.writeTo(this.file),
       urls: urls.table.writeTo(this.file),
-      addresses: sortedTableOf(this.urls.map(addressOf)).table.writeTo(this.file),
+      addresses: sortedTableOf(holdsLinkText ? [] : this.urls.map(addressOf)).table.writeTo(this.file),
       termFilter: this.termFilter.writeTo(this.file),
       lemmaFilter: this.lemmaFilter.writeTo(this.file),
       columns: this.writeColumns(urls.ranks),

@@ -81,8 +81,8 @@ export class Segment {
     };
   }
 
-  cursor(postings: TermPostings): PostingsCursor {
-    return new PostingsCursor(this.file, postings);
+  cursor(postings: TermPostings, from = 0): PostingsCursor {
+    return new PostingsCursor(this.file, postings, from);
   }
 
   urlOf(document: number): string {

@@ -30,6 +30,7 @@ const DEFLATE_OPTIONS = { level: 2, windowBits: 14, memLevel: 6, chunkSize: 4000
 const INFLATE_OPTIONS = { windowBits: 14, chunkSize: BLOCK_LENGTH * MAX_BYTES_PER_CODE_UNIT };
 
 const ZONE_CHANGES = 1;
+const MIN_SENTENCE_BYTES = 2;
 const LAST_SINGLE_UNIT = 0xffff;
 
 const fields = Array.from({ length: FIELD_COUNT }, () => new ByteWriter());
@@ -109,17 +110,23 @@ export class StoredDocument {
   /** Offsets are given only for sentences of the body. Fills and returns `sentences`. */
   sentences(sentences = new Sentences()): Sentences {
     const reader = new ByteReader(this.field(FIELD.sentences));
+    const end = reader.bytes.length;
+    sentences.reserve(Math.ceil(end / MIN_SENTENCE_BYTES));
+    const { positions, offsets, zones } = sentences;
     let position = 0;
     let offset = 0;
     let zone = 0;
-    sentences.count = 0;
-    while (!reader.isAtEnd) {
+    let count = 0;
+    for (; reader.offset < end; count++) {
       const step = reader.varint();
       position += step >>> 1;
       if (step & ZONE_CHANGES) zone = reader.varint();
       offset += reader.varint();
-      sentences.add(position, offset, zone);
+      positions[count] = position;
+      offsets[count] = offset;
+      zones[count] = zone;
     }
+    sentences.count = count;
     return sentences;
   }
 

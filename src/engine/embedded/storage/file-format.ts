@@ -13,7 +13,7 @@ export const SEGMENT_FORMAT_VERSION = 2;
 /** "YSEG". */
 export const MAGIC = 0x47455359;
 
-export const PAGE_BITS = 14;
+export const PAGE_BITS = 13;
 export const PAGE_SIZE = 1 << PAGE_BITS;
 
 export const TRAILER = { dataLength: 0, descriptionLength: 4, version: 8, magic: 12, checksum: 16, size: 20 };

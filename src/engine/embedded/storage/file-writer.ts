@@ -6,7 +6,7 @@ import { codeOf, messageOf, YserverError } from '../../../core/errors.js';
 import { ByteWriter } from './bytes.js';
 import { MAGIC, MAX_DATA_LENGTH, PAGE_SIZE, SEGMENT_FORMAT_VERSION } from './file-format.js';
 
-const SPILL_SIZE = 32 * PAGE_SIZE;
+const SPILL_SIZE = 128 * PAGE_SIZE;
 
 /** Runs a write to a file, and turns its failure into an error that names the file and the cause. */
 export function writingTo<Result>(path: string, write: () => Result): Result {
