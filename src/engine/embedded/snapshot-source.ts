@@ -9,7 +9,7 @@ import { Segment } from './segment/segment.js';
 import { segmentPath } from './segment-files.js';
 import { PageCache } from './storage/page-cache.js';
 
-const CACHE_MEGABYTES = 48;
+const CACHE_MEGABYTES = 40;
 
 /** How often to look whether the catalog's file was deleted or replaced. */
 const FILE_CHECK_MILLISECONDS = 250;

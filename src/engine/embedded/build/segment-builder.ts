@@ -15,6 +15,18 @@ const MAX_DOCUMENTS = 100_000;
 const MAX_POSITIONS = 50_000_000;
 const MAX_STORED_BYTES = 256 * MEGABYTE;
 
+const BLANK_DOCUMENT = {
+  title: '',
+  description: '',
+  path: '',
+  mime: '',
+  language: '',
+  size: 0,
+  headings: [],
+  parts: [],
+  attributes: {},
+};
+
 /** Turns documents into one new segment. Their text goes to the file at once; their words wait in memory. */
 export class SegmentBuilder {
   private readonly inverter: Inverter;
@@ -61,8 +73,7 @@ export class SegmentBuilder {
   /** Link text is kept as a document of its own, with the id and URL of the one that the links lead to. */
   addLinkText({ id, url, count, texts }: IncomingLinks): void {
     const text = texts.join('\n');
-    const blank = { title: '', description: '', path: '', mime: '', language: '', size: 0 };
-    this.add({ ...blank, id, url, text, headings: [], parts: [], attributes: {} }, count);
+    this.add({ id, url, text, ...BLANK_DOCUMENT }, count);
   }
 
   finish(): void {

@@ -207,7 +207,7 @@ export class Evaluator {
   private costOf(query: Query): number {
     const words: Word[] = wordsOf(query);
     if (words.length === 0) return Number.MAX_SAFE_INTEGER;
-    return words.reduce((sum, word) => sum + this.source.dictionary.lookUp(word).cost, 0);
+    return words.reduce((sum, word) => sum + this.words.costOf(word), 0);
   }
 }
 

@@ -3,9 +3,9 @@ import { MEGABYTE } from '../../../core/limits.js';
 import type { WordList } from './word-list.js';
 
 const MAX_WORDS = 20_000;
-const CAPACITY_BYTES = 32 * MEGABYTE;
+const CAPACITY_BYTES = 64 * MEGABYTE;
 /** A longer list would push out too many others. */
-const MAX_LIST_BYTES = CAPACITY_BYTES / 16;
+const MAX_LIST_BYTES = CAPACITY_BYTES / 32;
 /** What the objects around a list's numbers take. */
 const OVERHEAD_BYTES = 400;
 /** A shorter list is read again in less time than remembering its length would save. */

@@ -37,6 +37,11 @@ export class WordMatcher {
     return this.keptList(word) ?? this.readList(word);
   }
 
+  /** Roughly, the number of postings that matching it has to go through. */
+  costOf(word: Word): number {
+    return this.keptList(word)?.count ?? this.source.dictionary.lookUp(word).cost;
+  }
+
   /** The number of visible documents that hold the word. */
   async frequencyOf(word: Word): Promise<number> {
     return this.knownFrequency(word, this.source.dictionary.lookUp(word)) ?? (await this.listOf(word)).count;
