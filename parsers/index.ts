@@ -33,6 +33,11 @@ export class DocumentParser {
     return this.registry.mimeOf(label);
   }
 
+  /** Whether such a document goes to the child process whatever it holds. */
+  isIsolated(label: DocumentLabel): boolean {
+    return this.registry.formatOf(label)?.isolated ?? false;
+  }
+
   /** Never throws for a bad document; only if the child process cannot start, or is closed meanwhile. */
   async parse(request: ParseRequest): Promise<ParseOutcome> {
     const size = request.bytes.length;

@@ -1,4 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads';
+import type { IndexDocument } from '../../src/core/document.js';
 import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
 import { openBatchWriter } from '../../src/engine/open.js';
 import { readFile } from './file-reader.js';
@@ -20,38 +21,64 @@ const reader = new DocumentReader(config);
 const openedWriter = dryRun ? undefined : openBatchWriter(config);
 
 let isStopped = false;
-let giveUp = () => {};
+const waysToGiveUp = new Set<() => void>();
 let isVerified = false;
 
+/** What a job has to report, and the document that it has for the batch. */
+interface Done {
+  readonly result: Result;
+  readonly document?: IndexDocument;
+}
+
 /** A parser may take a minute, and Ctrl-C does not wait for it. */
-function unlessStopped<Value>(work: () => Promise<Value>): Promise<Value | null> {
+function unlessStopped(work: () => Promise<Done>): Promise<Done> {
   return new Promise((resolve, reject) => {
-    giveUp = () => resolve(null);
-    if (isStopped) giveUp();
-    else work().then(resolve, reject);
+    const giveUp = () => resolve({ result: null });
+    if (isStopped) return giveUp();
+    waysToGiveUp.add(giveUp);
+    work()
+      .then(resolve, reject)
+      .finally(() => waysToGiveUp.delete(giveUp));
   });
 }
 
-async function perform(job: Job): Promise<Result> {
-  if (job.kind === 'page') return unlessStopped(() => readPage(reader, job));
-  if (job.kind === 'write') {
-    await (await openedWriter)?.add(job.document);
-    return { kind: 'written' };
+async function read(job: Job): Promise<Done> {
+  if (job.kind === 'write') return { result: { kind: 'written' }, document: job.document };
+  if (job.kind === 'file') return unlessStopped(() => readFile(reader, job, dryRun));
+  return unlessStopped(async () => ({ result: await readPage(reader, job) }));
+}
+
+/**
+ * The parser's process can read the next file while this thread indexes the last one. What this thread
+ * parses itself must wait for its turn, so that the right job is blamed if memory runs out.
+ */
+function readAhead(job: Job | undefined): Promise<Done> | undefined {
+  if (job?.kind !== 'file' || !reader.parser.isIsolated({ url: job.url })) return undefined;
+  const reading = read(job);
+  // A failure is thrown in its turn.
+  reading.catch(() => {});
+  return reading;
+}
+
+async function perform(jobs: readonly Job[]): Promise<Result[]> {
+  const results: Result[] = [];
+  let nextReading: Promise<Done> | undefined;
+  for (const [position, job] of jobs.entries()) {
+    currentJob[0] = position;
+    const reading = nextReading ?? read(job);
+    nextReading = readAhead(jobs[position + 1]);
+    const { result, document } = await reading;
+    if (document) await (await openedWriter)?.add(document);
+    results.push(result);
   }
-  const file = await unlessStopped(() => readFile(reader, job, dryRun));
-  if (file?.document) await (await openedWriter)?.add(file.document);
-  return file?.result ?? null;
+  currentJob[0] = NO_JOB;
+  return results;
 }
 
 async function answer({ jobs, flush }: WorkRequest): Promise<Reply> {
   if (!isVerified) await reader.parser.verify();
   isVerified = true;
-  const results: Result[] = [];
-  for (const job of jobs) {
-    currentJob[0] = results.length;
-    results.push(await perform(job));
-  }
-  currentJob[0] = NO_JOB;
+  const results = await perform(jobs);
   const writer = await openedWriter;
   if (!flush && !writer?.isFull) return { results };
   return { results, batch: (await writer?.flush()) ?? { rejected: [] } };
@@ -74,7 +101,7 @@ let lastRequest = Promise.resolve();
 parentPort?.on('message', (request: Request) => {
   if (request === 'stop') {
     isStopped = true;
-    giveUp();
+    for (const giveUp of waysToGiveUp) giveUp();
   } else {
     lastRequest = lastRequest.then(() => handle(request));
   }
