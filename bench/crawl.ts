@@ -1,7 +1,7 @@
 // Crawl and index over loopback, beside Scrapy's crawl alone: `npm run bench:crawl -- DIR`.
 // DIR is a site with an `index.html`, or holds the PostgreSQL manual somewhere below it.
 
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../src/core/errors.js';
 import { packageFile } from '../src/core/package.js';
@@ -29,23 +29,33 @@ function findSite(folder: string): string {
 
 async function runRound(pages: Pages, hosts: number, latency: number) {
   const site = await serve(pages, hosts, latency);
-  const config = writeConfig(scratchFolder(), {
+  const folder = scratchFolder();
+  const config = writeConfig(folder, {
     DefaultAreaOptions: { HttpOptions: { Connections: CONNECTIONS } },
     StartUrls: site.urls,
   });
   const counted = async (work: Promise<{ seconds: number }>) => ({
     ...(await work),
-    bodies: site.takeBodyCount(),
+    paths: site.takeSentPaths(),
   });
   const first = await counted(measureYserver(['index', '-c', config]));
   const rerun = await counted(measureYserver(['index', '-c', config]));
+  const fileOfPaths = join(folder, 'paths');
+  writeFileSync(fileOfPaths, [...new Set(first.paths)].join('\n'));
+  const client = [
+    packageFile('dist/bench/crawl/bare-client.js'),
+    fileOfPaths,
+    String(CONNECTIONS),
+    ...site.urls,
+  ];
+  const bare = await counted(measure(process.execPath, client));
   const spider = [packageFile('bench/crawl/spider.py'), String(CONNECTIONS), ...site.urls];
   const scrapy = await counted(measure(PYTHON, spider)).catch((error) => {
     console.error(`Scrapy is left out: ${messageOf(error)}`);
-    return { seconds: Number.NaN, bodies: 0 };
+    return { seconds: Number.NaN, paths: [] };
   });
   site.close();
-  return { first, rerun, scrapy };
+  return { first, rerun, bare, scrapy };
 }
 
 const pages = readPages(findSite(firstArgument('bench:crawl -- DIR')));
@@ -54,12 +64,12 @@ const rows = [];
 for (const { name, hosts, latency, rounds } of SCENARIOS) {
   const results: Awaited<ReturnType<typeof runRound>>[] = [];
   while (results.length < rounds) results.push(await runRound(pages, hosts, latency));
-  const [first, rerun, scrapy] = (['first', 'rerun', 'scrapy'] as const).map((run) => ({
+  const [first, rerun, bare, scrapy] = (['first', 'rerun', 'bare', 'scrapy'] as const).map((run) => ({
     seconds: percentile(
       results.map((result) => result[run].seconds),
       0.5,
     ),
-    bodies: Math.max(...results.map((result) => result[run].bodies)),
+    bodies: Math.max(...results.map((result) => result[run].paths.length)),
   }));
   const describe = ({ seconds, bodies }: typeof first) => `${rounded(seconds)} s, ${bodies} pages`;
   const fastestPossible = ((first.bodies / hosts / CONNECTIONS) * latency) / 1000;
@@ -69,6 +79,7 @@ for (const { name, hosts, latency, rounds } of SCENARIOS) {
     describe(scrapy),
     `${rounded(scrapy.seconds / first.seconds)}x`,
     latency === 0 ? '' : `${rounded(fastestPossible)} s`,
+    describe(bare),
     describe(rerun),
   ]);
 }
@@ -80,6 +91,7 @@ printTable(
     'Scrapy: crawl',
     'Ratio',
     'What the connections allow',
+    'A bare client',
     'Rerun, no change',
   ],
   rows,

@@ -12,8 +12,8 @@ export type Pages = ReadonlyMap<string, Buffer>;
 
 export interface StaticSite {
   readonly urls: string[];
-  /** How many bodies have been sent since the last call. */
-  takeBodyCount(): number;
+  /** The paths whose bodies have been sent since the last call, once for each time. */
+  takeSentPaths(): string[];
   close(): void;
 }
 
@@ -23,12 +23,12 @@ export function readPages(folder: string): Pages {
 
 /** Serves pages from memory on 127.0.0.1, 127.0.0.2 and so on, each answer after `latency` milliseconds. */
 export async function serve(pages: Pages, hosts: number, latency: number): Promise<StaticSite> {
-  let bodies = 0;
+  const sentPaths: string[] = [];
   const answer = ({ url = '', headers }: IncomingMessage, response: ServerResponse) => {
     const body = pages.get(url);
     if (body === undefined) return response.writeHead(404).end();
     if (headers['if-none-match'] === ETAG) return response.writeHead(304).end();
-    bodies++;
+    sentPaths.push(url);
     const type = lookup(url) || 'application/octet-stream';
     return response
       .writeHead(200, { 'content-type': type, 'content-length': body.length, etag: ETAG })
@@ -47,11 +47,7 @@ export async function serve(pages: Pages, hosts: number, latency: number): Promi
       const { address, port } = server.address() as AddressInfo;
       return `http://${address}:${port}/index.html`;
     }),
-    takeBodyCount() {
-      const count = bodies;
-      bodies = 0;
-      return count;
-    },
+    takeSentPaths: () => sentPaths.splice(0),
     close() {
       for (const server of servers) server.close();
     },
