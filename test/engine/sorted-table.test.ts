@@ -12,7 +12,8 @@ test('a table finds the keys that a scan finds, in every plane of Unicode and ac
   const keys = fc.sample(key, { seed: 1, numRuns: 20_000 }).sort();
   const output = new FileWriter(join(tempFolder(), 'table'));
   const writer = new SortedTableWriter();
-  for (const [index, each] of keys.entries()) writer.add(each, index);
+  const numbers = fc.sample(fc.tuple(fc.nat(), fc.nat()), { seed: 1, numRuns: keys.length });
+  for (const [index, each] of keys.entries()) writer.add(each, ...numbers[index]);
   output.finish(writer.writeTo(output));
 
   const file = new FileReader(output.path, new PageCache(1));
@@ -23,6 +24,8 @@ test('a table finds the keys that a scan finds, in every plane of Unicode and ac
     expect(keysIn(table.startingWith(wanted))).toEqual(keys.filter((each) => each.startsWith(wanted)));
   });
   fc.assert(property, { seed: 2, numRuns: 100 });
-  expect(keys.map((_, index) => table.keyAt(table.valueAt(index)))).toEqual(keys);
+  const backwards = [...keys.keys()].reverse();
+  expect(backwards.map((index) => table.keyAt(index)).reverse()).toEqual(keys);
+  expect(keys.map((_, index) => [table.valueAt(index), table.valueAt(index, 1)])).toEqual(numbers);
   file.close();
 });

@@ -1,5 +1,6 @@
 import { zipSync } from 'fflate';
 import { beforeAll, expect, test } from 'vitest';
+import { Marker } from '../../src/search/results/marker.js';
 import { indexFiles, marked, page } from './support.js';
 
 const FILLER = 'Nothing of note happens in this sentence of the long report. ';
@@ -83,4 +84,14 @@ test('nosnippet shows no text anywhere, and noarchive no copy', async () => {
 test('the stored copy marks every match of the query that was run, and nothing excluded', async () => {
   const document = await index.searcher.markedDocument((await first('boiler')).url, 'boilr ~ tank');
   expect(marked(document)).toEqual(['boiler', 'boiler', 'Boilers']);
+});
+
+test('a word is marked though its first letter is a capital, has an accent or is a Latin twin', () => {
+  const marked = (form, text, language) =>
+    Marker.of([{ kind: 'word', form, match: 'lemma' }])
+      .marksIn(text, language)
+      .map(([start, end]) => text.slice(start, end));
+  expect(marked('report', 'See fig. 2, Reports', 'en')).toEqual(['Reports']);
+  expect(marked('apfel', 'Die A\u0308pfel und Äpfel', 'de')).toEqual(['A\u0308pfel', 'Äpfel']);
+  expect(marked('слово', 'Это Cлова и cлово', 'ru')).toEqual(['Cлова', 'cлово']);
 });

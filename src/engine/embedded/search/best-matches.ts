@@ -34,9 +34,7 @@ interface Clause {
 async function bestOfAny(queries: readonly Query[], count: number, evaluator: Evaluator): Promise<Matches> {
   const pending: Clause[] = [];
   for (const query of queries) pending.push({ query, ceiling: await ceilingOf(query, evaluator) });
-  pending.sort(
-    (first, second) => Number(first.ceiling < second.ceiling) - Number(first.ceiling > second.ceiling),
-  );
+  pending.sort((first, second) => second.ceiling - first.ceiling);
 
   let matches = allocateMatches(0);
   let least = Number.NEGATIVE_INFINITY;
