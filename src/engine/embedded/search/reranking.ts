@@ -49,10 +49,16 @@ export async function rerank(
   }
   if (rerankBy) {
     const scores = await evaluator.evaluate(rerankBy, subsetAt(matches, ordering.first(RERANK_WINDOW)));
+    removeBoosts(scores, evaluator.view.documents.boosts);
     addScores(matches, scores);
     bonuses.push({ name: RERANK_PART, scores });
   }
   return bonuses;
+}
+
+/** Links and depth weigh on what was typed, and on no bonus. */
+function removeBoosts({ documents, scores, count }: Matches, boosts: Float32Array): void {
+  for (let index = 0; index < count; index++) scores[index] /= boosts[documents[index]];
 }
 
 async function scoreCloseness(words: readonly Word[], evaluator: Evaluator, window: Matches): Promise<void> {
