@@ -3,11 +3,11 @@ import { loadConfig } from '../../../config/load.js';
 import type { Change, Counts, IndexReport, IndexOptions as RunOptions } from '../../../indexers/report.js';
 import { runIndex } from '../../../indexers/run/run-index.js';
 import { noCounts, sumOf } from '../../../indexers/run/tally.js';
-import { tuneCompilerForIndexing } from '../compiler-tuning.js';
 import { openProgressDisplay, type ProgressDisplay } from '../index-progress.js';
 import { describeCounts, describeDetails, describeProblems } from '../index-summary.js';
 import type { IndexOptions } from '../options.js';
 import { log, print, printJson } from '../output.js';
+import { tuneV8ForIndexing } from '../v8-tuning.js';
 
 /** npm passes on a Ctrl-C that the terminal has already sent us, so one press may arrive twice. */
 const ECHO_MILLISECONDS = 1000;
@@ -16,7 +16,7 @@ type Settings = RunOptions & { readonly signal: AbortSignal };
 
 export async function run(options: IndexOptions): Promise<void> {
   const config = await loadConfig(options.config);
-  tuneCompilerForIndexing();
+  tuneV8ForIndexing();
   const display = await openProgressDisplay();
   const { area, full, confirmRemoval, dryRun, json } = options;
   const settings = { area, full, confirmRemoval, dryRun, signal: stopSignal(), onProgress: display.show };
