@@ -4,7 +4,12 @@ import { build } from 'rolldown';
 
 // Node takes longer to load a few hundred small modules than a search takes in all. So whatever starts a
 // process or a thread is replaced by a bundle, with the libraries that come in the most files.
-const ENTRY_POINTS = ['src/cli/main', 'indexers/worker/main', 'parsers/isolation/child'];
+const ENTRY_POINTS = [
+  'src/cli/main',
+  'src/search/threads/main',
+  'indexers/worker/main',
+  'parsers/isolation/child',
+];
 const BUNDLED = ['zod', 'yaml', 'fastest-levenshtein'];
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));

@@ -6,13 +6,17 @@ import type { BatchWriter, EngineWriter } from './writing.js';
 
 export type EngineConfig = Pick<Config, 'areas' | 'indexDir' | 'openSearch'>;
 
-export async function openEngine({ indexDir, openSearch }: EngineConfig): Promise<Engine> {
+/** `cacheShare` scales the caches of the embedded engine. */
+export async function openEngine(
+  { indexDir, openSearch }: EngineConfig,
+  { cacheShare = 1 } = {},
+): Promise<Engine> {
   if (openSearch) {
     const { openOpenSearchEngine } = await import('./opensearch/engine.js');
     return openOpenSearchEngine(openSearch);
   }
   const { EmbeddedEngine } = await import('./embedded/engine.js');
-  return new EmbeddedEngine(indexDir);
+  return new EmbeddedEngine(indexDir, cacheShare);
 }
 
 /** The catalog must be open for writing, and so hold the lock. */

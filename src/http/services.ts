@@ -2,7 +2,7 @@ import { type Logger, pino } from 'pino';
 import type { Config, ServerOptions } from '../../config/config.js';
 import { addressMatcher } from '../core/addresses.js';
 import { openSearcher } from '../search/searcher.js';
-import type { Searcher } from '../search/types.js';
+import { ThreadedSearcher } from '../search/threads/threaded-searcher.js';
 import { Accounts } from './access/accounts.js';
 import { Exposure } from './access/exposure.js';
 import { Sessions } from './access/sessions.js';
@@ -23,7 +23,7 @@ export interface Setup {
 /** What routes work with. */
 export interface Services {
   setup: Setup;
-  readonly searcher: Searcher;
+  readonly searcher: ThreadedSearcher;
   readonly sessions: Sessions;
   readonly queryLog: QueryLog;
   readonly indexing: Indexing;
@@ -58,7 +58,7 @@ export async function openServices(setup: Setup): Promise<Services> {
     setup,
     log,
     background,
-    searcher: await openSearcher(setup.config),
+    searcher: new ThreadedSearcher(await openSearcher(setup.config), setup.config, log),
     sessions: new Sessions(),
     queryLog: new QueryLog(currentConfig, background, log),
     indexing: new Indexing(currentConfig, log),

@@ -21,8 +21,8 @@ import { SnapshotSource } from './snapshot-source.js';
 export class EmbeddedEngine implements Engine {
   private readonly snapshots: SnapshotSource;
 
-  constructor(indexDir: string) {
-    this.snapshots = new SnapshotSource(indexDir);
+  constructor(indexDir: string, cacheShare = 1) {
+    this.snapshots = new SnapshotSource(indexDir, cacheShare);
   }
 
   status(): Promise<EngineStatus> {

@@ -18,14 +18,19 @@ const IDLE_CHECK_MILLISECONDS = 2000;
 
 /** Follows an index's commits, and keeps each segment open for as long as a snapshot in use needs it. */
 export class SnapshotSource {
-  private readonly cache = new PageCache(CACHE_MEGABYTES);
+  private readonly cache: PageCache;
   private readonly segments = new Map<string, Segment>();
   private readonly snapshots = new Set<Snapshot>();
   private newest: Snapshot | undefined;
   private open: { readonly catalog: Catalog; readonly inode?: number; checkedAt: number } | undefined;
   private idleCheck: NodeJS.Timeout | undefined;
 
-  constructor(private readonly indexDir: string) {}
+  constructor(
+    private readonly indexDir: string,
+    private readonly cacheShare = 1,
+  ) {
+    this.cache = new PageCache(Math.ceil(CACHE_MEGABYTES * cacheShare));
+  }
 
   /** The newest commit. Give it back with `release`. */
   acquire(): Snapshot {
@@ -110,7 +115,7 @@ export class SnapshotSource {
       this.segments.set(name, segment);
       return new LiveSegment(name, segment, new Deletions(deletedBits), linkArea);
     });
-    return new Snapshot(revision, segments);
+    return new Snapshot(revision, segments, this.cacheShare);
   }
 
   private closeUnused(): void {

@@ -19,7 +19,7 @@ export class Snapshot implements Commit {
   readonly links: Corpus;
   readonly documentDictionary: Dictionary;
   readonly linkDictionary: Dictionary;
-  readonly wordCache = new WordCache();
+  readonly wordCache: WordCache;
   readonly status: EngineStatus;
   /** The calls that are reading it. Its files stay open until there are none. */
   users = 0;
@@ -28,7 +28,9 @@ export class Snapshot implements Commit {
   constructor(
     readonly revision: string,
     readonly segments: readonly LiveSegment[],
+    cacheShare: number,
   ) {
+    this.wordCache = new WordCache(cacheShare);
     const withDocuments = segments.filter((live) => !live.holdsLinkText);
     this.documents = new Corpus(withDocuments);
     this.links = new Corpus(segments.filter((live) => live.holdsLinkText));
@@ -43,7 +45,7 @@ export class Snapshot implements Commit {
       documents: withDocuments.reduce((sum, live) => sum + live.liveCount, 0),
       attributeNames: [...fields].flatMap((field) => attributeNameOf(field) ?? []).sort(),
     };
-    const affordable = Math.ceil(VIEW_BYTES / (VIEW_BYTES_PER_DOCUMENT * this.documents.size));
+    const affordable = Math.ceil((VIEW_BYTES * cacheShare) / (VIEW_BYTES_PER_DOCUMENT * this.documents.size));
     this.views = new LRUCache({ max: Math.min(MAX_VIEWS, affordable) });
   }
 

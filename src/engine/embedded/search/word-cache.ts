@@ -13,14 +13,18 @@ const MIN_REMEMBERED_FREQUENCY = 1000;
 
 /** The decoded postings of the words that were last sought in one commit. It holds no result of a query. */
 export class WordCache {
-  private readonly lists = new LRUCache<string, WordList>({
-    max: MAX_WORDS,
-    maxSize: CAPACITY_BYTES,
-    maxEntrySize: MAX_LIST_BYTES,
-    sizeCalculation: (list) => list.byteLength + OVERHEAD_BYTES,
-  });
+  private readonly lists: LRUCache<string, WordList>;
   /** They outlast the lists, so that a common word need never again be read whole just to be counted. */
   private readonly frequencies = new LRUCache<string, number>({ max: MAX_WORDS });
+
+  constructor(share: number) {
+    this.lists = new LRUCache({
+      max: MAX_WORDS,
+      maxSize: Math.ceil(CAPACITY_BYTES * share),
+      maxEntrySize: MAX_LIST_BYTES,
+      sizeCalculation: (list) => list.byteLength + OVERHEAD_BYTES,
+    });
+  }
 
   listOf(key: string): WordList | undefined {
     return this.lists.get(key);

@@ -1,0 +1,19 @@
+import type { Config } from '../../../config/config.js';
+import type { Caller, SearchRequest, SearchResponse } from '../types.js';
+
+export type ThreadConfig = Pick<Config, 'areas' | 'indexDir' | 'synonyms'>;
+
+/** Orders arrive as they were sent, so a config binds every search that follows it. */
+export type Order =
+  | { readonly kind: 'search'; readonly id: number; readonly request: SearchRequest; readonly caller: Caller }
+  | { readonly kind: 'config'; readonly config: ThreadConfig }
+  | { readonly kind: 'close' };
+
+export type Outcome =
+  | { readonly kind: 'found'; readonly response: SearchResponse }
+  /** The request is at fault: a `usage` error. */
+  | { readonly kind: 'refused'; readonly code: string; readonly message: string }
+  /** The main thread has to do this search. */
+  | { readonly kind: 'returned'; readonly fault?: string };
+
+export type Report = 'ready' | { readonly id: number; readonly outcome: Outcome };

@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { defaultThreadLimit } from '../../src/search/threads/limit.js';
+import { Pressure } from '../../src/search/threads/pressure.js';
+
+const GIGABYTE = 2 ** 30;
+
+test.each([
+  [0, 2, 8, 2],
+  [30_000, 1, 8, 1],
+  [30_000, 64, 8, 4],
+  [300_000, 64, 8, 3],
+  [600_000, 64, 8, 2],
+  [1_000_000, 64, 8, 1],
+  [30_000, 64, 1, 2],
+  [30_000, 64, 0.25, 1],
+])('%d documents on %d cores with %d GB get %d threads', (documents, cores, gigabytes, threads) => {
+  expect(defaultThreadLimit(documents, { cores, memory: gigabytes * GIGABYTE })).toBe(threads);
+});
+
+function pressureAfterCycles(queueing, calm) {
+  const pressure = new Pressure();
+  for (let cycle = 0; cycle < 100; cycle++) {
+    const start = cycle * (queueing + calm);
+    pressure.note(true, start);
+    pressure.note(false, start + queueing);
+  }
+  return pressure;
+}
+
+test('bursts with calm between them never add up to a reason for a thread', () => {
+  expect(pressureAfterCycles(100, 200).isSustained).toBe(false);
+});
+
+test('a queue that empties only for moments is a reason for a thread', () => {
+  expect(pressureAfterCycles(20, 2).isSustained).toBe(true);
+});
