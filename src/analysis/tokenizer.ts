@@ -76,8 +76,11 @@ export class Tokenizer {
   }
 
   /** All zones share one run of positions: the title, the description, the path, then the body. */
-  scanDocument({ title, description, path, attributes, text, headings }: AnalyzedContent): void {
-    this.reset();
+  scanDocument(
+    { title, description, path, attributes, text, headings }: AnalyzedContent,
+    unwantedInitials?: Uint8Array,
+  ): void {
+    this.reset(unwantedInitials);
     this.scanWhole(title, TITLE_ZONE);
     this.scanWhole(description, DESCRIPTION_ZONE);
     const names = NAMING_ATTRIBUTES.flatMap((name) => attributes?.[name] ?? []);

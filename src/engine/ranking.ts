@@ -130,7 +130,7 @@ export function openingScore(score: number, words: readonly Word[], document: Op
 const typedWords = new WeakMap<Word, Word>();
 
 /** Only the typed form opens a sentence, lest another outrank it. Readers keep a cursor for each object. */
-function asTyped(word: Word): Word {
+export function asTyped(word: Word): Word {
   const typed = typedWords.get(word) ?? (word.match === 'lemma' ? { ...word, match: 'exact' } : word);
   typedWords.set(word, typed);
   return typed;

@@ -1,8 +1,8 @@
 import type { Tokenizer } from '../../analysis/tokenizer.js';
 import { sharedTokenizer } from '../../analysis/tokens.js';
 import type { Span } from '../../core/document.js';
+import { FormMatcher, rulesOf, unwantedInitialsFor } from '../../engine/matching/form-matcher.js';
 import type { Phrase, Word } from '../../query/tree.js';
-import { rulesOf, unwantedInitialsFor, WordMatcher } from './word-matcher.js';
 
 /** One occurrence of a word or phrase. */
 export interface Match {
@@ -46,7 +46,7 @@ export class Marker {
   private readonly sequences: readonly (readonly (number | null)[])[];
   private readonly patternByFirstWord: ReadonlyMap<number | null, number>;
   private readonly unwantedInitials: Uint8Array;
-  private readonly matchers = new Map<string, WordMatcher>();
+  private readonly matchers = new Map<string, FormMatcher>();
 
   static of(patterns: readonly (Word | Phrase)[]): Marker {
     return new Marker(withoutRepeats(patterns));
@@ -83,15 +83,15 @@ export class Marker {
     return { matches, sentenceStarts: sentences.offsets.slice(0, sentences.count) };
   }
 
-  private matcherFor({ vocabulary }: Tokenizer, language: string): WordMatcher {
+  private matcherFor({ vocabulary }: Tokenizer, language: string): FormMatcher {
     const known = this.matchers.get(language);
     if (known?.vocabulary === vocabulary) return known;
-    const matcher = new WordMatcher(this.words, vocabulary, language);
+    const matcher = new FormMatcher(this.words, vocabulary, language);
     this.matchers.set(language, matcher);
     return matcher;
   }
 
-  private standsAt(pattern: number, first: number, tokens: Tokenizer, matcher: WordMatcher): boolean {
+  private standsAt(pattern: number, first: number, tokens: Tokenizer, matcher: FormMatcher): boolean {
     return this.sequences[pattern].every((word, offset) => {
       const token = first + offset;
       const follows = token < tokens.count && tokens.positions[token] === tokens.positions[first] + offset;

@@ -1,6 +1,7 @@
 import type { Near } from '../../../query/tree.js';
 import { asLinkTextQuery } from '../../matching/link-text.js';
 import { placesOf } from '../../matching/places.js';
+import { wordsOf } from '../../matching/words.js';
 import { allOf, anyOf, type Clause, terms } from '../client/clauses.js';
 import type { Cluster } from '../client/cluster.js';
 import { queryTooComplex } from '../client/failures.js';
@@ -37,12 +38,13 @@ export async function translateExactly(
   const inDoubt = anyOf([...matcher.undecided.values()]);
   const candidates = await findCandidates(cluster, allOf([tooWide, inDoubt]));
   const matched = new Map<Near, string[]>([...matcher.undecided.keys()].map((node) => [node, []]));
+  const sought = [...matched.keys()].flatMap(wordsOf);
   for await (const entry of loadEntries(cluster, candidates)) {
-    const words = DocumentWords.ofDocument(entry);
+    const words = DocumentWords.ofDocument(entry, sought);
     for (const [node, urls] of matched) {
       const inLinkText = asLinkTextQuery(node);
       const places = inLinkText
-        ? placesOf(inLinkText, DocumentWords.ofLinkText(entry))
+        ? placesOf(inLinkText, DocumentWords.ofLinkText(entry, sought))
         : placesOf(node, words);
       if (places.length > 0) urls.push(entry.document.url);
     }

@@ -28,10 +28,10 @@ function excerptsOf(entry: Entry, { request, rarityOf }: SearchContext): Excerpt
   const { excerptWords, excerptCount = DEFAULT_EXCERPT_COUNT } = request;
   if (!excerptWords) return [];
   const { text } = entry.document;
-  const document = DocumentWords.ofDocument(entry);
   const rarest = excerptWords
     .toSorted((first, second) => rarityOf(second) - rarityOf(first))
     .slice(0, MAX_EXCERPT_WORDS);
+  const document = DocumentWords.ofDocument(entry, rarest);
   const words = excerptWords
     .filter((word) => rarest.includes(word))
     .map((word) => ({ positions: document.positionsOf(word), rarity: rarityOf(word) }));

@@ -2,6 +2,7 @@ import type { Query, Word } from '../../../query/tree.js';
 import type { EngineRequest } from '../../engine.js';
 import { CLOSENESS_PART, OPENING_PART, RERANK_PART } from '../../matching/score-parts.js';
 import {
+  asTyped,
   CLOSENESS_WINDOW,
   closenessScore,
   OPENING_WINDOW,
@@ -50,10 +51,11 @@ async function wordGains(
   words: readonly Word[],
 ): Promise<WordGains> {
   const rarities = words.map(context.rarityOf);
+  const sought = [...words, ...words.map(asTyped)];
   const gains: WordGains = { closeness: new Map(), opening: new Map() };
   for await (const entry of loadEntries(context.view.cluster, best)) {
     const { url } = entry.document;
-    const document = DocumentWords.ofDocument(entry);
+    const document = DocumentWords.ofDocument(entry, sought);
     const positionsOf = (word: Word) => document.positionsOf(word);
     const textFactor = zoneFactor('text', document.textWords, context.view.facts.averageTextWords);
     gains.closeness.set(url, closenessScore(words.map(positionsOf), rarities, textFactor));

@@ -37,7 +37,7 @@ export function unwantedInitialsFor(words: readonly Word[]): Uint8Array {
 }
 
 /** Tells which words of a query a form in a text stands for. */
-export class WordMatcher {
+export class FormMatcher {
   private readonly found = new Map<number, readonly number[]>();
   private readonly keyTable: KeyTable;
   private readonly wordsByKey = new Map<string, number[]>();
