@@ -4,8 +4,6 @@ import { packageFile } from '../../core/package.js';
 import type { Caller, SearchRequest } from '../types.js';
 import type { Order, Outcome, Report, ThreadConfig } from './messages.js';
 
-const YOUNG_GENERATION_MEGABYTES = 12;
-
 /** Leaves out the passwords and tokens of the server. */
 function threadConfigOf({ areas, indexDir, synonyms }: ThreadConfig): ThreadConfig {
   return { areas, indexDir, synonyms };
@@ -25,7 +23,6 @@ export class SearchThread {
     this.worker = new Worker(packageFile('dist/src/search/threads/main.js'), {
       workerData: threadConfigOf(config),
       execArgv: [],
-      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MEGABYTES },
     });
     this.worker.on('message', (report: Report) => this.receive(report));
     this.ended = this.watch();
