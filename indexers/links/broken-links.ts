@@ -5,21 +5,22 @@ import { LinkRow, linkKey } from './link-row.js';
 
 const REFERRERS_EACH = 10;
 
-/** For each of these URLs that any page links to, the first few such pages. */
+/** For each of these URLs that any page links to, the first few such pages by URL. */
 export function findReferrers(tables: Tables, urls: readonly string[], limit: number): Map<string, string[]> {
   const referrers = new Map<string, string[]>();
   if (urls.length === 0) return referrers;
   const wanted = new Map(urls.map((url) => [linkKey(url), url]));
   // Files on disk lead to no crawl, and their links are many.
   const areas = tables.areas.all().filter(({ prefix }) => !prefix.startsWith('file:'));
-  for (const { id, prefix } of areas) {
-    for (const page of tables.links.pagesIn(id, prefix)) {
+  for (const { id } of areas) {
+    for (const page of tables.links.pagesIn(id)) {
       const row = new LinkRow(page.outgoing);
       for (let position = 0; position < row.count; position++) {
         const url = wanted.get(row.keyAt(position));
         if (url === undefined) continue;
         const pages = referrers.get(url) ?? [];
-        if (pages.length < limit) referrers.set(url, [...pages, page.url]);
+        const isAmongFirst = pages.length < limit || page.url < pages[limit - 1];
+        if (isAmongFirst) referrers.set(url, [...pages, page.url].sort().slice(0, limit));
       }
     }
   }

@@ -60,7 +60,7 @@ export function* incomingLinks(tables: Tables, area: AreaRow): Iterable<Incoming
 }
 
 function gather(tables: Tables, area: AreaRow, targets: ReadonlyMap<number, Target>): void {
-  for (const { url, isDuplicate, outgoing } of tables.links.pagesIn(area.id, area.prefix)) {
+  for (const { url, isDuplicate, outgoing } of tables.links.pagesByUrl(area.id, area.prefix)) {
     if (isDuplicate) continue;
     const self = targets.get(linkKey(url));
     const row = new LinkRow(outgoing);

@@ -1,12 +1,13 @@
 import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { MEGABYTE } from '../core/limits.js';
-import { type Database, damagedCatalog } from './database.js';
+import { type Database, damagedCatalog, type SqlValue } from './database.js';
 import { emptyBundle, packBundle, ROWS_PER_BUNDLE, unpackBundle } from './link-bundle.js';
+import type { UrlRow } from './url-row.js';
 import { pastPrefix } from './url-table.js';
 
 const PAGE_ROWS = 2000;
-/** Pages are read by URL and bundled by id, and on a crawled site the two orders differ. */
+/** Pages are bundled by id, and on a crawled site the order of their URLs is another. */
 const CACHED_BYTES = 64 * MEGABYTE;
 /** What the objects and the spare room of an unpacked bundle take. */
 const BUNDLE_OVERHEAD_BYTES = 16_384;
@@ -17,7 +18,7 @@ export interface LinkingPage {
   readonly outgoing: Uint8Array;
 }
 
-type ListedPage = [id: number, url: string, linksHash: number, isDuplicate: 0 | 1];
+type ListedPage = Pick<UrlRow, 'id' | 'url' | 'state' | 'linksHash'>;
 
 /** One row of outgoing links a page, under the id of its URL. */
 export class LinkTable {
@@ -39,47 +40,51 @@ export class LinkTable {
     return this.database.value(sql, area) !== undefined;
   }
 
-  /**
-   * The pages of an area that have links, by URL, so that nothing depends on the order of a crawl.
-   * No links may be saved meanwhile.
-   */
-  *pagesIn(area: number, prefix: string): Iterable<LinkingPage> {
-    const sql = `
-      SELECT json_group_array(json_array(id, url, linksHash, state = 'duplicate')) FROM (
-        SELECT * FROM urls WHERE url > ? AND url < ? AND +area = ? AND linksHash NOTNULL
-        ORDER BY url LIMIT ${PAGE_ROWS}
-      )`;
-    const rowOf = this.#openReader();
-    for (let after = prefix.slice(0, -1); ; ) {
-      const json = this.database.value<string>(sql, after, pastPrefix(prefix), area);
-      const pages: ListedPage[] = JSON.parse(json ?? '[]');
-      for (const [id, url, linksHash, isDuplicate] of pages) {
-        yield { url, isDuplicate: isDuplicate === 1, outgoing: rowOf(id, url, linksHash) };
-      }
-      if (pages.length < PAGE_ROWS) return;
-      after = pages[PAGE_ROWS - 1][1];
-    }
+  /** The pages of an area that have links, in the order that is quickest to read. */
+  pagesIn(area: number): Iterable<LinkingPage> {
+    return this.#pages('id', 0, 'area = ?', area);
+  }
+
+  /** The same by URL, so that nothing depends on the order of a crawl. */
+  pagesByUrl(area: number, prefix: string): Iterable<LinkingPage> {
+    return this.#pages('url', prefix.slice(0, -1), 'url < ? AND +area = ?', pastPrefix(prefix), area);
   }
 
   verify(): void {
-    const sql = 'SELECT id, url, linksHash FROM urls WHERE linksHash NOTNULL ORDER BY id';
-    const pages = this.database.prepare<{ id: number; url: string; linksHash: number }>(sql).iterate();
-    const rowOf = this.#openReader();
-    for (const { id, url, linksHash } of pages) rowOf(id, url, linksHash);
+    for (const _page of this.#pages('id', 0, 'TRUE'));
   }
 
-  /** Gives a function that reads the row of a page and holds it against its checksum. */
-  #openReader(): (id: number, url: string, linksHash: number) => Uint8Array {
+  /** Holds each row against its checksum. No links may be saved meanwhile. */
+  *#pages(
+    order: 'id' | 'url',
+    start: SqlValue,
+    condition: string,
+    ...values: SqlValue[]
+  ): Iterable<LinkingPage> {
+    const sql = `
+      SELECT json_group_array(json_object('id', id, 'url', url, 'state', state, 'linksHash', linksHash)) FROM (
+        SELECT * FROM urls WHERE ${order} > ? AND ${condition} AND linksHash NOTNULL
+        ORDER BY ${order} LIMIT ${PAGE_ROWS}
+      )`;
     const bundles = new LRUCache<number, Uint8Array[]>({
       maxSize: CACHED_BYTES,
       sizeCalculation: sizeInCache,
       memoMethod: (number) => this.#readBundle(number),
     });
-    return (id, url, linksHash) => {
-      const row = bundles.memo(bundleOf(id))[slotOf(id)];
-      if (crc32(row) === linksHash) return row;
-      throw damagedCatalog(this.database.file, `the checksum of the links of ${url} is wrong`);
-    };
+    for (let after = start; ; ) {
+      const pages: ListedPage[] = JSON.parse(this.database.value<string>(sql, after, ...values) ?? '[]');
+      for (const { id, url, state, linksHash } of pages) {
+        const outgoing = bundles.memo(bundleOf(id))[slotOf(id)];
+        if (crc32(outgoing) !== linksHash) throw this.#damage(url);
+        yield { url, isDuplicate: state === 'duplicate', outgoing };
+      }
+      if (pages.length < PAGE_ROWS) return;
+      after = pages[PAGE_ROWS - 1][order];
+    }
+  }
+
+  #damage(pages: string): Error {
+    return damagedCatalog(this.database.file, `the checksum of the links of ${pages} is wrong`);
   }
 
   #readBundle(number: number): Uint8Array[] {
@@ -88,7 +93,7 @@ export class LinkTable {
     if (!stored) return emptyBundle();
     const { checksum, rows } = stored;
     if (rows instanceof Uint8Array && crc32(rows) === checksum) return unpackBundle(rows);
-    throw damagedCatalog(this.database.file, 'the checksum of the links of some pages is wrong');
+    throw this.#damage('some pages');
   }
 
   #writeBundle(number: number, rows: readonly Uint8Array[]): void {

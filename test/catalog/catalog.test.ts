@@ -118,7 +118,7 @@ test('the links of each page read back as they were last saved, by URL', () => {
       }
     }
     const latest = [...new Map(commits.flat())].filter(([, row]) => row.length > 0);
-    expect([...links.pagesIn(1, prefix)].map(({ url, outgoing }) => `${url} ${[...outgoing]}`)).toEqual(
+    expect([...links.pagesByUrl(1, prefix)].map(({ url, outgoing }) => `${url} ${[...outgoing]}`)).toEqual(
       latest.map(([id, row]) => `${prefix}${id} ${[...row]}`).sort(),
     );
     database.close();
