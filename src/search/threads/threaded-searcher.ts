@@ -66,7 +66,8 @@ export class ThreadedSearcher implements Searcher {
 
   async close(): Promise<void> {
     await this.pool.close();
-    await this.main.close();
+    // Searches whose callers have left may still wait, and would open the index again.
+    await this.turns.take(() => this.main.close());
   }
 
   /** Undefined for the main thread, which wins a tie: it answers with no message to pass. */
