@@ -1,19 +1,14 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import type { LookupFunction } from 'node:net';
 import { unescape as decodeLeniently } from 'node:querystring';
 import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
-import type { Dispatcher } from 'undici';
+import { Client, type Dispatcher, ProxyAgent } from 'undici';
 import type { HttpOptions } from '../../../config/config.js';
 import { messageOf } from '../../../src/core/errors.js';
 import { targetOf } from '../../../src/core/url.js';
 import type { Answer, Request } from './answer.js';
 import { Exchange } from './exchange.js';
 import { FetchFailure, failureOf, proxyFailure } from './failure.js';
-
-const require = createRequire(import.meta.url);
-/** All of undici takes three times as long to load as its client. */
-const Client: typeof import('undici').Client = require('undici/lib/dispatcher/client.js');
 
 const MAX_CONNECT_SECONDS = 30;
 const MAX_HEADER_BYTES = 128 * 1024;
@@ -54,7 +49,6 @@ export class Route {
     if (proxy === undefined) return new Client(origin, { ...settings, connect: { ...connect, lookup } });
     if (this.isForwarded) return new Client(proxy.origin, { ...settings, connect });
     const tunnel = { uri: proxy.origin, headers: this.proxyHeaders, requestTls: connect, proxyTls: connect };
-    const { ProxyAgent }: typeof import('undici') = require('undici');
     return new ProxyAgent({ ...settings, ...tunnel, connections: 1 });
   }
 }
