@@ -5,7 +5,7 @@ import type { WordList } from './word-list.js';
 const MAX_WORDS = 20_000;
 const CAPACITY_BYTES = 64 * MEGABYTE;
 /** A longer list would push out too many others. */
-const MAX_LIST_BYTES = CAPACITY_BYTES / 32;
+export const MAX_KEPT_DOCUMENTS = 400_000;
 /** What the objects around a list's numbers take. */
 const OVERHEAD_BYTES = 400;
 /** A shorter list is read again in less time than remembering its length would save. */
@@ -21,7 +21,6 @@ export class WordCache {
     this.lists = new LRUCache({
       max: MAX_WORDS,
       maxSize: Math.ceil(CAPACITY_BYTES * share),
-      maxEntrySize: MAX_LIST_BYTES,
       sizeCalculation: (list) => list.byteLength + OVERHEAD_BYTES,
     });
   }
@@ -35,7 +34,7 @@ export class WordCache {
   }
 
   keep(key: string, list: WordList): void {
-    this.lists.set(key, list);
+    if (list.count <= MAX_KEPT_DOCUMENTS) this.lists.set(key, list);
     if (list.count >= MIN_REMEMBERED_FREQUENCY) this.frequencies.set(key, list.count);
   }
 }

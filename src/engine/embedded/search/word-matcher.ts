@@ -7,6 +7,7 @@ import type { FoundWord } from './dictionary.js';
 import { keepThoseIn, type Matches } from './matches.js';
 import type { View } from './view.js';
 import type { WeightedCorpus } from './weighted-corpus.js';
+import { MAX_KEPT_DOCUMENTS } from './word-cache.js';
 import { WordList } from './word-list.js';
 
 /** With more postings than this for each wanted document, only those are read, and no list is made. */
@@ -22,10 +23,10 @@ export class WordMatcher {
 
   async match(word: Word, within?: Matches): Promise<Matches> {
     let list = this.keptList(word);
-    if (!list && within) {
+    if (!list) {
       const found = this.source.dictionary.lookUp(word);
       const frequency = this.knownFrequency(word, found);
-      if (frequency !== undefined && within.count * POSTINGS_PER_WANTED < found.cost) {
+      if (frequency !== undefined && !isListWorthMaking(found, frequency, within)) {
         return this.scored(await this.weightedCounts(word, found, within), frequency);
       }
     }
@@ -103,6 +104,10 @@ export class WordMatcher {
     await links.addCounts(found, undefined, linkSums, this.pacer);
     reinforceTargets(links.corpus.drain(linkSums), linkTargets, sums);
   }
+}
+
+function isListWorthMaking({ cost }: FoundWord, frequency: number, within?: Matches): boolean {
+  return frequency <= MAX_KEPT_DOCUMENTS && (!within || cost <= within.count * POSTINGS_PER_WANTED);
 }
 
 function reinforceTargets(
