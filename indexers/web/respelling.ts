@@ -1,5 +1,6 @@
 import type { Area } from '../../config/config.js';
 import { originOf, readableUrl, splitQuery, targetOf, unescapeBytes } from '../../src/core/url.js';
+import { prefixCovers } from '../../src/core/url-prefix.js';
 import type { Verdict } from '../source.js';
 
 /** nginx decodes a slash before it looks at the path, and IIS takes a backslash for one. */
@@ -51,18 +52,29 @@ function standsFor(typed: string, name: string): boolean {
   return typed === name || (beginning !== undefined && name.replace(/[. ]/g, '').startsWith(beginning));
 }
 
+/** What a query has after that of a prefix, such as `/Pay` in `title=hr/Pay`. Undefined if it is another. */
+function restOfQuery(query: string, prefixQuery: string): string | undefined {
+  const isSpelling = (text: string) =>
+    readableUrl(text).toLowerCase() === readableUrl(prefixQuery).toLowerCase();
+  if (isSpelling(query)) return '';
+  const rest = query.slice(prefixQuery.length);
+  const isCovered =
+    isSpelling(query.slice(0, prefixQuery.length)) && prefixCovers(prefixQuery, prefixQuery + rest);
+  return isCovered ? rest : undefined;
+}
+
 function covers(outer: Place, { host, segments, query }: Place): boolean {
   if (outer.host !== host || outer.segments.length > segments.length) return false;
   if (!outer.segments.every(({ name }, index) => standsFor(segments[index].name, name))) return false;
   if (outer.query === '') return true;
-  const isSameQuery = readableUrl(outer.query).toLowerCase() === readableUrl(query).toLowerCase();
-  return isSameQuery && outer.segments.length === segments.length;
+  return outer.segments.length === segments.length && restOfQuery(query, outer.query) !== undefined;
 }
 
 /** The URL with this area's prefix in place of its own beginning. */
 function respelled(url: string, { segments, query }: Place, area: Area): string {
-  if (placeOfArea(area).query !== '') return area.prefix;
-  const rest = segments.slice(placeOfArea(area).segments.length).map(({ written }) => written);
+  const beginning = placeOfArea(area);
+  if (beginning.query !== '') return area.prefix + (restOfQuery(query, beginning.query) ?? '');
+  const rest = segments.slice(beginning.segments.length).map(({ written }) => written);
   const finalSlash = splitQuery(url)[0].endsWith('/') ? [''] : [];
   const path = [area.prefix.replace(/\/$/, ''), ...rest, ...finalSlash].join('/');
   return (rest.length === 0 && area.prefix.endsWith('/') ? area.prefix : path) + (query && `?${query}`);

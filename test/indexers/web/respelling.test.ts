@@ -14,6 +14,7 @@ beforeAll(async () => {
   config = await makeConfig({
     IndexedArea: [
       ...[SITE, `${SITE}/hr/jobs/`, 'http://wiki.example.test/', 'https://other.example.test/'].map(open),
+      open(`${SITE}/hr/wiki?title=Jobs`),
       ...['/hr/', '/Мой отдел/', '/Board Minutes', '/view?space=hr'].map(closed),
     ],
   });
@@ -41,6 +42,7 @@ test.each([
   ['/BOARDM~1/may.doc', '/Board Minutes/may.doc'],
   ['/board minutes', '/Board Minutes'],
   ['/View?Space=HR', '/view?space=hr'],
+  ['/view?space=HR/Pay', '/view?space=hr/Pay'],
 ])('%s is read as %s', (link, target) => {
   expect(readableUrl(targetOf(link))).toBe(SITE + target);
 });
@@ -48,6 +50,7 @@ test.each([
 test.each([
   ...['/hr/pay', '/hr/pay;x', '/hr/jobs/driver', '/hr/jobs/a%2Fb', '/hr-news', '/hr.html', '/hr:news'],
   ...['/news/hr/', '/news?from=/hr/', '/view?space=it', '/BOARDS~1/', 'https://other.example.test/HR/pay'],
+  ...['/view?space=HR-news', '/hr/wiki?title=Jobs', '/hr/wiki?title=Jobs/Driver'],
 ])('%s stays as it is', (link) => {
   expect(targetOf(link)).toBeUndefined();
 });
