@@ -1,15 +1,14 @@
 import type { Config } from '../../config/config.js';
 import type { Engine, EngineStatus } from '../engine/engine.js';
 import { openEngine } from '../engine/open.js';
-import { Access } from './access.js';
 import { Derived } from './derived.js';
 import { Lexicon } from './lexicon.js';
 import { decide, type Surroundings } from './planning/decide.js';
-import { Synonyms } from './planning/synonyms.js';
 import { checkRequest } from './request.js';
 import { Marker } from './results/marker.js';
 import { presentDocument } from './results/present.js';
 import { patternsToMark, runSearch } from './run-search.js';
+import { type SearchSettings, settingsOf, surroundingsOf } from './settings.js';
 import type { Suggester } from './suggestions/suggester.js';
 import type {
   Caller,
@@ -20,19 +19,11 @@ import type {
   SearchResponse,
   Suggestion,
 } from './types.js';
-import { View } from './view.js';
 
 const NO_GROUPS: Caller = [];
 
-/** All that follows from one config. A request keeps the one that it began with. */
-interface Settings {
-  readonly access: Access;
-  readonly synonyms: Synonyms;
+interface Settings extends SearchSettings {
   suggester?: Promise<Suggester>;
-}
-
-function settingsOf(config: Config): Settings {
-  return { access: new Access(config), synonyms: new Synonyms(config.synonyms) };
 }
 
 class SearchService implements Searcher {
@@ -91,9 +82,7 @@ class SearchService implements Searcher {
   }
 
   private surroundingsOf(caller: Caller): Surroundings {
-    const { access, synonyms } = this.settings;
-    const view = new View(this.engine, access.scopeOf(caller));
-    return { view, synonyms, lexicon: async () => (await this.lexicon.get()).value };
+    return surroundingsOf(this.settings, this.engine, caller, async () => (await this.lexicon.get()).value);
   }
 
   /** FlexSearch is loaded only by a process that suggests. */

@@ -2,12 +2,10 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { messageOf, YserverError } from '../../core/errors.js';
 import { openEngine } from '../../engine/open.js';
-import { Access } from '../access.js';
-import { Synonyms } from '../planning/synonyms.js';
 import { checkRequest } from '../request.js';
 import { runSearch } from '../run-search.js';
+import { settingsOf, surroundingsOf } from '../settings.js';
 import type { Caller, SearchRequest } from '../types.js';
-import { View } from '../view.js';
 import type { Order, Outcome, Report, ThreadConfig } from './messages.js';
 import { Turns } from './turns.js';
 
@@ -19,18 +17,13 @@ const engine = await openEngine(workerData as ThreadConfig, { cacheShare: CACHE_
 const turns = new Turns();
 let settings = settingsOf(workerData);
 
-function settingsOf(config: ThreadConfig) {
-  return { access: new Access(config), synonyms: new Synonyms(config.synonyms) };
-}
-
 function report(message: Report): void {
   port.postMessage(message);
 }
 
 async function search(request: SearchRequest, caller: Caller): Promise<Outcome> {
-  const { access, synonyms } = settings;
-  const view = new View(engine, access.scopeOf(caller));
-  const surroundings = { view, synonyms, lexicon: () => Promise.reject(NO_LEXICON) };
+  const { access } = settings;
+  const surroundings = surroundingsOf(settings, engine, caller, () => Promise.reject(NO_LEXICON));
   try {
     return { kind: 'found', response: await runSearch(checkRequest(request), surroundings, access) };
   } catch (error) {
