@@ -19,11 +19,6 @@ export interface NamedScores {
   readonly scores: Matches;
 }
 
-/** How many of the best matches `rerank` may look at. */
-export function widestWindowOf({ closeWords = [], rerankBy }: EngineRequest): number {
-  return Math.max(closeWords.length > 0 ? CLOSENESS_WINDOW : 0, rerankBy ? RERANK_WINDOW : 0);
-}
-
 /**
  * Adds to the scores of the best matches, and gives what it added. The windows do not depend on the
  * page that is asked for, so pages never overlap.

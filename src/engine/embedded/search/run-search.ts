@@ -1,13 +1,14 @@
 import { Pacer } from '../../../core/pacer.js';
 import type { EngineRequest, EngineResult, Hit } from '../../engine.js';
 import { DEFAULT_EXCERPT_COUNT } from '../../matching/excerpts.js';
+import { rerankWindow } from '../../matching/rerank-window.js';
 import { bestMatches } from './best-matches.js';
 import { Evaluator } from './evaluator.js';
 import { excerptReader } from './excerpt-reader.js';
 import { scorePartsOf, scoresOfNodes } from './explanation.js';
 import { countFacets } from './facets.js';
 import { type Matches, scoreIn, subsetAt } from './matches.js';
-import { type NamedScores, rerank, widestWindowOf } from './reranking.js';
+import { type NamedScores, rerank } from './reranking.js';
 import { groupMatches, Ordering } from './selection.js';
 import type { View } from './view.js';
 
@@ -34,7 +35,7 @@ export async function runSearch(request: EngineRequest, view: View): Promise<Eng
 function matchesFor(request: EngineRequest, evaluator: Evaluator): Promise<Matches> {
   const { query, onlyHits, order, grouping, offset, limit } = request;
   if (!onlyHits || order !== 'relevance' || grouping || limit === 0) return evaluator.evaluate(query);
-  return bestMatches(query, Math.max(offset + limit, widestWindowOf(request)), evaluator);
+  return bestMatches(query, Math.max(offset + limit, rerankWindow(request)), evaluator);
 }
 
 function pickPage(

@@ -1,5 +1,5 @@
 import type { Query, Word } from '../../../query/tree.js';
-import type { EngineRequest } from '../../engine.js';
+import { rerankWindow } from '../../matching/rerank-window.js';
 import { CLOSENESS_PART, OPENING_PART, RERANK_PART } from '../../matching/score-parts.js';
 import {
   asTyped,
@@ -17,14 +17,6 @@ import { DocumentWords } from './document-words.js';
 import { type SearchContext, translate } from './search-context.js';
 
 type Gains = Map<string, number>;
-
-/** How many of the best documents the request ranks again. */
-export function rerankWindow({ order, rerankBy, closeWords = [] }: EngineRequest): number {
-  if (order !== 'relevance') return 0;
-  if (rerankBy) return RERANK_WINDOW;
-  if (closeWords.length > 1) return CLOSENESS_WINDOW;
-  return closeWords.length > 0 ? OPENING_WINDOW : 0;
-}
 
 async function queryGains(
   context: SearchContext,

@@ -1,5 +1,6 @@
 import type { Word } from '../../../query/tree.js';
 import type { EngineRequest, EngineResult } from '../../engine.js';
+import { rerankWindow } from '../../matching/rerank-window.js';
 import { allOf, type Clause } from '../client/clauses.js';
 import { search } from '../client/requests.js';
 import { scoredWords } from '../query/scorer.js';
@@ -7,7 +8,7 @@ import { bestCandidates, candidateOf } from './candidates.js';
 import { type FacetAggregations, facetAggregations, readFacets } from './facets.js';
 import { type GroupAggregation, groupAggregation, readGroups } from './groups.js';
 import { toHits } from './hits.js';
-import { rerank, rerankWindow } from './rerank.js';
+import { rerank } from './rerank.js';
 import { type SearchContext, translate } from './search-context.js';
 import type { View } from './view.js';
 
