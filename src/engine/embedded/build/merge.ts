@@ -91,9 +91,7 @@ interface SourceEntry {
 }
 
 /** Each distinct key of the tables, with its entries in the order of the tables. */
-export function* inKeyOrder(
-  tables: readonly SortedTable[],
-): Generator<{ key: string; entries: SourceEntry[] }> {
+function* inKeyOrder(tables: readonly SortedTable[]): Generator<{ key: string; entries: SourceEntry[] }> {
   const heads = new Heap<SourceEntry & { key: string }>(
     (first, second) => first.key < second.key || (first.key === second.key && first.source < second.source),
   );

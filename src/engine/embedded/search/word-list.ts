@@ -1,4 +1,4 @@
-import { bitCount, lowestBit } from '../storage/bytes.js';
+import { bitCount, lowestBit } from '../storage/bits.js';
 import { allocateMatches, type Matches } from './matches.js';
 
 const WORD_SHIFT = 5;

@@ -1,5 +1,6 @@
 import { TEXT_ZONE } from '../../../analysis/zones.js';
-import { ByteReader, type ByteWriter, CONTINUES, lowestBit } from '../storage/bytes.js';
+import { lowestBit } from '../storage/bits.js';
+import { ByteReader, type ByteWriter, CONTINUES } from '../storage/bytes.js';
 import type { FileReader } from '../storage/file-reader.js';
 import {
   BLOCK_SIZE,

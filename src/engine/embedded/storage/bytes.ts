@@ -11,7 +11,7 @@ const INITIAL_CAPACITY = 1024;
 const SHORT_COPY = 48;
 
 const BYTE_BITS = 8;
-const LAST_BIT = 31;
+const SIGN_BIT = 31;
 const LAST_ASCII = 0x7f;
 
 const NO_BYTES: Buffer = Buffer.alloc(0);
@@ -21,25 +21,6 @@ export function int32At(bytes: Uint8Array, offset: number): number {
   const low = bytes[offset] | (bytes[offset + 1] << BYTE_BITS);
   const high = bytes[offset + 2] | (bytes[offset + 3] << BYTE_BITS);
   return low | (high << (2 * BYTE_BITS));
-}
-
-/** The number of the lowest bit that is set. */
-export function lowestBit(bits: number): number {
-  return LAST_BIT - Math.clz32(bits & -bits);
-}
-
-// Masks that pick every other bit, every other pair and every other four, and a 1 in each byte.
-const ODD_BITS = 0x55555555;
-const ODD_PAIRS = 0x33333333;
-const ODD_FOURS = 0x0f0f0f0f;
-const EACH_BYTE = 0x01010101;
-
-/** The number of bits that are set. Neighbouring groups add up their counts, and the top byte gets the sum. */
-export function bitCount(bits: number): number {
-  const pairs = (bits - ((bits >>> 1) & ODD_BITS)) | 0;
-  const fours = (pairs & ODD_PAIRS) + ((pairs >>> 2) & ODD_PAIRS);
-  const bytes = (fours + (fours >>> 4)) & ODD_FOURS;
-  return Math.imul(bytes, EACH_BYTE) >>> (3 * BYTE_BITS);
 }
 
 export class ByteWriter {
@@ -63,7 +44,7 @@ export class ByteWriter {
 
   /** For values whose magnitude is below 2³¹. The sign goes into the lowest bit. */
   signedVarint(value: number): void {
-    this.varint(((value << 1) ^ (value >> LAST_BIT)) >>> 0);
+    this.varint(((value << 1) ^ (value >> SIGN_BIT)) >>> 0);
   }
 
   uint32(value: number): void {
