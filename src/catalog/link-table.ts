@@ -1,16 +1,16 @@
 import { crc32 } from 'node:zlib';
-import { LRUCache } from 'lru-cache';
 import { MEGABYTE } from '../core/limits.js';
 import { type Database, damagedCatalog, type SqlValue } from './database.js';
 import { emptyBundle, packBundle, ROWS_PER_BUNDLE, unpackBundle } from './link-bundle.js';
 import type { UrlRow } from './url-row.js';
 import { pastPrefix } from './url-table.js';
 
-const PAGE_ROWS = 2000;
-/** Pages are bundled by id, and on a crawled site the order of their URLs is another. */
-const CACHED_BYTES = 64 * MEGABYTE;
-/** What the objects and the spare room of an unpacked bundle take. */
-const BUNDLE_OVERHEAD_BYTES = 16_384;
+/**
+ * Pages are bundled by id, and on a crawled site the order of their URLs is another. So they are read in
+ * large rounds, each of which unpacks a bundle once.
+ */
+const ROUND_PAGES = { first: 2000, most: 100_000 };
+const ROUND_BYTES = { wanted: 48 * MEGABYTE, most: 96 * MEGABYTE };
 
 export interface LinkingPage {
   readonly url: string;
@@ -64,23 +64,42 @@ export class LinkTable {
     const sql = `
       SELECT json_group_array(json_object('id', id, 'url', url, 'state', state, 'linksHash', linksHash)) FROM (
         SELECT * FROM urls WHERE ${order} > ? AND ${condition} AND linksHash NOTNULL
-        ORDER BY ${order} LIMIT ${PAGE_ROWS}
+        ORDER BY ${order} LIMIT ?
       )`;
-    const bundles = new LRUCache<number, Uint8Array[]>({
-      maxSize: CACHED_BYTES,
-      sizeCalculation: sizeInCache,
-      memoMethod: (number) => this.#readBundle(number),
-    });
+    let limit = ROUND_PAGES.first;
     for (let after = start; ; ) {
-      const pages: ListedPage[] = JSON.parse(this.database.value<string>(sql, after, ...values) ?? '[]');
-      for (const { id, url, state, linksHash } of pages) {
-        const outgoing = bundles.memo(bundleOf(id))[slotOf(id)];
-        if (crc32(outgoing) !== linksHash) throw this.#damage(url);
-        yield { url, isDuplicate: state === 'duplicate', outgoing };
+      const pages: ListedPage[] = JSON.parse(
+        this.database.value<string>(sql, after, ...values, limit) ?? '[]',
+      );
+      const rows = this.#rowsOf(pages);
+      if (!rows) {
+        limit = Math.ceil(pages.length / 2);
+        continue;
       }
-      if (pages.length < PAGE_ROWS) return;
-      after = pages[PAGE_ROWS - 1][order];
+      for (const [index, { url, state, linksHash }] of pages.entries()) {
+        if (crc32(rows[index]) !== linksHash) throw this.#damage(url);
+        yield { url, isDuplicate: state === 'duplicate', outgoing: rows[index] };
+      }
+      if (pages.length < limit) return;
+      after = pages[limit - 1][order];
+      limit = Math.min(ROUND_PAGES.most, Math.ceil((limit * ROUND_BYTES.wanted) / bytesIn(rows)));
     }
+  }
+
+  /** Undefined if they would take too much memory together. */
+  #rowsOf(pages: readonly ListedPage[]): Uint8Array[] | undefined {
+    const rows: Uint8Array[] = new Array(pages.length);
+    let open = { number: -1, rows: emptyBundle() };
+    let bytes = 0;
+    for (const index of [...pages.keys()].sort((first, second) => pages[first].id - pages[second].id)) {
+      if (bytes > ROUND_BYTES.most) return undefined;
+      const { id } = pages[index];
+      if (open.number !== bundleOf(id)) open = { number: bundleOf(id), rows: this.#readBundle(bundleOf(id)) };
+      // A copy, which lets go of the rest of the bundle.
+      rows[index] = Buffer.from(open.rows[slotOf(id)]);
+      bytes += rows[index].length;
+    }
+    return rows;
   }
 
   #damage(pages: string): Error {
@@ -116,9 +135,4 @@ function slotOf(id: number): number {
 
 function bytesIn(rows: readonly Uint8Array[]): number {
   return rows.reduce((sum, row) => sum + row.length, 0);
-}
-
-/** Even the largest bundle is kept while its pages are read. */
-function sizeInCache(rows: readonly Uint8Array[]): number {
-  return Math.min(BUNDLE_OVERHEAD_BYTES + bytesIn(rows), CACHED_BYTES);
 }

@@ -126,6 +126,23 @@ test('the links of each page read back as they were last saved, by URL', () => {
   fc.assert(fc.property(fc.array(fc.array(change)), check), { seed: 1 });
 });
 
+test.each([
+  { pages: 5000, bytes: 4 },
+  { pages: 250, bytes: 500_000 },
+])('links read back in rounds, from $pages pages of $bytes bytes', ({ pages, bytes }) => {
+  const prefix = 'http://wiki.example.test/';
+  const database = new Database(IN_MEMORY);
+  database.exec(SCHEMA);
+  const { urls, links } = tablesOf(database);
+  const ids = Array.from({ length: pages }, (_, index) => index + 1);
+  const rows = new Map(ids.map((id) => [id, Buffer.alloc(bytes, `${id} `)]));
+  links.save(rows);
+  for (const [id, row] of rows) urls.save({ ...queuedRow(id, prefix + id, 1), linksHash: crc32(row) });
+  const read = Array.from(links.pagesByUrl(1, prefix), ({ url, outgoing }) => `${url} ${crc32(outgoing)}`);
+  expect(read).toEqual([...rows].map(([id, row]) => `${prefix}${id} ${crc32(row)}`).sort());
+  database.close();
+});
+
 // Ctrl-C terminates that thread at any moment, and inside a native module that would abort the process.
 test('the thread that merges segments loads no native module', () => {
   const target = join(tempFolder(), 'merged.yseg');
