@@ -52,15 +52,26 @@ function standsFor(typed: string, name: string): boolean {
   return typed === name || (beginning !== undefined && name.replace(/[. ]/g, '').startsWith(beginning));
 }
 
-/** What a query has after that of a prefix, such as `/Pay` in `title=hr/Pay`. Undefined if it is another. */
+/** What a parameter has after one of a prefix, such as `/Pay` in `title=hr/Pay`. Undefined if it is another. */
+function restOfParameter(parameter: string, ofPrefix: string): string | undefined {
+  const [typed, wanted] = [parameter, ofPrefix].map((text) => readableUrl(text).toLowerCase());
+  if (!prefixCovers(wanted, typed)) return undefined;
+  const steps = wanted.replace(/\/$/, '').split('/').length;
+  const below = parameter.split(/\/|%2F/).slice(steps);
+  return (wanted.endsWith('/') ? below : ['', ...below]).join('/');
+}
+
+/** The same for a whole query, whose parameters may come in any order and among others. Those others are dropped. */
 function restOfQuery(query: string, prefixQuery: string): string | undefined {
-  const isSpelling = (text: string) =>
-    readableUrl(text).toLowerCase() === readableUrl(prefixQuery).toLowerCase();
-  if (isSpelling(query)) return '';
-  const rest = query.slice(prefixQuery.length);
-  const isCovered =
-    isSpelling(query.slice(0, prefixQuery.length)) && prefixCovers(prefixQuery, prefixQuery + rest);
-  return isCovered ? rest : undefined;
+  const parameters = query.split('&');
+  let rest: string | undefined;
+  for (const wanted of prefixQuery.split('&')) {
+    rest = parameters
+      .map((parameter) => restOfParameter(parameter, wanted))
+      .find((each) => each !== undefined);
+    if (rest === undefined) break;
+  }
+  return rest;
 }
 
 function covers(outer: Place, { host, segments, query }: Place): boolean {

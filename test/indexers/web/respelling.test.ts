@@ -43,6 +43,8 @@ test.each([
   ['/board minutes', '/Board Minutes'],
   ['/View?Space=HR', '/view?space=hr'],
   ['/view?space=HR/Pay', '/view?space=hr/Pay'],
+  ['/view?space=hr&action=raw', '/view?space=hr'],
+  ['/view?action=raw&space=hr%2FPay', '/view?space=hr/Pay'],
 ])('%s is read as %s', (link, target) => {
   expect(readableUrl(targetOf(link))).toBe(SITE + target);
 });
@@ -50,7 +52,7 @@ test.each([
 test.each([
   ...['/hr/pay', '/hr/pay;x', '/hr/jobs/driver', '/hr/jobs/a%2Fb', '/hr-news', '/hr.html', '/hr:news'],
   ...['/news/hr/', '/news?from=/hr/', '/view?space=it', '/BOARDS~1/', 'https://other.example.test/HR/pay'],
-  ...['/view?space=HR-news', '/hr/wiki?title=Jobs', '/hr/wiki?title=Jobs/Driver'],
+  ...['/view?space=HR-news', '/view?subspace=hr', '/hr/wiki?title=Jobs', '/hr/wiki?title=Jobs/Driver'],
 ])('%s stays as it is', (link) => {
   expect(targetOf(link)).toBeUndefined();
 });
