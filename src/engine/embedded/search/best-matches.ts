@@ -59,7 +59,7 @@ function ceilingOfAll(clauses: readonly Clause[]): number {
 
 async function ceilingOf(query: Query, evaluator: Evaluator): Promise<number> {
   if (query.kind === 'word' && query.zone !== 'anchor')
-    return (await evaluator.words.listOf(query)).bestScore;
+    return (await evaluator.words.measuresOf(query)).bestScore;
   if (query.kind !== 'weighted' || query.weight === 0) return Number.POSITIVE_INFINITY;
   return Math.fround(query.weight * (await ceilingOf(query.child, evaluator)));
 }

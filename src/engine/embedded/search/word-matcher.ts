@@ -7,7 +7,7 @@ import type { FoundWord } from './dictionary.js';
 import { keepThoseIn, type Matches } from './matches.js';
 import type { View } from './view.js';
 import type { WeightedCorpus } from './weighted-corpus.js';
-import { MAX_KEPT_DOCUMENTS } from './word-cache.js';
+import { MAX_KEPT_DOCUMENTS, type WordMeasures } from './word-cache.js';
 import { WordList } from './word-list.js';
 
 /** With more postings than this for each wanted document, only those are read, and no list is made. */
@@ -34,8 +34,8 @@ export class WordMatcher {
     return within ? list.among(within) : list.all();
   }
 
-  async listOf(word: Word): Promise<WordList> {
-    return this.keptList(word) ?? this.readList(word);
+  async measuresOf(word: Word): Promise<WordMeasures> {
+    return this.view.wordCache.measuresOf(this.keyOf(word)) ?? this.readList(word);
   }
 
   /** Roughly, the number of postings that matching it has to go through. */
@@ -45,7 +45,9 @@ export class WordMatcher {
 
   /** The number of visible documents that hold the word. */
   async frequencyOf(word: Word): Promise<number> {
-    return this.knownFrequency(word, this.source.dictionary.lookUp(word)) ?? (await this.listOf(word)).count;
+    return (
+      this.knownFrequency(word, this.source.dictionary.lookUp(word)) ?? (await this.readList(word)).count
+    );
   }
 
   async raritiesOf(words: readonly Word[]): Promise<number[]> {
@@ -72,7 +74,7 @@ export class WordMatcher {
   private knownFrequency(word: Word, found: FoundWord): number | undefined {
     if (found.cost === 0) return 0;
     if (this.source.hidesNothing && !word.zone && !found.mayRepeatDocuments) return found.cost;
-    return this.view.wordCache.frequencyOf(this.keyOf(word));
+    return this.view.wordCache.measuresOf(this.keyOf(word))?.count;
   }
 
   /** Turns weighted counts into scores, in place. */
