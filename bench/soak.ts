@@ -90,7 +90,7 @@ const MEASURES = [
   { name: 'Catalog, MB', isFlat: true, read: () => megabytesOf(/^catalog\.sqlite/) },
   // It gains a row for each new query of a day, until days begin to expire.
   { name: 'Query log, MB', isFlat: false, read: () => megabytesOf(/^queries\.sqlite$/) },
-  { name: 'Its journal, MB', isFlat: false, read: () => megabytesOf(/^queries\.sqlite-/) },
+  { name: 'Its journal, MB', isFlat: true, read: () => megabytesOf(/^queries\.sqlite-/) },
 ];
 
 /** Gives all the measures from after each run. */
