@@ -1,5 +1,5 @@
-import { basename, dirname, join, sep } from 'node:path';
-import { fileUrlOf, normalizeUrl, readableUrl, splitQuery } from '../src/core/url.js';
+import { basename, dirname, join } from 'node:path';
+import { normalizeUrl, prefixOfFolder, readableUrl, splitQuery } from '../src/core/url.js';
 import { resolvePath } from './paths.js';
 import { PrefixTable } from './prefix-table.js';
 import type { AreaOptions, AreaSettings } from './schema/area.js';
@@ -30,17 +30,13 @@ export function folderUrlOf(url: string): string {
   return address.slice(0, address.lastIndexOf('/') + 1);
 }
 
-export function prefixOf(folder: string): string {
-  return fileUrlOf(join(folder, sep));
-}
-
 function placesOf(settings: AreaSettings, path: Path, source: ConfigSource): Place[] {
   const { httpPrefix, filePrefix, startUrls: writtenUrls = [], sitemaps = [], ...options } = settings;
   const startUrls = writtenUrls.map(normalized);
   const common = { options, path, sitemaps: sitemaps.map(normalized) };
   if (filePrefix) {
     const folder = resolvePath(dirname(source.file), filePrefix);
-    const prefix = httpPrefix ? withFinalSlash(normalized(httpPrefix)) : prefixOf(folder);
+    const prefix = httpPrefix ? withFinalSlash(normalized(httpPrefix)) : prefixOfFolder(folder);
     return [{ ...common, prefix, folder, startUrls }];
   }
   if (httpPrefix) {
@@ -57,7 +53,7 @@ function completeFromMappings(places: readonly Place[]): void {
   );
   const byUrl = new PrefixTable(mappings);
   const byFolder = new PrefixTable(
-    mappings.map(({ prefix, folder }) => ({ prefix: prefixOf(folder), url: prefix })),
+    mappings.map(({ prefix, folder }) => ({ prefix: prefixOfFolder(folder), url: prefix })),
   );
   for (const place of places) {
     const outerFolder = byFolder.find(place.prefix);

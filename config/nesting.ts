@@ -1,4 +1,5 @@
-import { type Place, prefixOf } from './area-places.js';
+import { prefixOfFolder } from '../src/core/url.js';
+import type { Place } from './area-places.js';
 import { PrefixTable } from './prefix-table.js';
 
 /** The place that another lies in. */
@@ -32,7 +33,7 @@ export function findNestings(places: readonly Place[]): Map<Place, Nesting> {
   for (const [place, outer] of withOuters(places)) nestings.set(place, { outer, prefixInside: place.prefix });
 
   const folders = places.flatMap((place) =>
-    place.folder ? [{ prefix: prefixOf(place.folder), place }] : [],
+    place.folder ? [{ prefix: prefixOfFolder(place.folder), place }] : [],
   );
   for (const [folder, { prefix, place: outer }] of withOuters(folders)) {
     if (nestings.has(folder.place) || liesIn(outer, folder.place)) continue;

@@ -1,5 +1,6 @@
 // A page's outgoing links as one row of bytes: the number of targets, the key of each, and then a line of
 // text for each. A key is shorter and quicker than a URL.
+import { EMPTY_HASH, extendHash } from '../../src/core/hash.js';
 
 const COUNT_BYTES = 4;
 const KEY_BYTES = 6;
@@ -11,17 +12,15 @@ const LINE_END_BYTE = 0x0a;
 const TEXT_END = '\t';
 const SEPARATORS = /[\t\n]/g;
 
-const FNV_OFFSET = 0x811c9dc5;
-const FNV_PRIME = 0x01000193;
 const MURMUR_PRIME = 0x5bd1e995;
 
 /** A 48-bit hash of a URL. */
 export function linkKey(url: string): number {
-  let low = FNV_OFFSET;
+  let low = EMPTY_HASH;
   let high = url.length;
   for (let position = 0; position < url.length; position++) {
     const code = url.charCodeAt(position);
-    low = Math.imul(low ^ code, FNV_PRIME);
+    low = extendHash(low, code);
     high = Math.imul(high ^ code, MURMUR_PRIME);
     high ^= high >>> 15;
   }
@@ -110,9 +109,9 @@ function findLines(row: Buffer, count: number): Lines {
   let offset = textsOffset(count);
   const lines: Lines = { starts: [offset], hashes: [] };
   while (lines.hashes.length < count) {
-    let hash = FNV_OFFSET | 0;
+    let hash = EMPTY_HASH;
     for (; offset < row.length && row[offset] !== LINE_END_BYTE; offset++) {
-      hash = Math.imul(hash ^ row[offset], FNV_PRIME);
+      hash = extendHash(hash, row[offset]);
     }
     lines.hashes.push(hash);
     lines.starts.push(++offset);

@@ -1,4 +1,5 @@
 import type { Attributes, DocumentContent } from '../core/document.js';
+import { extendHash } from '../core/hash.js';
 import {
   HIGH_SURROGATE,
   IDEOGRAPH,
@@ -13,7 +14,7 @@ import {
 } from './characters.js';
 import { withCapacity } from './growth.js';
 import { isAbbreviation, Sentences } from './sentences.js';
-import { extendHash, HASH_SEED, Vocabulary } from './vocabulary.js';
+import { HASH_SEED, Vocabulary } from './vocabulary.js';
 import { DESCRIPTION_ZONE, HEADING_ZONE, PATH_ZONE, TEXT_ZONE, TITLE_ZONE } from './zones.js';
 
 /** Raised when the same text would give other tokens or lemmas, which outdates stored indexes. */

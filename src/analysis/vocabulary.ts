@@ -13,15 +13,10 @@ const HEADER_SIZE = 3;
 /** Leaves room for the marks and soft hyphens that a form of the greatest length loses. */
 const MAX_SPELLING_LENGTH = MAX_FORM_LENGTH * 4;
 
-const FNV_PRIME = 0x01000193;
 const HALF_WORD = 16;
 
 /** Chosen anew in each thread, so that no document can be written to fill one chain of the table. */
 export const HASH_SEED = (Math.random() * 2 ** 32) | 0;
-
-export function extendHash(hash: number, code: number): number {
-  return Math.imul(hash ^ code, FNV_PRIME);
-}
 
 /**
  * Numbers the distinct forms. It remembers each spelling by its code units, so a word that was seen

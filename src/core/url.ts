@@ -1,3 +1,4 @@
+import { join, sep } from 'node:path';
 import { domainToUnicode } from 'node:url';
 
 const SCHEMES = new Set(['http:', 'https:', 'file:']);
@@ -96,6 +97,11 @@ export function fileUrlOf(path: string | Uint8Array): string {
   if (process.platform !== 'win32') return `file://${encoded}`;
   const slashed = encoded.replaceAll('%5C', '/');
   return slashed.startsWith('//') ? `file:${slashed}` : `file:///${slashed}`;
+}
+
+/** With a final slash, so that it is a prefix of all that lies in the folder. */
+export function prefixOfFolder(folder: string): string {
+  return fileUrlOf(join(folder, sep));
 }
 
 /** The path of a `file:` URL, as bytes, because not every name is UTF-8. `node:fs` accepts them. */

@@ -1,5 +1,5 @@
 import { type Area, type Config, findArea } from '../../config/config.js';
-import { fileUrlOf } from '../core/url.js';
+import { prefixOfFolder } from '../core/url.js';
 import { prefixCovers } from '../core/url-prefix.js';
 import type { Scope } from '../engine/engine.js';
 import type { Caller } from './types.js';
@@ -14,7 +14,7 @@ export function maySee(caller: Caller, { access }: Pick<Area, 'access'>): boolea
  */
 function formerPlacesOf(areas: readonly Area[]): Area[] {
   const onDisk = areas.flatMap((area) => {
-    return area.folder ? { area, folder: fileUrlOf(area.folder).replace(/\/?$/, '/') } : [];
+    return area.folder ? { area, folder: prefixOfFolder(area.folder) } : [];
   });
   return onDisk.flatMap((inner) =>
     onDisk

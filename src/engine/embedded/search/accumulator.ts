@@ -1,7 +1,5 @@
-import { lowestBit } from '../storage/bits.js';
+import { lowestBit, WORD_SHIFT } from '../storage/bits.js';
 import { allocateMatches, type Matches } from './matches.js';
-
-const WORD_SHIFT = 5;
 
 /** Sums numbers for documents that come in any order, and gives them back in ascending order. */
 export class Accumulator {

@@ -19,12 +19,11 @@ interface Pick {
 }
 
 export async function runSearch(request: EngineRequest, view: View): Promise<EngineResult> {
-  const onlyCounts = request.limit === 0 && !request.grouping;
   const evaluator = new Evaluator(view, new Pacer());
   const matches = await matchesFor(request, evaluator);
   const total = matches.count;
   const facets = request.withFacets ? countFacets(view, matches) : {};
-  if (onlyCounts) return { total, facets, hits: [] };
+  if (request.limit === 0 && !request.grouping) return { total, facets, hits: [] };
 
   const ordering = new Ordering(view.documents.corpus, matches, request.order);
   const bonuses = request.order === 'relevance' ? await rerank(request, evaluator, matches, ordering) : [];

@@ -1,7 +1,6 @@
-import { bitCount, lowestBit } from '../storage/bits.js';
+import { bitCount, lowestBit, WORD_SHIFT } from '../storage/bits.js';
 import { allocateMatches, type Matches } from './matches.js';
 
-const WORD_SHIFT = 5;
 /** A word that is in at least one of so many documents gets a bit for each. */
 const DENSE_FROM = 32;
 /** A walk looks this far ahead before it steps, so a long list costs little beside a few candidates. */

@@ -97,7 +97,7 @@ export class PostingsCursor {
   }
 
   /** The current document's count in each zone times its factor there. `factors` are by zone, then by `base` plus document. */
-  weightedCount(factors: readonly Float32Array[], base: number): number {
+  private weightedCount(factors: readonly Float32Array[], base: number): number {
     const document = base + this.document;
     let sum = this.textCount * factors[TEXT_ZONE][document];
     if (this.otherZones === 0) return sum;

@@ -1,3 +1,6 @@
+/** Shifts the number of a bit to that of the 32-bit word that holds it. */
+export const WORD_SHIFT = 5;
+
 const LAST_BIT = 31;
 const TOP_BYTE_SHIFT = 24;
 

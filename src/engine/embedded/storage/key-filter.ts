@@ -3,14 +3,13 @@
  * 32-bit words. A string's hash chooses one word and three bits of it.
  */
 import { withCapacity } from '../../../analysis/growth.js';
-import { extendHash } from '../../../analysis/vocabulary.js';
+import { EMPTY_HASH, extendHash } from '../../../core/hash.js';
 import { UINT32_BYTES } from './bytes.js';
 import type { FileReader } from './file-reader.js';
 import type { FileWriter } from './file-writer.js';
 
 /** About 4% of absent strings pass. */
 const KEYS_PER_WORD = 3;
-const FNV_OFFSET = 0x811c9dc5 | 0;
 /** 2³² over the golden ratio. Multiplying by it stirs all the bits of a number into its highest. */
 const STIR = 0x9e3779b1;
 /** Where the five bits that choose each of the three lie in a stirred hash. */
@@ -22,7 +21,7 @@ export interface FilterLocation {
 }
 
 export function hashOfKey(key: string): number {
-  let hash = FNV_OFFSET;
+  let hash = EMPTY_HASH;
   for (let index = 0; index < key.length; index++) hash = extendHash(hash, key.charCodeAt(index));
   return hash;
 }
