@@ -12,8 +12,10 @@ const ENTRY_POINTS = [
 ];
 const BUNDLED = ['zod', 'yaml', 'fastest-levenshtein'];
 
-const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-const unbundled = Object.keys(dependencies).filter((name) => !BUNDLED.includes(name));
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const unbundled = Object.keys({ ...dependencies, ...peerDependencies }).filter(
+  (name) => !BUNDLED.includes(name),
+);
 
 rmSync('dist/chunks', { recursive: true, force: true });
 await build({

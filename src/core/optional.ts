@@ -1,0 +1,33 @@
+import { readFileSync } from 'node:fs';
+import { codeOf, YserverError } from './errors.js';
+import { packageFile } from './package.js';
+
+/** What to type to add optional peer dependencies, in the versions that package.json asks for. */
+export function installCommandOf(...names: readonly string[]): string {
+  const manifest: { peerDependencies?: Record<string, string> } = JSON.parse(
+    readFileSync(packageFile('package.json'), 'utf8'),
+  );
+  const specifiers = names.map((name) => `"${name}@${manifest.peerDependencies?.[name] ?? 'latest'}"`);
+  return `npm install ${specifiers.join(' ')}`;
+}
+
+/**
+ * Loads a library that is too large for the base install. If it is absent, the error gives the command
+ * that installs it.
+ *
+ * @example const { PSTFile } = await loadOptional('pst-extractor', 'Reading PST files', () => import('pst-extractor'));
+ */
+export async function loadOptional<Library>(
+  name: string,
+  purpose: string,
+  load: () => Promise<Library>,
+): Promise<Library> {
+  try {
+    return await load();
+  } catch (error) {
+    if (codeOf(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
+    const remedy = `Run ${installCommandOf(name)} where yserver is installed, with --global if yserver is global.`;
+    const message = `${purpose} needs the package ${name}. ${remedy}`;
+    throw new YserverError('unavailable', 'package-missing', message, { cause: error });
+  }
+}
