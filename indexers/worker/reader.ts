@@ -63,6 +63,7 @@ export class DocumentReader {
     return {
       id: job.id,
       url: job.url,
+      acl: '',
       path: searchablePath(area.prefix, job.url),
       title,
       description: parsed?.description ?? '',

@@ -6,8 +6,8 @@ export interface SegmentEntry {
   readonly name: string;
   /** For a segment of link text, the prefix of its area. */
   readonly linkArea?: string;
-  /** A bit for each document that no longer counts. */
-  readonly deletedBits: Uint8Array;
+  /** What has changed since the file was written: deletions and new ACLs. The engine encodes it. */
+  readonly overlay: Uint8Array;
 }
 
 export interface SegmentList {
@@ -33,7 +33,7 @@ export function readSegmentList(catalog: Catalog): SegmentList {
     const entries = rows.map((row) => ({
       name: row.name,
       linkArea: row.link_area ?? undefined,
-      deletedBits: row.deleted,
+      overlay: row.deleted,
     }));
     // SQLite keeps no checksums, and a flipped bit here would silently hide or revive a document.
     const checksum = catalog.value('SELECT checksum FROM segment_list') ?? checksumOf([]);
@@ -55,8 +55,8 @@ export function writeSegmentList(
     catalog
       .prepare('DELETE FROM segments WHERE name NOT IN (SELECT value FROM json_each(?))')
       .run(JSON.stringify(kept));
-    for (const { name, linkArea, deletedBits } of entries.filter((entry) => !previous.includes(entry))) {
-      catalog.prepare('INSERT INTO segments VALUES (?, ?, ?)').run(name, linkArea ?? null, deletedBits);
+    for (const { name, linkArea, overlay } of entries.filter((entry) => !previous.includes(entry))) {
+      catalog.prepare('INSERT INTO segments VALUES (?, ?, ?)').run(name, linkArea ?? null, overlay);
     }
     catalog
       .prepare('REPLACE INTO segment_list VALUES (1, ?, ?)')
@@ -64,14 +64,14 @@ export function writeSegmentList(
   });
 }
 
-function isWellFormed({ name, deletedBits }: SegmentEntry): boolean {
-  return typeof name === 'string' && deletedBits instanceof Uint8Array;
+function isWellFormed({ name, overlay }: SegmentEntry): boolean {
+  return typeof name === 'string' && overlay instanceof Uint8Array;
 }
 
 function checksumOf(entries: readonly SegmentEntry[]): number {
   let checksum = 0;
-  for (const { name, linkArea, deletedBits } of entries) {
-    checksum ^= crc32(deletedBits, crc32(`${name} ${linkArea ?? ''}`));
+  for (const { name, linkArea, overlay } of entries) {
+    checksum ^= crc32(overlay, crc32(`${name} ${linkArea ?? ''}`));
   }
   return checksum;
 }

@@ -55,4 +55,6 @@ export interface DocumentFacts {
 export interface IndexDocument extends DocumentContent, DocumentFacts {
   /** The catalog's number for the URL. It stays the same when the document changes. */
   readonly id: number;
+  /** Who may read it. Engines only compare these strings. Empty in a document of format 2 that has none yet. */
+  readonly acl: string;
 }

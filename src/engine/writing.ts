@@ -28,11 +28,18 @@ export interface IncomingLinks {
   readonly texts: readonly string[];
 }
 
+export interface AclUpdate {
+  readonly url: string;
+  readonly acl: string;
+}
+
 export interface Changes {
   /** In the order in which they were flushed. */
   readonly batches: readonly Batch[];
   /** Applied after the batches. URLs that are not in the index are ignored. */
   readonly removedUrls: readonly string[];
+  /** New rights for unchanged documents. Applied last and in order. URLs that are not in the index are ignored. */
+  readonly aclUpdates?: readonly AclUpdate[];
 }
 
 /** The writing side of an index. There is one, on the thread that holds the catalog and its lock. */

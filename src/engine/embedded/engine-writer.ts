@@ -9,8 +9,7 @@ import { chooseMerge } from './build/merge-policy.js';
 import { mergeInThread } from './build/merge-thread.js';
 import { LiveSegment } from './live-segment.js';
 import { dropDamagedSegments, refuseNewerSegments } from './maintenance.js';
-import { applyChanges } from './replacements.js';
-import { Deletions } from './segment/deletions.js';
+import { applyChanges, withAcls } from './replacements.js';
 import { Segment } from './segment/segment.js';
 import {
   makeSegmentFolder,
@@ -45,10 +44,11 @@ export class EmbeddedEngineWriter implements EngineWriter {
     makeSegmentFolder(this.indexDir);
   }
 
-  async commit({ batches, removedUrls }: Changes, updateCatalog: () => void): Promise<void> {
+  async commit({ batches, removedUrls, aclUpdates = [] }: Changes, updateCatalog: () => void): Promise<void> {
     if (this.mergeFailure) throw this.mergeFailure;
     const added = batches.flatMap(({ segment }) => (segment ? this.openNew(segment) : []));
-    this.publish(applyChanges(this.segments, added, removedUrls), added, updateCatalog);
+    const next = applyChanges(this.segments, added, removedUrls).map((live) => withAcls(live, aclUpdates));
+    this.publish(next, added, updateCatalog);
     this.mergeInBackground();
   }
 
@@ -99,8 +99,8 @@ export class EmbeddedEngineWriter implements EngineWriter {
   }
 
   private get segments(): readonly LiveSegment[] {
-    this.opened ??= readSegmentList(this.catalog).entries.map(({ name, deletedBits, linkArea }) => {
-      return new LiveSegment(name, this.openFile(name), new Deletions(deletedBits), linkArea);
+    this.opened ??= readSegmentList(this.catalog).entries.map(({ name, overlay, linkArea }) => {
+      return LiveSegment.open(name, this.openFile(name), overlay, linkArea);
     });
     return this.opened;
   }
@@ -112,8 +112,7 @@ export class EmbeddedEngineWriter implements EngineWriter {
   }
 
   private openNew(name: string, linkArea?: string): LiveSegment {
-    const segment = this.openFile(name);
-    return new LiveSegment(name, segment, Deletions.none(segment.documentCount), linkArea);
+    return LiveSegment.open(name, this.openFile(name), undefined, linkArea);
   }
 
   /** Makes `next` the list of segments. Files go only after the commit that drops them is durable. */
@@ -169,7 +168,7 @@ export class EmbeddedEngineWriter implements EngineWriter {
   private async merge(sources: readonly LiveSegment[]): Promise<void> {
     const name = newSegmentName();
     const order = {
-      sources: sources.map(({ segment, deletedBits }) => ({ path: segment.file.path, deletedBits })),
+      sources: sources.map(({ segment, overlay }) => ({ path: segment.file.path, overlay })),
       target: segmentPath(this.indexDir, name),
     };
     const latest = (source: LiveSegment) => this.segments.find((live) => live.name === source.name);
@@ -188,7 +187,12 @@ export class EmbeddedEngineWriter implements EngineWriter {
         ...newNumbers.filter((number, document) => number !== DROPPED && (deletions?.has(document) ?? true)),
       ];
     });
-    const merged = this.openNew(name).without(deletedMeanwhile);
+    const updatedMeanwhile = renumberDocuments(sources).flatMap((newNumbers, index) => {
+      return [...(latest(sources[index])?.aclUpdates ?? [])]
+        .filter(([document]) => newNumbers[document] !== DROPPED)
+        .map(([document, acl]) => [newNumbers[document], acl] as const);
+    });
+    const merged = this.openNew(name).without(deletedMeanwhile).withAcls(updatedMeanwhile);
     const others = this.segments.filter((live) => !sources.some((source) => source.name === live.name));
     this.publish(merged.liveCount > 0 ? [...others, merged] : others, [merged]);
   }

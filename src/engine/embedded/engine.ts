@@ -49,9 +49,9 @@ export class EmbeddedEngine implements Engine {
 
   fetchDocument(url: string): Promise<IndexDocument | undefined> {
     return this.snapshots.use((snapshot) => {
-      for (const { segment, deletions } of snapshot.documents.parts) {
-        const live = segment.documentsAt(url).find((document) => !deletions.has(document));
-        if (live !== undefined) return segment.wholeDocument(live);
+      for (const live of snapshot.segments) {
+        const document = live.holdsLinkText ? undefined : live.documentAt(url);
+        if (document !== undefined) return live.wholeDocument(document);
       }
       return undefined;
     });

@@ -18,14 +18,14 @@ export function readEmbeddedIndex(indexDir: string): IndexExport {
     *documents() {
       for (const live of snapshot.segments) {
         if (live.holdsLinkText) continue;
-        for (const document of live.liveDocuments()) yield live.segment.wholeDocument(document);
+        for (const document of live.liveDocuments()) yield live.wholeDocument(document);
       }
     },
     *incomingLinks() {
       for (const live of snapshot.segments) {
         if (live.linkArea === undefined) continue;
         for (const document of live.liveDocuments()) {
-          const { id, url, text } = live.segment.wholeDocument(document);
+          const { id, url, text } = live.wholeDocument(document);
           const count = live.segment.columns.linkCounts[document];
           yield { areaPrefix: live.linkArea, id, url, count, texts: text === '' ? [] : text.split('\n') };
         }

@@ -1,4 +1,5 @@
 import { crc32 } from 'node:zlib';
+import type { AclUpdate } from '../writing.js';
 import type { LiveSegment } from './live-segment.js';
 
 /**
@@ -32,6 +33,16 @@ export function applyChanges(
     live.without(documentsIn(live.holdsLinkText ? removed : superseded, live)),
   );
   return [...kept, ...addedNewestFirst].filter((live) => live.liveCount > 0);
+}
+
+export function withAcls(live: LiveSegment, updates: readonly AclUpdate[]): LiveSegment {
+  if (live.holdsLinkText) return live;
+  const acls = new Map<number, string>();
+  for (const { url, acl } of updates) {
+    const document = live.documentAt(url);
+    if (document !== undefined) acls.set(document, acl);
+  }
+  return live.withAcls([...acls]);
 }
 
 function documentsIn(urls: UrlSet, { segment, deletions }: LiveSegment): number[] {

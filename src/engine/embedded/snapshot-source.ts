@@ -4,7 +4,6 @@ import { explainSqliteError } from '../../catalog/database.js';
 import { readRevision, readSegmentList, type SegmentList } from '../../catalog/segment-list.js';
 import { LiveSegment } from './live-segment.js';
 import { Snapshot } from './search/snapshot.js';
-import { Deletions } from './segment/deletions.js';
 import { Segment } from './segment/segment.js';
 import { segmentPath } from './segment-files.js';
 import { PageCache } from './storage/page-cache.js';
@@ -110,10 +109,10 @@ export class SnapshotSource {
   }
 
   private snapshotOf({ revision, entries }: SegmentList): Snapshot {
-    const segments = entries.map(({ name, deletedBits, linkArea }) => {
+    const segments = entries.map(({ name, overlay, linkArea }) => {
       const segment = this.segments.get(name) ?? new Segment(segmentPath(this.indexDir, name), this.cache);
       this.segments.set(name, segment);
-      return new LiveSegment(name, segment, new Deletions(deletedBits), linkArea);
+      return LiveSegment.open(name, segment, overlay, linkArea);
     });
     return new Snapshot(revision, segments, this.cacheShare);
   }

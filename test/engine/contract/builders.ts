@@ -21,7 +21,7 @@ export function page(name: string, text: string, rest: Partial<IndexDocument> = 
   const url = urlOf(name);
   const content = { title: '', description: '', text, headings: [], parts: [] };
   const facts = { url, path: '', mime: 'text/html', size: text.length, language: 'en', attributes: {} };
-  return { id: idOf(url), ...content, ...facts, ...rest };
+  return { id: idOf(url), acl: '', ...content, ...facts, ...rest };
 }
 
 export function word(form: string, rest: Partial<Word> = {}): Word {

@@ -62,6 +62,21 @@ test('documents that are replaced or removed during a merge do not come back wit
   expect(files()).toHaveLength(2);
 });
 
+test('ACLs, and those that change before and during a merge, come through it', async () => {
+  const { index } = await open();
+  const update = (acls) => {
+    const aclUpdates = Object.entries<string>(acls).map(([name, acl]) => ({ url: urlOf(name), acl }));
+    return index.writer.commit({ batches: [], removedUrls: [], aclUpdates }, () => {});
+  };
+  await index.commit(range(10).map((document) => ({ ...document, acl: 'staff' })));
+  await update({ 4: 'before', 5: 'before', unknown: 'none' });
+  await index.commit([], ['0', '1', '2', '3']);
+  await update({ 5: 'staff', 6: 'during' });
+  await index.writer.finish();
+  const aclOf = async (name) => (await index.engine.fetchDocument(urlOf(name))).acl;
+  expect(await Promise.all([...'4567'].map(aclOf))).toEqual(['before', 'staff', 'during', 'staff']);
+});
+
 test('a merge whose source is removed under it is no error', async () => {
   const { index, files } = await open();
   await startMerge(index);

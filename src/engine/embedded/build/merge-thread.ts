@@ -3,7 +3,7 @@ import { YserverError } from '../../../core/errors.js';
 import { packageFile } from '../../../core/package.js';
 
 export interface MergeOrder {
-  readonly sources: readonly { readonly path: string; readonly deletedBits: Uint8Array }[];
+  readonly sources: readonly { readonly path: string; readonly overlay: Uint8Array }[];
   readonly target: string;
 }
 

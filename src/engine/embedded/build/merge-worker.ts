@@ -1,7 +1,7 @@
 /** The thread that writes one merged segment, so that crawling and committing go on meanwhile. */
 import { parentPort, workerData } from 'node:worker_threads';
 import { YserverError } from '../../../core/errors.js';
-import { Deletions } from '../segment/deletions.js';
+import { LiveSegment } from '../live-segment.js';
 import { Segment } from '../segment/segment.js';
 import { SegmentWriter } from '../segment/segment-writer.js';
 import { PageCache } from '../storage/page-cache.js';
@@ -14,10 +14,9 @@ const CACHE_MEGABYTES = 16;
 const order: MergeOrder = workerData;
 try {
   const cache = new PageCache(CACHE_MEGABYTES);
-  const sources = order.sources.map(({ path, deletedBits }) => ({
-    segment: new Segment(path, cache),
-    deletions: new Deletions(deletedBits),
-  }));
+  const sources = order.sources.map(({ path, overlay }) =>
+    LiveSegment.open(path, new Segment(path, cache), overlay),
+  );
   mergeSegments(sources, new SegmentWriter(order.target));
 } catch (error) {
   if (!(error instanceof YserverError)) throw error;

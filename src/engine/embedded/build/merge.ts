@@ -1,5 +1,5 @@
 import { Heap } from '../heap.js';
-import type { Deletions } from '../segment/deletions.js';
+import type { LiveSegment } from '../live-segment.js';
 import { END } from '../segment/postings-cursor.js';
 import type { PostingsWriter } from '../segment/postings-writer.js';
 import type { Segment } from '../segment/segment.js';
@@ -8,13 +8,8 @@ import type { SortedTable } from '../storage/sorted-table.js';
 
 export const DROPPED = -1;
 
-export interface MergeSource {
-  readonly segment: Segment;
-  readonly deletions: Deletions;
-}
-
 /** For each source, the number that each of its documents has in the merged segment, or `DROPPED`. */
-export function renumberDocuments(sources: readonly MergeSource[]): Int32Array[] {
+export function renumberDocuments(sources: readonly LiveSegment[]): Int32Array[] {
   let next = 0;
   return sources.map(({ segment, deletions }) => {
     return new Int32Array(segment.documentCount).map((_, document) =>
@@ -24,11 +19,10 @@ export function renumberDocuments(sources: readonly MergeSource[]): Int32Array[]
 }
 
 /** Writes the live documents of the sources, in their order, as one segment. Nothing is analysed again. */
-export function mergeSegments(sources: readonly MergeSource[], writer: SegmentWriter): void {
-  for (const { segment, deletions } of sources) {
-    for (let document = 0; document < segment.documentCount; document++) {
-      if (deletions.has(document)) continue;
-      writer.addDocument(segment.rowOf(document), segment.bytesOf(document));
+export function mergeSegments(sources: readonly LiveSegment[], writer: SegmentWriter): void {
+  for (const live of sources) {
+    for (const document of live.liveDocuments()) {
+      writer.addDocument(live.segment.rowOf(document, live.aclOf(document)), live.segment.bytesOf(document));
     }
   }
   const segments = sources.map(({ segment }) => segment);

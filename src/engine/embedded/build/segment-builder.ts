@@ -16,6 +16,7 @@ const MAX_POSITIONS = 50_000_000;
 const MAX_STORED_BYTES = 256 * MEGABYTE;
 
 const BLANK_DOCUMENT = {
+  acl: '',
   title: '',
   description: '',
   path: '',
@@ -51,13 +52,14 @@ export class SegmentBuilder {
   }
 
   add(document: IndexDocument, linkCount = 0): void {
-    const { id, url, path, language, modified = Number.NaN } = document;
+    const { id, url, acl, path, language, modified = Number.NaN } = document;
     const { tokenizer } = this.lexicon;
     tokenizer.scanDocument(document);
     const zoneLengths = this.inverter.add(language);
     const row = {
       id,
       url,
+      acl,
       modified,
       depth: depthOf(path),
       linkCount,

@@ -25,6 +25,8 @@ export interface Columns {
   readonly urlHashes: Int32Array;
   /** An index into `Labels.sets`. */
   readonly labelSets: Int32Array;
+  /** An index into the segment's distinct ACLs. */
+  readonly aclIds: Int32Array;
   readonly depths: Int32Array;
   /** Only in a segment of link text. */
   readonly linkCounts: Int32Array;
@@ -36,6 +38,7 @@ export interface Columns {
 export interface DocumentRow {
   readonly id: number;
   readonly url: string;
+  readonly acl: string;
   readonly modified: number;
   readonly depth: number;
   readonly linkCount: number;
@@ -71,6 +74,7 @@ export interface SegmentDescription {
   readonly addresses: TableLocation;
   readonly columns: Readonly<Record<keyof Columns, Extent>>;
   readonly labels: Extent;
+  readonly acls?: readonly string[];
 }
 
 /** The numbers of an entry in the table of terms. */

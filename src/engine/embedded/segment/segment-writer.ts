@@ -51,6 +51,7 @@ export class SegmentWriter {
   private readonly lemmaFilter = new KeyFilterWriter();
   private readonly labels = new Numbering<Label>();
   private readonly labelSets = new Numbering<number[]>();
+  private readonly acls = new Numbering<string>();
   private readonly cards = new ByteWriter();
   private readonly urls: string[] = [];
   private readonly numbers: Record<Exclude<keyof Columns, 'urlRanks'>, number[]> = {
@@ -62,6 +63,7 @@ export class SegmentWriter {
     cardLengths: [],
     urlHashes: [],
     labelSets: [],
+    aclIds: [],
     depths: [],
     linkCounts: [],
     zoneLengths: [],
@@ -98,6 +100,7 @@ export class SegmentWriter {
     numbers.modified.push(row.modified);
     numbers.urlHashes.push(crc32(row.url));
     numbers.labelSets.push(this.labelSets.numberOf(labels, labels.join()));
+    numbers.aclIds.push(this.acls.numberOf(row.acl, row.acl));
     numbers.depths.push(row.depth);
     numbers.linkCounts.push(row.linkCount);
     numbers.zoneLengths.push(...row.zoneLengths);
@@ -132,6 +135,7 @@ export class SegmentWriter {
       lemmaFilter: this.lemmaFilter.writeTo(this.file),
       columns: this.writeColumns(urls.ranks),
       labels: this.write(Buffer.from(JSON.stringify(labels))),
+      acls: this.acls.items,
     };
     this.file.finish(description);
   }
@@ -162,6 +166,7 @@ export class SegmentWriter {
       urlRanks: this.write(urlRanks),
       urlHashes: this.write(Int32Array.from(numbers.urlHashes)),
       labelSets: this.write(Int32Array.from(numbers.labelSets)),
+      aclIds: this.write(Int32Array.from(numbers.aclIds)),
       depths: this.write(Int32Array.from(numbers.depths)),
       linkCounts: this.write(Int32Array.from(numbers.linkCounts)),
       zoneLengths: this.write(Int32Array.from(numbers.zoneLengths)),

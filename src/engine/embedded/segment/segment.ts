@@ -118,17 +118,18 @@ export class Segment {
     };
   }
 
-  wholeDocument(document: number): IndexDocument {
+  wholeDocument(document: number, acl: string): IndexDocument {
     const stored = this.stored(document);
     const id = this.columns.ids[document];
-    return { ...this.summaryOf(document), id, text: stored.text(), headings: stored.headings() };
+    return { ...this.summaryOf(document), id, acl, text: stored.text(), headings: stored.headings() };
   }
 
-  rowOf(document: number): DocumentRow {
+  rowOf(document: number, acl: string): DocumentRow {
     const { columns, labels } = this;
     return {
       id: columns.ids[document],
       url: this.urlOf(document),
+      acl,
       modified: columns.modified[document],
       depth: columns.depths[document],
       linkCount: columns.linkCounts[document],
@@ -163,6 +164,9 @@ export class Segment {
       urlRanks: new Int32Array(read('urlRanks')),
       urlHashes: new Int32Array(read('urlHashes')),
       labelSets: new Int32Array(read('labelSets')),
+      aclIds: this.file.description.acls
+        ? new Int32Array(read('aclIds'))
+        : new Int32Array(this.documentCount),
       depths: new Int32Array(read('depths')),
       linkCounts: new Int32Array(read('linkCounts')),
       zoneLengths: new Int32Array(read('zoneLengths')),
