@@ -37,7 +37,7 @@ export function describeReading(createStore: CreateStore): void {
     });
 
     test('a hit carries the facts of its document', async () => {
-      const { text: _text, headings: _headings, id: _id, ...summary } = FULL;
+      const { acl, text: _text, headings: _headings, id: _id, ...summary } = FULL;
       const index = await indexOf(FULL);
       const [hit] = (await index.search(word('отпуск'))).hits;
       expect(hit.document).toMatchObject(summary);
