@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import type { Attributes } from '../src/core/document.js';
 import { readableUrl } from '../src/core/url.js';
 import { defaultName, findPlaces, type Place } from './area-places.js';
-import type { Area, HttpOptions, UrlRule } from './config.js';
+import { type Area, type HttpOptions, hasCredentials, type UrlRule } from './config.js';
 import { nearest } from './nearest.js';
 import { findNestings, type Nesting } from './nesting.js';
 import { TLS_FILES, withPaths } from './paths.js';
@@ -12,7 +12,7 @@ import type { Settings } from './schema/root.js';
 import type { ConfigSource, Path } from './source.js';
 
 /** What an area hands down to those nested in it. */
-type Inherited = Omit<Area, 'prefix' | 'folder' | 'startUrls' | 'sitemaps' | 'location'>;
+type Inherited = Omit<Area, 'prefix' | 'folder' | 'startUrls' | 'sitemaps' | 'signsIn' | 'location'>;
 
 /** Options as written at one path of the file, for the area with this prefix. */
 interface Layer {
@@ -66,8 +66,10 @@ class AreaResolver {
     const nesting = this.nestings.get(place);
     const inherited = nesting ? this.handDown(nesting, prefix) : this.defaultsFor(place);
     const startUrls = folder ? [] : [...new Set(place.startUrls)];
+    const options = this.apply(inherited, place);
     return {
-      ...this.apply(inherited, place),
+      ...options,
+      signsIn: !folder && hasCredentials(options),
       prefix,
       folder,
       startUrls,
@@ -97,7 +99,12 @@ class AreaResolver {
   }
 
   private defaultsFor(place: Place): Inherited {
-    const builtIn = { ...AREA_DEFAULTS, name: defaultName(place), http: this.defaultHttp };
+    const builtIn = {
+      ...AREA_DEFAULTS,
+      name: defaultName(place),
+      http: this.defaultHttp,
+      accessFrom: place.prefix,
+    };
     const { defaultAreaOptions: options } = this.settings;
     return this.apply(builtIn, { options, path: ['DefaultAreaOptions'], prefix: place.prefix });
   }
@@ -119,7 +126,7 @@ class AreaResolver {
       content: own.content,
       remove: own.remove,
       displayPrefix: own.displayPrefix && extendDisplayPrefix(own.displayPrefix, ''),
-      ...(own.access && { access: accessOf(own.access), accessIsExplicit: true }),
+      ...(own.access && { access: accessOf(own.access), accessIsExplicit: true, accessFrom: layer.prefix }),
     });
     return {
       ...inherited,

@@ -62,12 +62,18 @@ export interface Area {
   readonly access: 'Everyone' | readonly string[];
   /** False when `access` is only the default. */
   readonly accessIsExplicit: boolean;
+  /** The prefix of the innermost area that sets `Access`, or else of the outermost. */
+  readonly accessFrom: string;
+  /** Whether its documents are read with credentials. */
+  readonly signsIn: boolean;
   readonly location: Location;
 }
 
 /** Plain data, so it can be sent to a worker. Every path in it is absolute, and times are in seconds. */
 export interface Config {
   readonly file: string;
+  /** When the file was last written, or else when the text was parsed. In milliseconds since 1970. */
+  readonly editedAt: number;
   readonly indexDir: string;
   /** In the order of the file. */
   readonly areas: readonly Area[];
@@ -89,7 +95,7 @@ export function isSecretHeader(name: string): boolean {
 }
 
 /** Whether the crawler signs in to this area, by any means. */
-export function hasCredentials({ http }: Area): boolean {
+export function hasCredentials({ http }: Pick<Area, 'http'>): boolean {
   const hasSecretHeader = Object.keys(http.headers).some(isSecretHeader);
   return Boolean(http.authorization || http.login || http.certFile || hasSecretHeader);
 }

@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { resolveAreas } from './areas.js';
 import type { Config } from './config.js';
@@ -14,6 +15,8 @@ const NATIVE_SECTION = /^ *<(Server|Collection|IndexedArea)\b[^>\n]*> *$/im;
  */
 export async function loadConfig(file: string, environment = process.env): Promise<Config> {
   const path = resolve(file);
+  // The time is taken first: a config that seems older than it is can only show less.
+  const stats = await stat(path).catch(() => undefined);
   const text = await readTextFile(
     path,
     'Write one with "yserver init URL_OR_FOLDER", or name it with --config.',
@@ -23,7 +26,7 @@ export async function loadConfig(file: string, environment = process.env): Promi
       `${path}: this is a config of Yandex.Server; translate it with "yserver import-config"`,
     );
   }
-  return parseConfig(text, path, environment);
+  return { ...(await parseConfig(text, path, environment)), editedAt: Math.floor(stats?.mtimeMs ?? 0) };
 }
 
 /** As `loadConfig`, for the text of a file at this absolute path. */
@@ -34,6 +37,7 @@ export async function parseConfig(text: string, file: string, environment = proc
   const { server, engine, ocr } = settings;
   return {
     file,
+    editedAt: Date.now(),
     indexDir: resolvePath(folder, settings.indexDir),
     areas: resolveAreas(settings, source),
     workers: settings.workers,

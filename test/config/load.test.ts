@@ -141,7 +141,7 @@ describe('a config reads the same when saved', () => {
     const folder = tempFolder({ 's.yml': clean });
     const expected = await loadConfig(join(folder, 's.yml'));
     writeFiles(folder, { 's.yml': content });
-    expect(await loadConfig(join(folder, 's.yml'))).toEqual(expected);
+    expect(await loadConfig(join(folder, 's.yml'))).toEqual({ ...expected, editedAt: expect.any(Number) });
     expect(expected.areas[0].folder).toBe(join(folder, 'Общие документы'));
   });
 });
