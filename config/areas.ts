@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { Attributes } from '../src/core/document.js';
 import { readableUrl } from '../src/core/url.js';
-import { defaultName, findPlaces, type Place } from './area-places.js';
+import { defaultName, findRoots, type Root } from './area-roots.js';
 import { type Area, type HttpOptions, hasCredentials, type UrlRule } from './config.js';
 import { nearest } from './nearest.js';
 import { findNestings, type Nesting } from './nesting.js';
@@ -47,26 +47,26 @@ function extendDisplayPrefix(displayPrefix: string, pathBelow: string): string {
 
 class AreaResolver {
   private readonly defaultHttp = httpOptionsSchema.parse({});
-  private readonly areas = new Map<Place, Area>();
+  private readonly areas = new Map<Root, Area>();
 
   constructor(
     private readonly settings: Settings,
     private readonly source: ConfigSource,
-    private readonly nestings: ReadonlyMap<Place, Nesting>,
+    private readonly nestings: ReadonlyMap<Root, Nesting>,
   ) {}
 
-  areaAt(place: Place): Area {
-    const area = this.areas.get(place) ?? this.resolve(place);
-    this.areas.set(place, area);
+  areaAt(root: Root): Area {
+    const area = this.areas.get(root) ?? this.resolve(root);
+    this.areas.set(root, area);
     return area;
   }
 
-  private resolve(place: Place): Area {
-    const { prefix, folder, sitemaps, path } = place;
-    const nesting = this.nestings.get(place);
-    const inherited = nesting ? this.handDown(nesting, prefix) : this.defaultsFor(place);
-    const startUrls = folder ? [] : [...new Set(place.startUrls)];
-    const options = this.apply(inherited, place);
+  private resolve(root: Root): Area {
+    const { prefix, folder, sitemaps, path } = root;
+    const nesting = this.nestings.get(root);
+    const inherited = nesting ? this.handDown(nesting, prefix) : this.defaultsFor(root);
+    const startUrls = folder ? [] : [...new Set(root.startUrls)];
+    const options = this.apply(inherited, root);
     return {
       ...options,
       signsIn: !folder && hasCredentials(options),
@@ -78,8 +78,8 @@ class AreaResolver {
     };
   }
 
-  private handDown({ outer: outerPlace, prefixInside }: Nesting, prefix: string): Inherited {
-    const outer = this.areaAt(outerPlace);
+  private handDown({ outer: outerRoot, prefixInside }: Nesting, prefix: string): Inherited {
+    const outer = this.areaAt(outerRoot);
     const displayPrefix =
       outer.displayPrefix &&
       extendDisplayPrefix(outer.displayPrefix, prefixInside.slice(outer.prefix.length));
@@ -98,15 +98,15 @@ class AreaResolver {
     };
   }
 
-  private defaultsFor(place: Place): Inherited {
+  private defaultsFor(root: Root): Inherited {
     const builtIn = {
       ...AREA_DEFAULTS,
-      name: defaultName(place),
+      name: defaultName(root),
       http: this.defaultHttp,
-      accessFrom: place.prefix,
+      accessFrom: root.prefix,
     };
     const { defaultAreaOptions: options } = this.settings;
-    return this.apply(builtIn, { options, path: ['DefaultAreaOptions'], prefix: place.prefix });
+    return this.apply(builtIn, { options, path: ['DefaultAreaOptions'], prefix: root.prefix });
   }
 
   private apply(inherited: Inherited, layer: Layer): Inherited {
@@ -167,7 +167,7 @@ class AreaResolver {
 
 /** Gives each area what it inherits from the area around it, or else from `DefaultAreaOptions`. */
 export function resolveAreas(settings: Settings, source: ConfigSource): Area[] {
-  const places = findPlaces(settings, source);
-  const resolver = new AreaResolver(settings, source, findNestings(places));
-  return places.map((place) => resolver.areaAt(place));
+  const roots = findRoots(settings, source);
+  const resolver = new AreaResolver(settings, source, findNestings(roots));
+  return roots.map((root) => resolver.areaAt(root));
 }

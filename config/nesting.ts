@@ -1,11 +1,11 @@
 import { prefixOfFolder } from '../src/core/url.js';
-import type { Place } from './area-places.js';
+import type { Root } from './area-roots.js';
 import { PrefixTable } from './prefix-table.js';
 
-/** The place that another lies in. */
+/** The root that another lies in. */
 export interface Nesting {
-  readonly outer: Place;
-  /** The prefix that the inner place has, or would have, among the outer one's URLs. */
+  readonly outer: Root;
+  /** The prefix that the inner root has, or would have, among the outer one's URLs. */
   readonly prefixInside: string;
 }
 
@@ -22,22 +22,22 @@ function withOuters<Item extends { readonly prefix: string }>(items: readonly It
 }
 
 /**
- * Places nest by their URLs, or else by their folders: a subfolder that is published under an address
+ * Roots nest by their URLs, or else by their folders: a subfolder that is published under an address
  * of its own must not lose the `Access` and `Exclude` of its share.
  */
-export function findNestings(places: readonly Place[]): Map<Place, Nesting> {
-  const nestings = new Map<Place, Nesting>();
-  const liesIn = (inner: Place | undefined, outer: Place): boolean =>
+export function findNestings(roots: readonly Root[]): Map<Root, Nesting> {
+  const nestings = new Map<Root, Nesting>();
+  const liesIn = (inner: Root | undefined, outer: Root): boolean =>
     inner !== undefined && (inner === outer || liesIn(nestings.get(inner)?.outer, outer));
 
-  for (const [place, outer] of withOuters(places)) nestings.set(place, { outer, prefixInside: place.prefix });
+  for (const [root, outer] of withOuters(roots)) nestings.set(root, { outer, prefixInside: root.prefix });
 
-  const folders = places.flatMap((place) =>
-    place.folder ? [{ prefix: prefixOfFolder(place.folder), place }] : [],
+  const folders = roots.flatMap((root) =>
+    root.folder ? [{ prefix: prefixOfFolder(root.folder), root }] : [],
   );
-  for (const [folder, { prefix, place: outer }] of withOuters(folders)) {
-    if (nestings.has(folder.place) || liesIn(outer, folder.place)) continue;
-    nestings.set(folder.place, { outer, prefixInside: outer.prefix + folder.prefix.slice(prefix.length) });
+  for (const [folder, { prefix, root: outer }] of withOuters(folders)) {
+    if (nestings.has(folder.root) || liesIn(outer, folder.root)) continue;
+    nestings.set(folder.root, { outer, prefixInside: outer.prefix + folder.prefix.slice(prefix.length) });
   }
   return nestings;
 }

@@ -1,7 +1,7 @@
 import ignore, { type Ignore } from 'ignore';
 import type { Area, Location, UrlRule } from '../config/config.js';
 import { pathBelow, readableUrl } from '../src/core/url.js';
-import type { Verdict } from './source.js';
+import type { Verdict } from './verdict.js';
 
 /** The pattern library remembers every path that it is asked about, so it is renewed now and then. */
 const QUESTIONS_PER_MATCHER = 50_000;

@@ -1,8 +1,8 @@
 import { MODES } from '../schema/area.js';
 import { isRegex } from '../schema/checks.js';
 import { translateHttpOptions } from './http-options.js';
-import type { Ledger } from './ledger.js';
 import type { Directive, Section } from './section.js';
+import type { Translation } from './translation.js';
 import { compact, type Written } from './values.js';
 
 export interface WrittenOptions {
@@ -63,12 +63,15 @@ function applyArgument(argument: string, options: WrittenOptions, isFolder?: boo
   return true;
 }
 
-function rulesOf(directive: Directive | undefined, ledger: Ledger): { Regex: string }[] | undefined {
+function rulesOf(
+  directive: Directive | undefined,
+  translation: Translation,
+): { Regex: string }[] | undefined {
   if (!directive) return undefined;
   const hasPosixClass = /\[:\w+:\]/.test(directive.value);
   if (isRegex(directive.value) && !hasPosixClass) return [{ Regex: directive.value }];
   const advice = 'rewrite it as a Regex under Include or Exclude';
-  ledger.note(
+  translation.note(
     directive,
     `${directive.name} is left out, because JavaScript has no such expression: ${advice}`,
   );
@@ -79,21 +82,23 @@ function rulesOf(directive: Directive | undefined, ledger: Ledger): { Regex: str
 export function translateAreaOptions(
   section: Section,
   key: 'Options' | 'DefaultAreaOptions',
-  ledger: Ledger,
+  translation: Translation,
   isFolder?: boolean,
 ): WrittenOptions {
   const options: WrittenOptions = {};
-  const directive = ledger.directive(section, key);
+  const directive = translation.directive(section, key);
   for (const argument of directive?.value.match(ARGUMENT) ?? []) {
     const hasEquivalent = applyArgument(argument, options, isFolder);
-    if (directive && !hasEquivalent) ledger.note(directive, `${argument} in ${key} has no equivalent`);
+    if (directive && !hasEquivalent) translation.note(directive, `${argument} in ${key} has no equivalent`);
   }
-  const inPlace = ledger.sections(section, 'HttpOptions').findLast((set) => !ledger.attribute(set, 'name'));
+  const inPlace = translation
+    .sections(section, 'HttpOptions')
+    .findLast((set) => !translation.attribute(set, 'name'));
   const all = compact({
     ...options,
-    HttpOptions: inPlace ? translateHttpOptions(inPlace, ledger) : options.HttpOptions,
-    Include: rulesOf(ledger.directive(section, 'Allow'), ledger),
-    Exclude: rulesOf(ledger.directive(section, 'Disallow'), ledger),
+    HttpOptions: inPlace ? translateHttpOptions(inPlace, translation) : options.HttpOptions,
+    Include: rulesOf(translation.directive(section, 'Allow'), translation),
+    Exclude: rulesOf(translation.directive(section, 'Disallow'), translation),
   });
   return all ?? {};
 }

@@ -1,9 +1,9 @@
 import { prefixCovers } from '../../src/core/url-prefix.js';
-import { folderUrlOf } from '../area-places.js';
+import { folderUrlOf } from '../area-roots.js';
 import { translateAreaOptions, type WrittenOptions, withDefaults } from './area-options.js';
 import { translateHttpOptions } from './http-options.js';
-import type { Ledger } from './ledger.js';
 import { type Directive, itemsOf, type Section } from './section.js';
+import type { Translation } from './translation.js';
 import { pathOf, urlOf, type Written } from './values.js';
 
 interface WrittenArea extends WrittenOptions {
@@ -20,18 +20,18 @@ export interface DataSource {
   readonly docFormats: Written[];
 }
 
-function areasOf(source: Section, workDir: Directive | undefined, ledger: Ledger): WrittenArea[] {
-  const base = ledger.directive(source, 'DefaultHttpPrefix')?.value;
+function areasOf(source: Section, workDir: Directive | undefined, translation: Translation): WrittenArea[] {
+  const base = translation.directive(source, 'DefaultHttpPrefix')?.value;
   const urlsOf = (section: Section) =>
-    itemsOf(ledger.directive(section, 'StartUrls')).map((url) => urlOf(url, base));
-  const areas = ledger.sections(source, 'IndexedArea').map((section) => {
-    const prefix = ledger.directive(section, 'HttpPrefix');
-    const folder = pathOf(ledger.directive(section, 'FilePrefix'), workDir, ledger);
+    itemsOf(translation.directive(section, 'StartUrls')).map((url) => urlOf(url, base));
+  const areas = translation.sections(source, 'IndexedArea').map((section) => {
+    const prefix = translation.directive(section, 'HttpPrefix');
+    const folder = pathOf(translation.directive(section, 'FilePrefix'), workDir, translation);
     return {
       HttpPrefix: prefix && urlOf(prefix.value, base),
       FilePrefix: folder,
       StartUrls: urlsOf(section),
-      ...translateAreaOptions(section, 'Options', ledger, folder !== undefined),
+      ...translateAreaOptions(section, 'Options', translation, folder !== undefined),
     };
   });
   const elsewhere: string[] = [];
@@ -47,29 +47,29 @@ function covers(prefix: string, place: string): boolean {
   return prefixCovers(withoutFinalSlash(prefix), withoutFinalSlash(place));
 }
 
-function namedHttpOptionsOf(source: Section, ledger: Ledger): DataSource['httpOptions'] {
-  const holders = [source, ...ledger.sections(source, 'IndexedArea')];
+function namedHttpOptionsOf(source: Section, translation: Translation): DataSource['httpOptions'] {
+  const holders = [source, ...translation.sections(source, 'IndexedArea')];
   return holders
-    .flatMap((holder) => ledger.sections(holder, 'HttpOptions'))
+    .flatMap((holder) => translation.sections(holder, 'HttpOptions'))
     .flatMap((set) => {
-      const name = ledger.attribute(set, 'name');
-      return name ? [[name, translateHttpOptions(set, ledger, name)] as [string, Written]] : [];
+      const name = translation.attribute(set, 'name');
+      return name ? [[name, translateHttpOptions(set, translation, name)] as [string, Written]] : [];
     });
 }
 
-function docFormatsOf(source: Section, ledger: Ledger): Written[] {
+function docFormatsOf(source: Section, translation: Translation): Written[] {
   const format = (mimeType: string | undefined, extensions: Directive | undefined) => ({
     MimeType: mimeType,
     Extensions: extensions && itemsOf(extensions).map((extension) => extension.replace(/^\./, '')),
   });
-  const declared = ledger
+  const declared = translation
     .sections(source, 'DocFormat')
     .map((section) =>
-      format(ledger.directive(section, 'MimeType')?.value, ledger.directive(section, 'Extensions')),
+      format(translation.directive(section, 'MimeType')?.value, translation.directive(section, 'Extensions')),
     );
-  const mapped = ledger
+  const mapped = translation
     .sections(source, 'Extensions')
-    .flatMap((section) => ledger.directives(section))
+    .flatMap((section) => translation.directives(section))
     .map((line) => format(line.name, line));
   const addsNothing = ({ MimeType, Extensions }: (typeof declared)[number]) =>
     !Extensions && mapped.some((other) => other.MimeType === MimeType);
@@ -79,13 +79,13 @@ function docFormatsOf(source: Section, ledger: Ledger): Written[] {
 export function translateDataSource(
   source: Section,
   workDir: Directive | undefined,
-  ledger: Ledger,
+  translation: Translation,
 ): DataSource {
   return {
-    areas: areasOf(source, workDir, ledger),
-    defaults: translateAreaOptions(source, 'DefaultAreaOptions', ledger),
-    httpOptions: namedHttpOptionsOf(source, ledger),
-    docFormats: docFormatsOf(source, ledger),
+    areas: areasOf(source, workDir, translation),
+    defaults: translateAreaOptions(source, 'DefaultAreaOptions', translation),
+    httpOptions: namedHttpOptionsOf(source, translation),
+    docFormats: docFormatsOf(source, translation),
   };
 }
 

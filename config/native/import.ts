@@ -10,9 +10,9 @@ import {
   renameClashingSets,
   translateDataSource,
 } from './data-source.js';
-import { Ledger, type Note } from './ledger.js';
 import { type Directive, emptySection, type Section } from './section.js';
 import { parseNative } from './syntax.js';
+import { type Note, Translation } from './translation.js';
 import { compact, numberOf, pathOf, textOf, type Written } from './values.js';
 
 export interface ImportedConfig {
@@ -37,21 +37,21 @@ function joined(parts: readonly Section[]): Section {
 }
 
 class Importer {
-  private readonly ledger = new Ledger();
+  private readonly translation = new Translation();
   private readonly files: Section[] = [];
 
   async translate(file: string): Promise<{ settings: Written; notes: Note[] }> {
-    const { ledger } = this;
+    const { translation } = this;
     const root = await this.read(file);
-    const server = joined([emptySection('Server', root.location), ...ledger.sections(root, 'Server')]);
-    const collections = await this.collectionsOf(root, ledger.directive(server, 'WorkDir'));
+    const server = joined([emptySection('Server', root.location), ...translation.sections(root, 'Server')]);
+    const collections = await this.collectionsOf(root, translation.directive(server, 'WorkDir'));
     const settings = {
       Server: this.serverOf(server, collections[0]?.id),
       IndexDir: collections[0]?.indexDir,
       ...contentOf(collections),
     };
-    for (const parsed of this.files) ledger.noteLeftovers(parsed);
-    const notes = ledger.notes.sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+    for (const parsed of this.files) translation.noteLeftovers(parsed);
+    const notes = translation.notes.sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
     return { settings: compact(settings) ?? {}, notes };
   }
 
@@ -62,19 +62,19 @@ class Importer {
   }
 
   private serverOf(server: Section, collection: string | undefined): Written | undefined {
-    const { ledger } = this;
-    const users = ledger.sections(server, 'Authorization').map((login) => {
-      const password = ledger.directive(login, 'UserPassword');
+    const { translation } = this;
+    const users = translation.sections(server, 'Authorization').map((login) => {
+      const password = translation.directive(login, 'UserPassword');
       return {
-        Name: textOf(ledger.directive(login, 'UserName')),
+        Name: textOf(translation.directive(login, 'UserName')),
         PasswordHash:
-          password && ledger.secret(password, ['admin password hash'], 'what "yserver password" prints'),
+          password && translation.secret(password, ['admin password hash'], 'what "yserver password" prints'),
         Groups: ['admin'],
       };
     });
     return compact({
-      Host: ledger.directive(server, 'IPAddress')?.value,
-      Port: numberOf(ledger.directive(server, 'Port'), ledger),
+      Host: translation.directive(server, 'IPAddress')?.value,
+      Port: numberOf(translation.directive(server, 'Port'), translation),
       Collection: collection,
       Users: users,
     });
@@ -82,24 +82,26 @@ class Importer {
 
   /** In the oldest layout the file itself is the collection. */
   private async collectionsOf(root: Section, serverWorkDir: Directive | undefined): Promise<Collection[]> {
-    const { ledger } = this;
-    const declared = ledger.sections(root, 'Collection');
+    const { translation } = this;
+    const declared = translation.sections(root, 'Collection');
     const sections = declared.length > 1 ? declared : [joined([...declared, root])];
     const collections: Collection[] = [];
     for (const section of sections) {
       const isFirst = collections.length === 0;
       if (!isFirst) {
-        ledger.note(section, 'this collection joins the first in one index; "area:" tells them apart');
+        translation.note(section, 'this collection joins the first in one index; "area:" tells them apart');
       }
-      if (/^(no|false|0)$/i.test(ledger.attribute(section, 'autostart') ?? '')) {
-        ledger.note(section, 'autostart="no" has no equivalent: every area is searchable');
+      if (/^(no|false|0)$/i.test(translation.attribute(section, 'autostart') ?? '')) {
+        translation.note(section, 'autostart="no" has no equivalent: every area is searchable');
       }
-      const workDir = ledger.directive(section, 'WorkDir') ?? serverWorkDir;
+      const workDir = translation.directive(section, 'WorkDir') ?? serverWorkDir;
       const sources = await this.dataSourcesOf(section, workDir);
       collections.push({
-        id: ledger.attribute(section, 'id') || undefined,
-        indexDir: isFirst ? pathOf(ledger.directive(section, 'IndexDir'), workDir, ledger) : undefined,
-        sources: sources.map((source) => translateDataSource(source, workDir, ledger)),
+        id: translation.attribute(section, 'id') || undefined,
+        indexDir: isFirst
+          ? pathOf(translation.directive(section, 'IndexDir'), workDir, translation)
+          : undefined,
+        sources: sources.map((source) => translateDataSource(source, workDir, translation)),
       });
     }
     return collections;
@@ -107,11 +109,11 @@ class Importer {
 
   /** The collection's own keys count as part of its first source. */
   private async dataSourcesOf(collection: Section, workDir: Directive | undefined): Promise<Section[]> {
-    const { ledger } = this;
-    const withWebds = (section: Section) => [section, ...ledger.sections(section, 'Webds')];
+    const { translation } = this;
+    const withWebds = (section: Section) => [section, ...translation.sections(section, 'Webds')];
     const sources: Section[] = [];
-    for (const source of ledger.sections(collection, 'DataSrc')) {
-      ledger.attribute(source, 'id');
+    for (const source of translation.sections(collection, 'DataSrc')) {
+      translation.attribute(source, 'id');
       const parts = [source, ...(await this.linkedFileOf(source, workDir))];
       sources.push(joined(parts.flatMap(withWebds)));
     }
@@ -120,12 +122,12 @@ class Importer {
 
   /** The file that `Config` names. It is also looked for beside the main one, as after a move. */
   private async linkedFileOf(source: Section, workDir: Directive | undefined): Promise<Section[]> {
-    const link = this.ledger.directive(source, 'Config');
+    const link = this.translation.directive(source, 'Config');
     if (!link) return [];
     const folder = dirname(link.location.file);
-    const candidates = [pathOf(link, workDir, new Ledger()) ?? '', win32.basename(link.value)];
+    const candidates = [pathOf(link, workDir, new Translation()) ?? '', win32.basename(link.value)];
     const found = candidates.map((path) => resolve(folder, path)).find(existsSync);
-    if (!found) this.ledger.note(link, `${link.value} was not found, so its settings are left out`);
+    if (!found) this.translation.note(link, `${link.value} was not found, so its settings are left out`);
     return found ? [await this.read(found)] : [];
   }
 }

@@ -1,7 +1,7 @@
 import { posix, win32 } from 'node:path';
 import { escapeReferences } from '../environment.js';
-import type { Ledger } from './ledger.js';
 import type { Directive } from './section.js';
+import type { Translation } from './translation.js';
 
 /** Settings under the names that `server.config.yml` has for them. */
 export type Written = Record<string, unknown>;
@@ -18,10 +18,10 @@ export function textOf(directive: Directive | undefined): string | undefined {
   return directive && escapeReferences(directive.value);
 }
 
-export function numberOf(directive: Directive | undefined, ledger: Ledger): number | undefined {
+export function numberOf(directive: Directive | undefined, translation: Translation): number | undefined {
   if (!directive) return undefined;
   if (/^\d+(\.\d+)?$/.test(directive.value)) return Number(directive.value);
-  ledger.note(directive, `${directive.name} is left out, because it is not a number`);
+  translation.note(directive, `${directive.name} is left out, because it is not a number`);
   return undefined;
 }
 
@@ -37,13 +37,17 @@ function isOnWindows(path: string): boolean {
 }
 
 /** A relative path is joined to `WorkDir`, and gets slashes that work on any system. */
-export function pathOf(directive: Directive | undefined, workDir: Directive | undefined, ledger: Ledger) {
+export function pathOf(
+  directive: Directive | undefined,
+  workDir: Directive | undefined,
+  translation: Translation,
+) {
   if (!directive) return undefined;
   const [written, base] = [directive, workDir].map((part) => textOf(part)?.replace(/^"(.*)"$/, '$1') ?? '');
   const parts = win32.isAbsolute(written) || !base ? [written] : [base, written];
   if (!isOnWindows(parts[0])) return posix.join(...parts.map((part) => part.replaceAll('\\', '/')));
   if (process.platform !== 'win32') {
-    ledger.note(
+    translation.note(
       directive,
       `${directive.name} is a Windows path: change it to where the folder is on this machine`,
     );

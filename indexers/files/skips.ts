@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import type { Area, Config } from '../../config/config.js';
 import { codeOf, messageOf } from '../../src/core/errors.js';
-import type { Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
 import { type BytePath, type Entry, toBytePath, toSystemPath } from './folder-listing.js';
 
 const SYSTEM_NAME =

@@ -6,7 +6,7 @@ import { pastPrefix } from '../../src/catalog/url-table.js';
 import { codeOf } from '../../src/core/errors.js';
 import type { Pass } from '../run/pass.js';
 import type { Run } from '../run/run.js';
-import type { Source, Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
 import { checkFile, versionOf } from './file-check.js';
 import { type BytePath, type Entry, listFolder, toSystemPath } from './folder-listing.js';
 import { KnownUrls } from './known-urls.js';
@@ -27,7 +27,7 @@ const ROOT_ERRORS = new Map([
 ]);
 
 /** Walks the folder of one area and holds it against the catalog. */
-export class FolderSource implements Source {
+export class FolderSource {
   readonly #run: Run;
   readonly #known: KnownUrls;
   readonly #mountPoints: MountPoints;

@@ -3,7 +3,7 @@ import { openExistingCatalog } from '../../src/catalog/catalog.js';
 import { Database, explainSqliteError, IN_MEMORY } from '../../src/catalog/database.js';
 import { SCHEMA } from '../../src/catalog/schema.js';
 import { type Tables, tablesOf } from '../../src/catalog/tables.js';
-import { URL_STATES, type UrlState } from '../../src/catalog/url-state.js';
+import { URL_STATES, type UrlState } from '../../src/catalog/url-row.js';
 import { findBrokenLinks } from '../links/broken-links.js';
 import type { CauseCount } from '../report.js';
 import { explain } from './explain.js';

@@ -1,4 +1,4 @@
-import type { UrlState } from '../../src/catalog/url-state.js';
+import type { UrlState } from '../../src/catalog/url-row.js';
 import type { AreaReport, BrokenLink, CauseCount } from '../report.js';
 
 /** Why a URL is or is not in the index. Times are ISO 8601. */

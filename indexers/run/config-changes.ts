@@ -7,7 +7,7 @@ import { rulesOf } from './settings.js';
 
 /** After the list of areas has changed, gives each URL to the area that now covers it. */
 export async function reassignUrls(run: Run): Promise<void> {
-  const { config, tables, ledger, catalog } = run;
+  const { config, tables, pending, catalog } = run;
   const ids = catalog.quickTransaction(() => {
     return new Map(config.areas.map((area) => [area, tables.areas.getOrAdd(area.prefix).id]));
   });
@@ -17,7 +17,7 @@ export async function reassignUrls(run: Run): Promise<void> {
   for (const row of tables.urls.all()) {
     const area = findArea(config, row.url);
     const id = area && ids.get(area);
-    if (id !== undefined && id !== row.area) ledger.save(row, { ...row, area: id });
+    if (id !== undefined && id !== row.area) pending.save(row, { ...row, area: id });
     await run.keepUp();
   }
   await run.commitAll();
@@ -32,7 +32,7 @@ export async function reassignUrls(run: Run): Promise<void> {
  * in an older analysis. Such a copy stays searchable until then.
  */
 export async function requeueMissing(run: Run): Promise<void> {
-  const { tables, ledger, engine, options } = run;
+  const { tables, pending, engine, options } = run;
   const expected = {
     count: tables.urls.countSearchable(),
     *indexedUrls() {
@@ -42,7 +42,7 @@ export async function requeueMissing(run: Run): Promise<void> {
   const missing = await engine.findMissing(expected, { repair: options.full ?? false });
   for (const url of missing) {
     const row = tables.urls.get(url);
-    if (row) ledger.save(row, { ...row, ...NO_VERDICT, state: 'queued', version: null, checksum: null });
+    if (row) pending.save(row, { ...row, ...NO_VERDICT, state: 'queued', version: null, checksum: null });
     await run.keepUp();
   }
   await run.commitAll();
@@ -68,7 +68,7 @@ export async function applyRules(run: Run, pass: Pass): Promise<void> {
 
 /** Forgets the areas that have left the config, and gives the number of documents that went with them. */
 export async function dropOldAreas(run: Run, passes: readonly Pass[]): Promise<number> {
-  const { config, tables, ledger, engine, catalog } = run;
+  const { config, tables, pending, engine, catalog } = run;
   const old = tables.areas.all().filter((row) => !config.areas.some(({ prefix }) => prefix === row.prefix));
   if (old.length === 0 || run.options.area !== undefined) return 0;
   if (passes.some((pass) => pass.isIncomplete && pass.documents + pass.healthy === 0)) {
@@ -82,7 +82,7 @@ export async function dropOldAreas(run: Run, passes: readonly Pass[]): Promise<n
   let removed = 0;
   for (const area of old) {
     for (const row of tables.urls.inArea(area.id)) {
-      ledger.forget(row);
+      pending.forget(row);
       removed += row.searchable;
       if (row.searchable) run.recorder.announce({ action: 'remove', url: row.url });
       await run.keepUp();

@@ -7,12 +7,12 @@ import {
   type VerdictColumns,
 } from '../../src/catalog/url-row.js';
 import type { Change } from '../report.js';
-import type { Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
 import type { Reading } from '../worker/jobs.js';
-import type { Ledger } from './ledger.js';
+import { DeferredChanges } from './deferred-changes.js';
 import type { Pass } from './pass.js';
+import type { PendingCommit } from './pending-commit.js';
 import { CauseTally, type Explained } from './tally.js';
-import { WaitingRoom } from './waiting-room.js';
 
 /** What was read of a URL. */
 export interface Content {
@@ -50,19 +50,19 @@ function verdictColumns({ cause, reason, rule, status, target }: Partial<Verdict
 export class Recorder {
   readonly causes = new CauseTally();
   /** Grouped by their evidence. */
-  readonly removals: WaitingRoom<Removal>;
+  readonly removals: DeferredChanges<Removal>;
   truncated = 0;
 
   constructor(
     database: Database,
-    private readonly ledger: Ledger,
+    private readonly pending: PendingCommit,
     private readonly run: number,
     readonly announce: (change: Change) => void,
   ) {
-    this.removals = new WaitingRoom(database, 'removals');
+    this.removals = new DeferredChanges(database, 'removals');
   }
 
-  /** The document is in a batch that the ledger has, unless the engine gave a `rejection`. */
+  /** The document is in a batch that waits for the commit, unless the engine gave a `rejection`. */
   written(pass: Pass, previous: UrlRow, reading: Reading, rejection?: string): void {
     if (rejection !== undefined) {
       this.verdict(pass, previous, {
@@ -123,12 +123,12 @@ export class Recorder {
   /** A file or a folder is no longer there, or no longer this area's. */
   absent(pass: Pass, previous: UrlRow, verdict = ABSENT): void {
     if (previous.searchable) this.#weigh(pass, { previous, verdict });
-    else this.ledger.forget(previous);
+    else this.pending.forget(previous);
   }
 
   remove(pass: Pass, { previous, verdict, content }: Removal): void {
     if (content) this.#saveVerdict(previous, verdict, content);
-    else this.ledger.forget(previous);
+    else this.pending.forget(previous);
     this.#countRemoval(pass, previous);
   }
 
@@ -163,7 +163,7 @@ export class Recorder {
   /** Copying a row once and assigning to it is several times quicker than spreading each change. */
   #save(previous: UrlRow, changes: readonly Partial<UrlRow>[], links?: Uint8Array): void {
     const row = Object.assign({ ...previous }, ...changes, { run: this.run, checkedAt: Date.now() });
-    this.ledger.save(previous, row, links);
+    this.pending.save(previous, row, links);
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
 import type { Pass } from './pass.js';
 import type { Run } from './run.js';
 

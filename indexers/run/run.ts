@@ -4,17 +4,17 @@ import type { WritableCatalog } from '../../src/catalog/writable-catalog.js';
 import type { EngineWriter } from '../../src/engine/writing.js';
 import type { IndexOptions } from '../report.js';
 import { WorkerPool } from '../worker/pool.js';
-import { Ledger } from './ledger.js';
+import { PendingCommit } from './pending-commit.js';
 import { Recorder } from './recorder.js';
 
 /** The first commit comes soon, so that a search finds something. Later ones make larger segments. */
 const COMMIT_SECONDS = { first: 3, later: 30 };
 const MAX_NOTES = 50;
 
-/** The parts of one run, joined: workers hand batches to the ledger, which commits them as the run goes. */
+/** The parts of one run, joined: workers hand batches to the pending commit, which is made as the run goes. */
 export class Run {
   readonly tables: Tables;
-  readonly ledger: Ledger;
+  readonly pending: PendingCommit;
   readonly recorder: Recorder;
   readonly pool: WorkerPool;
   readonly number: number;
@@ -33,13 +33,13 @@ export class Run {
     this.tables = tablesOf(catalog);
     this.number = Number(this.tables.notes.get('runs') ?? 0) + 1;
     catalog.quickTransaction(() => this.tables.notes.set('runs', `${this.number}`));
-    this.ledger = new Ledger(this.tables, engine);
-    this.recorder = new Recorder(catalog, this.ledger, this.number, (change) => options.onChange?.(change));
+    this.pending = new PendingCommit(this.tables, engine);
+    this.recorder = new Recorder(catalog, this.pending, this.number, (change) => options.onChange?.(change));
     this.pool = new WorkerPool(
       { config, dryRun: options.dryRun ?? false },
       {
         flushed: (batch) => {
-          this.ledger.addBatch(batch);
+          this.pending.addBatch(batch);
           this.#commitInBackground();
         },
         failed: (error) => this.fail(error),
@@ -62,13 +62,13 @@ export class Run {
   /** Stops the sources and the commits: a batch may lack some of its rows. `commitAll` throws the error. */
   fail(error: unknown): void {
     this.#failure ??= { cause: error };
-    void this.ledger.close();
+    void this.pending.close();
     this.#stop();
   }
 
   /** Sources and loops await this between URLs, so that uncommitted rows stay few. */
   async keepUp(): Promise<void> {
-    if (this.ledger.isFull) await this.ledger.commit();
+    if (this.pending.isFull) await this.pending.commit();
     this.#throwFailure();
   }
 
@@ -76,14 +76,14 @@ export class Run {
   async commitAll(): Promise<void> {
     this.#throwFailure();
     await this.pool.drain();
-    await this.ledger.commit();
+    await this.pending.commit();
     this.#throwFailure();
   }
 
   async close(): Promise<void> {
     clearTimeout(this.#commitTimer);
     this.options.signal?.removeEventListener('abort', this.#stop);
-    await Promise.all([this.ledger.close(), this.pool.close()]);
+    await Promise.all([this.pending.close(), this.pool.close()]);
   }
 
   readonly #stop = (): void => {
@@ -96,7 +96,7 @@ export class Run {
   }
 
   #commitInBackground(): void {
-    this.ledger.commit().catch((error) => this.fail(error));
+    this.pending.commit().catch((error) => this.fail(error));
   }
 
   #scheduleCommit(seconds: number): void {

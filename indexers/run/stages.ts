@@ -1,10 +1,10 @@
 import type { Area } from '../../config/config.js';
 import { readableUrl } from '../../src/core/url.js';
-import type { CrawlSession } from '../crawl/session.js';
 import { FolderSource } from '../files/source.js';
 import { findBrokenLinks } from '../links/broken-links.js';
 import { incomingLinks } from '../links/incoming.js';
 import type { IndexReport, Progress } from '../report.js';
+import type { CrawlSession } from '../web/session.js';
 import { applyRules, dropOldAreas, reassignUrls, requeueMissing } from './config-changes.js';
 import { Pass, secondsSince } from './pass.js';
 import { progressOf } from './progress.js';
@@ -58,7 +58,7 @@ async function prepare(run: Run, areas: readonly Area[]): Promise<Pass[]> {
 async function openCrawl(run: Run, passes: readonly Pass[]): Promise<CrawlSession | undefined> {
   const crawled = passes.filter(({ area }) => !area.folder);
   if (crawled.length === 0) return undefined;
-  const { CrawlSession } = await import('../crawl/session.js');
+  const { CrawlSession } = await import('../web/session.js');
   return new CrawlSession(run, crawled);
 }
 

@@ -1,5 +1,5 @@
 import type { CauseCount, Counts } from '../report.js';
-import type { Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
 
 const EXAMPLES_EACH = 5;
 export const COUNT_NAMES = ['added', 'updated', 'unchanged', 'removed', 'skipped', 'failed'] as const;

@@ -1,5 +1,6 @@
 import { type Area, type Config, findArea } from '../../config/config.js';
-import type { QueuedUrl, Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
+import type { QueuedUrl } from './crawl.js';
 
 /** Start URLs come first in a run; the rest of these may be the many entries of a sitemap. */
 const MAX_VERDICTS = 10_000;

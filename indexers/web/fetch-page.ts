@@ -1,6 +1,7 @@
 import { type Area, hasCredentials } from '../../config/config.js';
 import { normalizeUrl, originOf, readableUrl } from '../../src/core/url.js';
-import type { Crawl, FetchedPage, QueuedUrl, Validators, Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
+import type { Crawl, FetchedPage, QueuedUrl, Validators } from './crawl.js';
 import {
   type Answer,
   describeStatus,

@@ -1,4 +1,4 @@
-import type { Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
 import { describeStatus } from './http/answer.js';
 import type { OriginClient } from './http/client.js';
 import { FetchFailure } from './http/failure.js';

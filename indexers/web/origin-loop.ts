@@ -1,5 +1,5 @@
 import { MEGABYTE } from '../../src/core/limits.js';
-import type { CrawlQueue, QueuedUrl } from '../source.js';
+import type { CrawlQueue, QueuedUrl } from './crawl.js';
 
 const BATCH = 64;
 /** Pages of one origin that may wait for their parser while the connections go on. */

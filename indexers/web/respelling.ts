@@ -1,7 +1,7 @@
 import type { Area } from '../../config/config.js';
 import { originOf, readableUrl, splitQuery, targetOf, unescapeBytes } from '../../src/core/url.js';
 import { prefixCovers } from '../../src/core/url-prefix.js';
-import type { Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
 
 /** nginx decodes a slash before it looks at the path, and IIS takes a backslash for one. */
 const SEPARATOR = /\/|%2F|%5C/;

@@ -1,6 +1,6 @@
 import type { Area } from '../../config/config.js';
 import { originOf } from '../../src/core/url.js';
-import type { Crawl } from '../source.js';
+import type { Crawl } from './crawl.js';
 import { HostWatch } from './host-watch.js';
 import type { Answer, Request } from './http/answer.js';
 import type { OriginClient } from './http/client.js';

@@ -1,6 +1,7 @@
 import { type Area, type Config, findArea } from '../../config/config.js';
 import { originOf, targetOf } from '../../src/core/url.js';
-import type { Crawl, Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
+import type { Crawl } from './crawl.js';
 import type { Network } from './http/network.js';
 import type { MainMirror } from './robots/parse.js';
 import { sameDocument } from './robots/verdicts.js';

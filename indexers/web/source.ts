@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Area, Config } from '../../config/config.js';
 import { originOf } from '../../src/core/url.js';
-import type { Crawl, Discovery, QueuedUrl, Source } from '../source.js';
+import type { Crawl, Discovery, QueuedUrl } from './crawl.js';
 import { Entrances } from './entrances.js';
 import { Network } from './http/network.js';
 import { OriginLoop } from './origin-loop.js';
@@ -14,12 +14,12 @@ import { Visitor } from './visitor.js';
 /** A long run of skipped URLs waits for no network, so it must let timers and signals in by itself. */
 const VISITS_PER_TURN = 256;
 
-export function createWebSource(config: Config, crawl: Crawl): Source {
+export function createWebSource(config: Config, crawl: Crawl): WebSource {
   return new WebSource(config, crawl);
 }
 
 /** Crawls every origin at its own pace, until none has a URL left. */
-class WebSource implements Source {
+class WebSource {
   private readonly areas: readonly Area[];
   private readonly network: Network;
   private readonly sites: Sites;

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { type Area, type Config, findArea, hasCredentials } from '../../config/config.js';
-import type { Crawl, Discovery, FetchedPage, QueuedUrl, Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
+import type { Crawl, Discovery, FetchedPage, QueuedUrl } from './crawl.js';
 import type { Entrances } from './entrances.js';
 import { fetchPage } from './fetch-page.js';
 import { respellingVerdict } from './respelling.js';

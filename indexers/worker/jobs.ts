@@ -3,7 +3,8 @@ import type { ContentColumns } from '../../src/catalog/url-row.js';
 import type { IndexDocument } from '../../src/core/document.js';
 import type { ErrorKind } from '../../src/core/errors.js';
 import type { Batch } from '../../src/engine/writing.js';
-import type { FetchedPage, PageReading, Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
+import type { FetchedPage, PageReading } from '../web/crawl.js';
 
 export interface ReadJob {
   readonly id: number;
@@ -23,7 +24,7 @@ export interface FileJob extends ReadJob {
   readonly kind: 'file';
 }
 
-/** Parse a page and hand it back, because only the main thread knows whether it has a twin. */
+/** Parse a page and hand it back, because only the main thread knows whether it has a duplicate. */
 export interface PageJob extends ReadJob {
   readonly kind: 'page';
   readonly page: FetchedPage;

@@ -8,7 +8,7 @@ import { parseSettingsOf } from '../../parsers/settings.js';
 import { detectLanguage } from '../../src/analysis/language.js';
 import type { Attributes, IndexDocument } from '../../src/core/document.js';
 import { searchablePath } from '../searchable-path.js';
-import type { Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
 import { type PageControls, pageControls } from '../web/page-controls.js';
 import { robotNameOf } from '../web/robot-name.js';
 import type { Reading, ReadJob } from './jobs.js';

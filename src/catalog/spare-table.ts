@@ -2,7 +2,7 @@ import { deflateSync, inflateSync } from 'node:zlib';
 import type { IndexDocument } from '../core/document.js';
 import { type Database, damagedCatalog } from './database.js';
 
-/** One copy of each text that duplicates have, so that a twin can take its place with no download. */
+/** One copy of each text that duplicates have, so that one of them can stand in for another with no download. */
 export class SpareTable {
   constructor(private readonly database: Database) {}
 

@@ -1,4 +1,6 @@
-import type { UrlState } from './url-state.js';
+export const URL_STATES = ['indexed', 'skipped', 'failed', 'duplicate', 'redirect', 'queued'] as const;
+
+export type UrlState = (typeof URL_STATES)[number];
 
 /** Why a URL gave no document the last time. A row that is `indexed` all the same has an older copy. */
 export interface VerdictColumns {
@@ -19,7 +21,7 @@ export interface ContentColumns {
   readonly lastModified: string | null;
   /** Equal checksums give equal documents, whatever the validators say. */
   readonly checksum: string | null;
-  /** Of a crawled page's whole text. Pages that share it are twins. */
+  /** Of a crawled page's whole text. Pages that share it are duplicates. */
   readonly textHash: string | null;
   /** Another URL of its area that the page names with `rel="canonical"`. */
   readonly canonical: string | null;

@@ -1,7 +1,7 @@
 import { type Database, damagedCatalog, type SqlValue } from './database.js';
 import { isIntact, STORED_COLUMNS, type StoredUrlRow, storedValuesOf } from './url-checksum.js';
+import type { UrlState } from './url-row.js';
 import { queuedRow, type UrlRow } from './url-row.js';
-import type { UrlState } from './url-state.js';
 
 const PAGE_ROWS = 2000;
 
@@ -184,7 +184,7 @@ export class UrlTable {
     return this.#select('area = ? AND textHash = ?', area, textHash);
   }
 
-  hasTwin({ area, id }: UrlRow, textHash: string): boolean {
+  hasDuplicate({ area, id }: UrlRow, textHash: string): boolean {
     const sql = 'SELECT 1 FROM urls WHERE area = ? AND textHash = ? AND id != ? LIMIT 1';
     return this.database.value(sql, area, textHash, id) !== undefined;
   }

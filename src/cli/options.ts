@@ -1,6 +1,6 @@
 // What `program.ts` hands to each command's `run`: first its arguments, then these options.
 
-import type { UrlState } from '../catalog/url-state.js';
+import type { UrlState } from '../catalog/url-row.js';
 
 export interface CommonOptions {
   /** The path of the config file. */

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { URL_STATES } from '../catalog/url-state.js';
+import { URL_STATES } from '../catalog/url-row.js';
 import { VERSION } from '../core/package.js';
 import { DEFAULT_NUMDOC, MAX_NUMDOC } from '../search/request.js';
 import type { CommonOptions } from './options.js';

@@ -1,6 +1,6 @@
 import { load } from 'cheerio/slim';
 import { request } from 'undici';
-import { folderUrlOf } from '../../config/area-places.js';
+import { folderUrlOf } from '../../config/area-roots.js';
 import type { LoginForm, StarterArea } from '../../config/starter.js';
 import { isLoginUrl } from '../../indexers/web/url-kinds.js';
 import { decodeText } from '../../parsers/decode.js';

@@ -4,7 +4,7 @@ import { openInspector } from '../../indexers/inspect/inspector.js';
 import type { Inspector } from '../../indexers/inspect/types.js';
 import type { IndexOptions } from '../../indexers/report.js';
 import { runIndex } from '../../indexers/run/run-index.js';
-import type { UrlState } from '../../src/catalog/url-state.js';
+import type { UrlState } from '../../src/catalog/url-row.js';
 import { openSearcher } from '../../src/search/searcher.js';
 import { type Files, makeConfig, tempFolder, writeFiles } from './folders.js';
 import { page, type Route, startSite } from './site.js';

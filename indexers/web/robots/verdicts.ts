@@ -1,6 +1,6 @@
 import type { Area } from '../../../config/config.js';
 import { originOf } from '../../../src/core/url.js';
-import type { Verdict } from '../../source.js';
+import type { Verdict } from '../../verdict.js';
 import { robotNameOf } from '../robot-name.js';
 import type { Quoted } from './parse.js';
 import { parseRobots, type RobotsPolicy } from './policy.js';

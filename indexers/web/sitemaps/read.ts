@@ -1,7 +1,7 @@
 import type { Area } from '../../../config/config.js';
 import { MEGABYTE } from '../../../src/core/limits.js';
 import { normalizeUrl, originOf } from '../../../src/core/url.js';
-import type { Discovery } from '../../source.js';
+import type { Discovery } from '../crawl.js';
 import { describeStatus, type Head, header, isSuccess } from '../http/answer.js';
 import { decompress } from '../http/decompress.js';
 import { FetchFailure } from '../http/failure.js';

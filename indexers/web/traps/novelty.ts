@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { splitQuery } from '../../../src/core/url.js';
-import type { PageReading } from '../../source.js';
+import type { PageReading } from '../crawl.js';
 import { pairsOf } from './shape.js';
 import type { Breeder } from './signs.js';
 

@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Limits } from '../../../src/core/limits.js';
 import { originOf } from '../../../src/core/url.js';
-import type { PageReading, QueuedUrl, Verdict } from '../../source.js';
+import type { Verdict } from '../../verdict.js';
+import type { PageReading, QueuedUrl } from '../crawl.js';
 import { Novelty } from './novelty.js';
 import { type Excess, excessOfShape, patternOf } from './shape.js';
 import { SIGNS } from './signs.js';

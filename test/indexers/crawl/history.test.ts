@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { URL_STATES } from '../../../src/catalog/url-state.js';
+import { URL_STATES } from '../../../src/catalog/url-row.js';
 import { makeCrawl, TestIndex } from '../../support/indexing.js';
 import { page, type Route, redirect } from '../../support/site.js';
 

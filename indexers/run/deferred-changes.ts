@@ -4,10 +4,14 @@ import type { Database } from '../../src/catalog/database.js';
 const PAGE_ROWS = 100;
 
 /**
- * Changes that wait for the end of a pass, by area and by group. They are in a temporary table: on disk
- * because a whole area may wait, and gone with the process because the next run finds them again.
+ * Changes that are put off until a pass can tell an edit from an accident, by area and by group. For
+ * example, new texts are grouped by their hash: one that stays unique is an edit, and one that many pages
+ * share is a maintenance notice.
+ *
+ * They are in a temporary table: on disk because a whole area may wait, and gone with the process because
+ * the next run finds them again.
  */
-export class WaitingRoom<Item> {
+export class DeferredChanges<Item> {
   #isCreated = false;
 
   constructor(
@@ -15,7 +19,7 @@ export class WaitingRoom<Item> {
     private readonly table: 'removals' | 'replacements',
   ) {}
 
-  /** `turn` is any number that grows. An item with none is never taken as a loner. */
+  /** `turn` says when the item came, for `takeUnique`. An item without one leaves only by `takeAll`. */
   add(area: number, group: string, item: Item, turn?: number): void {
     if (!this.#isCreated) this.#create();
     const { database, table } = this;
@@ -34,7 +38,7 @@ export class WaitingRoom<Item> {
   }
 
   /** Removes and gives the items that came by this turn and are still alone in their group. */
-  takeLoners(area: number, turn = Number.MAX_SAFE_INTEGER): Iterable<Item> {
+  takeUnique(area: number, turn = Number.MAX_SAFE_INTEGER): Iterable<Item> {
     return this.#take('area = ? AND turn <= ?', area, turn);
   }
 

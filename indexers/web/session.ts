@@ -1,17 +1,18 @@
 import { FormatRegistry } from '../../parsers/registry.js';
 import { parseSettingsOf } from '../../parsers/settings.js';
 import type { UrlRow } from '../../src/catalog/url-row.js';
+import { DuplicateElection } from '../run/duplicates.js';
+import { PageIntake } from '../run/page-intake.js';
 import type { Pass } from '../run/pass.js';
 import { settleRemovals } from '../run/removals.js';
 import type { Run } from '../run/run.js';
-import type { Crawl, FetchedPage, PageReading, QueuedUrl, Verdict } from '../source.js';
-import { NOT_MODIFIED } from '../web/http/answer.js';
-import { createWebSource } from '../web/source.js';
+import type { Verdict } from '../verdict.js';
 import type { Results } from '../worker/jobs.js';
+import { CatalogQueue } from './catalog-queue.js';
+import type { Crawl, FetchedPage, PageReading, QueuedUrl } from './crawl.js';
 import { failRedirectLoops, forgetUnlinked } from './dead-ends.js';
-import { PageIntake } from './page-intake.js';
-import { CatalogQueue } from './queue.js';
-import { TwinElection } from './twins.js';
+import { NOT_MODIFIED } from './http/answer.js';
+import { createWebSource } from './source.js';
 
 const NOTHING_NEW: PageReading = { links: [], textHash: 0, wordsHash: 0, isLoginForm: false };
 
@@ -52,11 +53,11 @@ export class CrawlSession implements Crawl {
   /** The end of the pass over one area. Each step needs the rows of the one before. */
   async finish(pass: Pass): Promise<void> {
     const run = this.#run;
-    await this.#intake.releaseLoners(pass);
+    await this.#intake.releaseUniqueTexts(pass);
     await run.commitAll();
     await settleRemovals(run, pass, this.#intake);
     await run.commitAll();
-    await new TwinElection(run, pass).hold();
+    await new DuplicateElection(run, pass).hold();
     await failRedirectLoops(run, pass);
     await run.commitAll();
     if (!pass.isIncomplete && !pass.heldBack) await forgetUnlinked(run, pass, this.queue);

@@ -1,10 +1,10 @@
 import { nameOf } from '../../parsers/labels.js';
 import { NO_CONTENT, NO_VERDICT, type UrlRow, type VerdictColumns } from '../../src/catalog/url-row.js';
 import { splitQuery } from '../../src/core/url.js';
-import type { Pass } from '../run/pass.js';
-import { explained } from '../run/recorder.js';
-import type { Run } from '../run/run.js';
 import { searchablePath } from '../searchable-path.js';
+import type { Pass } from './pass.js';
+import { explained } from './recorder.js';
+import type { Run } from './run.js';
 
 const MAX_CANONICAL_HOPS = 10;
 /** A canonical URL that more pages than this name, and more than half of the area, is a template's mistake. */
@@ -19,7 +19,7 @@ function yieldingToCanonical(target: string): Partial<VerdictColumns> {
   return { cause: 'canonical', reason: `it names ${target} as its canonical URL`, target };
 }
 
-function yieldingToTwin(target: string): Partial<VerdictColumns> {
+function yieldingToDuplicate(target: string): Partial<VerdictColumns> {
   return { cause: 'duplicate', reason: `it is a duplicate: ${target} has the same text`, target };
 }
 
@@ -31,7 +31,7 @@ function folderOrPage(url: string): string {
  * Decides which page stands in the index for each text that several share, and for each page that names
  * another as canonical. It reads only committed rows, so the outcome does not depend on the order of a crawl.
  */
-export class TwinElection {
+export class DuplicateElection {
   readonly #distrusted: Set<string>;
   readonly #frontPages: Set<string>;
 
@@ -54,15 +54,15 @@ export class TwinElection {
     }
   }
 
-  #elect(twins: readonly UrlRow[]): void {
-    const contenders = twins.map((row) => ({ row, canonical: this.#canonicalOf(row) }));
+  #elect(duplicates: readonly UrlRow[]): void {
+    const contenders = duplicates.map((row) => ({ row, canonical: this.#canonicalOf(row) }));
     const winner = contenders.find(({ canonical }) => canonical === undefined)?.row;
-    // When a page only takes over from its twin, the counts stay as they are.
-    const isSwap = winner?.searchable === 0 && twins.some((row) => row.searchable);
+    // When a page only takes over from its duplicate, the counts stay as they are.
+    const isSwap = winner?.searchable === 0 && duplicates.some((row) => row.searchable);
     const demoteOthers = () => {
       for (const { row, canonical } of contenders) {
         if (canonical) this.#demote(row, yieldingToCanonical(canonical), isSwap);
-        else if (winner && row !== winner) this.#demote(row, yieldingToTwin(winner.url), isSwap);
+        else if (winner && row !== winner) this.#demote(row, yieldingToDuplicate(winner.url), isSwap);
       }
     };
     if (winner?.searchable === 0) this.#promote(winner, isSwap, demoteOthers);
@@ -90,18 +90,18 @@ export class TwinElection {
   /** The losers leave in the commit that brings the winner in, so that the text is never missing. */
   #promote(previous: UrlRow, isSwap: boolean, demoteOthers: () => void): void {
     const { pass } = this;
-    const { tables, ledger, pool, recorder } = this.run;
+    const { tables, pending, pool, recorder } = this.run;
     const { id, url } = previous;
     const spare = tables.spares.get(previous.area, previous.textHash ?? '');
     if (!spare) {
-      ledger.save(previous, { ...previous, ...NO_CONTENT, ...NO_VERDICT, state: 'queued' });
+      pending.save(previous, { ...previous, ...NO_CONTENT, ...NO_VERDICT, state: 'queued' });
       return;
     }
     const title = spare.title === nameOf(spare) ? nameOf({ url }) : spare.title;
     const document = { ...spare, id, url, title, path: searchablePath(pass.area.prefix, url) };
     pool.add({ kind: 'write', document }, document.text.length, (result, rejection) => {
       if (!result || rejection !== undefined) return;
-      ledger.save(previous, {
+      pending.save(previous, {
         ...previous,
         ...NO_VERDICT,
         status: previous.status,
@@ -116,11 +116,11 @@ export class TwinElection {
   }
 
   #demote(previous: UrlRow, verdict: Partial<VerdictColumns>, isSwap: boolean): void {
-    const { ledger, recorder } = this.run;
+    const { pending, recorder } = this.run;
     const { counts } = this.pass;
     const row: UrlRow = { ...previous, ...verdict, rule: null, state: 'duplicate', searchable: 0 };
     if (!previous.searchable && previous.reason === row.reason) return;
-    ledger.save(previous, row);
+    pending.save(previous, row);
     if (previous.searchable) recorder.announce({ action: 'remove', url: row.url });
     else recorder.causes.withdraw(counts, row.url, explained(previous));
     if (previous.searchable && !isSwap) counts.removed++;

@@ -23,7 +23,7 @@ const SUCCESSORS = new Map([
 ]);
 
 /** Hands out the parts of a native config and remembers which, so that none is dropped in silence. */
-export class Ledger {
+export class Translation {
   readonly notes: Note[] = [];
   private readonly taken = new Set<Directive | Section>();
   private readonly variables = new Set<string>();

@@ -6,8 +6,8 @@ const tagged = (body: string) => ({ body, headers: { etag: `"${Buffer.from(body)
 const canonical = (href: string, text: string) => `<link rel="canonical" href="${href}"><p>${text}</p>`;
 
 test('of pages with one text the shortest URL stands, then the first in byte order', async () => {
-  const twins = ['/longest', '/bb', '/aa', '/longer'];
-  const { index, site } = await makeCrawl({ '/': page('front', ...twins), '*': page('fire drill') });
+  const duplicates = ['/longest', '/bb', '/aa', '/longer'];
+  const { index, site } = await makeCrawl({ '/': page('front', ...duplicates), '*': page('fire drill') });
   site.routes['/robots.txt'] = site.routes['/sitemap.xml'] = { status: 404 };
 
   expect(await index.run()).toMatchObject({ added: 2, skipped: 3, removed: 0 });
@@ -20,7 +20,7 @@ test('of pages with one text the shortest URL stands, then the first in byte ord
 test.each([
   ['is gone', { status: 404 }],
   ['changes', tagged(page('something else'))],
-])('when the page that stands %s, its twin takes its place with no download', async (_, answer) => {
+])('when the page that stands %s, its duplicate takes its place with no download', async (_, answer) => {
   const text = tagged(page('fire drill'));
   const { index, site } = await makeCrawl({
     '/': page('front', '/a', '/bb', '/ccc'),
@@ -54,7 +54,7 @@ test('a page that becomes a copy of another leaves the index, and returns when i
   expect(await index.find('parking')).toEqual(['/bb']);
 });
 
-test('pages with no text, or with titles of their own, are no twins', async () => {
+test('pages with no text, or with titles of their own, are no duplicates', async () => {
   const { index } = await makeCrawl({
     '/': page('front', '/a', '/b', '/c', '/d'),
     '/a': '<img src="a.png">',
@@ -88,7 +88,7 @@ test.each([
   ['leads back by a redirect', { '/a': canonical('/b', 'checklist'), '/b': redirect('/a') }, ['/a']],
   ['goes in a circle', { '/a': canonical('/b', 'checklist'), '/b': canonical('/a', 'checklist') }, ['/a']],
   [
-    'is longer than its twin',
+    'is longer than its duplicate',
     { '/a': canonical('/bb', 'checklist'), '/bb': canonical('/bb', 'checklist') },
     ['/bb'],
   ],

@@ -16,7 +16,7 @@ interface Update {
  * Changes that wait for the next commit. A batch and the rows of its documents are added in one turn of
  * the event loop, and one transaction publishes both: the catalog and the index never disagree.
  */
-export class Ledger {
+export class PendingCommit {
   readonly #batches: Batch[] = [];
   readonly #updates: Update[] = [];
   readonly #callbacks: (() => void)[] = [];

@@ -7,7 +7,7 @@ import type { Settings } from './schema/root.js';
 import type { ConfigSource, Path } from './source.js';
 
 /** Where an area lies, with the options that were written for it. */
-export interface Place {
+export interface Root {
   prefix: string;
   folder?: string;
   startUrls: string[];
@@ -30,7 +30,7 @@ export function folderUrlOf(url: string): string {
   return address.slice(0, address.lastIndexOf('/') + 1);
 }
 
-function placesOf(settings: AreaSettings, path: Path, source: ConfigSource): Place[] {
+function rootsOf(settings: AreaSettings, path: Path, source: ConfigSource): Root[] {
   const { httpPrefix, filePrefix, startUrls: writtenUrls = [], sitemaps = [], ...options } = settings;
   const startUrls = writtenUrls.map(normalized);
   const common = { options, path, sitemaps: sitemaps.map(normalized) };
@@ -46,73 +46,70 @@ function placesOf(settings: AreaSettings, path: Path, source: ConfigSource): Pla
   return startUrls.map((url) => ({ ...common, prefix: folderUrlOf(url), startUrls: [url] }));
 }
 
-/** Inside an area that maps a folder to URLs, either half of a nested area's place gives the other. */
-function completeFromMappings(places: readonly Place[]): void {
-  const mappings = places.flatMap(({ prefix, folder }) =>
+/** Inside an area that maps a folder to URLs, either half of a nested area's root gives the other. */
+function completeFromMappings(roots: readonly Root[]): void {
+  const mappings = roots.flatMap(({ prefix, folder }) =>
     folder && !prefix.startsWith('file:') ? [{ prefix, folder }] : [],
   );
   const byUrl = new PrefixTable(mappings);
   const byFolder = new PrefixTable(
     mappings.map(({ prefix, folder }) => ({ prefix: prefixOfFolder(folder), url: prefix })),
   );
-  for (const place of places) {
-    const outerFolder = byFolder.find(place.prefix);
-    if (outerFolder) place.prefix = outerFolder.url + place.prefix.slice(outerFolder.prefix.length);
-    const outer = place.folder ? undefined : byUrl.find(place.prefix);
+  for (const root of roots) {
+    const outerFolder = byFolder.find(root.prefix);
+    if (outerFolder) root.prefix = outerFolder.url + root.prefix.slice(outerFolder.prefix.length);
+    const outer = root.folder ? undefined : byUrl.find(root.prefix);
     if (!outer) continue;
-    place.folder = join(
-      outer.folder,
-      readableUrl(place.prefix.slice(outer.prefix.length)).replace(/\/$/, ''),
-    );
-    place.prefix = withFinalSlash(place.prefix);
+    root.folder = join(outer.folder, readableUrl(root.prefix.slice(outer.prefix.length)).replace(/\/$/, ''));
+    root.prefix = withFinalSlash(root.prefix);
   }
 }
 
-function hasOnlyStartUrls({ folder, sitemaps, options }: Place): boolean {
+function hasOnlyStartUrls({ folder, sitemaps, options }: Root): boolean {
   return !folder && sitemaps.length === 0 && Object.values(options).every((value) => value === undefined);
 }
 
 /** Start URLs in one folder make one area, and those given with nothing else join an area that is there. */
-function withoutTwins(places: readonly Place[], source: ConfigSource): Place[] {
-  const byPrefix = new Map<string, Place>();
-  for (const place of places) {
-    const twin = byPrefix.get(place.prefix);
-    if (!twin) byPrefix.set(place.prefix, place);
-    else if (twin.path === place.path || hasOnlyStartUrls(place)) twin.startUrls.push(...place.startUrls);
+function withoutDuplicates(roots: readonly Root[], source: ConfigSource): Root[] {
+  const byPrefix = new Map<string, Root>();
+  for (const root of roots) {
+    const earlier = byPrefix.get(root.prefix);
+    if (!earlier) byPrefix.set(root.prefix, root);
+    else if (earlier.path === root.path || hasOnlyStartUrls(root)) earlier.startUrls.push(...root.startUrls);
     else {
-      const message = `has the same prefix as the area on line ${source.locate(twin.path).line}`;
-      throw source.error({ path: place.path, message });
+      const message = `has the same prefix as the area on line ${source.locate(earlier.path).line}`;
+      throw source.error({ path: root.path, message });
     }
   }
   return [...byPrefix.values()];
 }
 
-function checkStartUrls(places: readonly Place[], source: ConfigSource): void {
-  const table = new PrefixTable(places);
-  for (const { startUrls, path } of places) {
+function checkStartUrls(roots: readonly Root[], source: ConfigSource): void {
+  const table = new PrefixTable(roots);
+  for (const { startUrls, path } of roots) {
     const stray = startUrls.find((url) => !table.find(url));
     const message = `has ${stray}, which is outside every area`;
     if (stray) throw source.error({ path: [...path, 'StartUrls'], message });
   }
 }
 
-/** One place for each prefix, in the order of the file. */
-export function findPlaces(settings: Settings, source: ConfigSource): Place[] {
+/** One root for each prefix, in the order of the file. */
+export function findRoots(settings: Settings, source: ConfigSource): Root[] {
   const written = [
-    ...settings.indexedArea.flatMap((area, position) => placesOf(area, ['IndexedArea', position], source)),
-    ...placesOf({ startUrls: settings.startUrls }, ['StartUrls'], source),
+    ...settings.indexedArea.flatMap((area, position) => rootsOf(area, ['IndexedArea', position], source)),
+    ...rootsOf({ startUrls: settings.startUrls }, ['StartUrls'], source),
   ];
   if (written.length === 0) {
     throw source.error({ path: ['IndexedArea'], message: 'is required: list a site or a folder to index' });
   }
   completeFromMappings(written);
-  const places = withoutTwins(written, source);
-  checkStartUrls(places, source);
-  return places;
+  const roots = withoutDuplicates(written, source);
+  checkStartUrls(roots, source);
+  return roots;
 }
 
 /** A folder's own name, or a site's host and path. */
-export function defaultName({ folder, prefix }: Place): string {
+export function defaultName({ folder, prefix }: Root): string {
   if (folder) return basename(folder) || folder;
   return readableUrl(prefix.replace(/^https?:\/\/|\/$/g, ''));
 }

@@ -3,19 +3,19 @@ import { findReferrers } from '../links/broken-links.js';
 import type { Pass } from '../run/pass.js';
 import { explained } from '../run/recorder.js';
 import type { Run } from '../run/run.js';
-import type { CatalogQueue } from './queue.js';
+import type { CatalogQueue } from './catalog-queue.js';
 
 /** Each round reads all rows of links once. */
 const CANDIDATES_PER_ROUND = 100_000;
 
 /** A redirect that never arrives anywhere is a failure. */
 export async function failRedirectLoops(run: Run, pass: Pass): Promise<void> {
-  const { tables, ledger, recorder } = run;
+  const { tables, pending, recorder } = run;
   for (const previous of tables.urls.inState(pass.row.id, 'redirect')) {
     if (!isInLoop(run, previous)) continue;
     const reason = `it redirects in a loop, by way of ${previous.target}`;
     const row = { ...previous, state: 'failed', cause: 'redirect-loop', reason, version: null } as const;
-    ledger.save(previous, row);
+    pending.save(previous, row);
     recorder.causes.withdraw(pass.counts, row.url, explained(previous));
     recorder.causes.add(pass.counts, row.url, explained(row));
     await run.keepUp();
@@ -40,9 +40,9 @@ export async function forgetUnlinked(run: Run, pass: Pass, queue: CatalogQueue):
     const urls = candidates.map(({ url }) => url);
     const linked = findReferrers(run.tables, urls, 1);
     for (const row of candidates.splice(0)) {
-      if (!linked.has(row.url)) run.ledger.forget(row);
+      if (!linked.has(row.url)) run.pending.forget(row);
     }
-    await run.ledger.commit();
+    await run.pending.commit();
   };
   for (const row of run.tables.urls.deadEnds(pass.row.id)) {
     if (!queue.mentioned.has(row.id) && candidates.push(row) >= CANDIDATES_PER_ROUND)

@@ -2,11 +2,11 @@ import { LRUCache } from 'lru-cache';
 import { findArea } from '../../config/config.js';
 import type { UrlRow } from '../../src/catalog/url-row.js';
 import { originOf } from '../../src/core/url.js';
+import { IdSet } from '../id-set.js';
 import type { Pass } from '../run/pass.js';
 import type { Run } from '../run/run.js';
 import { crawlScopeOf } from '../run/settings.js';
-import type { CrawlQueue, Discovery, QueuedUrl } from '../source.js';
-import { IdSet } from './id-set.js';
+import type { CrawlQueue, Discovery, QueuedUrl } from './crawl.js';
 
 const CACHED_URL_CHARACTERS = 8_000_000;
 /** An interrupted pass that is older than this starts afresh. */

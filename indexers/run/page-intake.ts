@@ -1,11 +1,11 @@
 import type { UrlRow } from '../../src/catalog/url-row.js';
 import type { IndexDocument } from '../../src/core/document.js';
-import type { Pass } from '../run/pass.js';
-import type { Replacements } from '../run/removals.js';
-import type { Run } from '../run/run.js';
-import { WaitingRoom } from '../run/waiting-room.js';
-import type { Verdict } from '../source.js';
+import type { Verdict } from '../verdict.js';
 import type { ParsedPage, Reading } from '../worker/jobs.js';
+import { DeferredChanges } from './deferred-changes.js';
+import type { Pass } from './pass.js';
+import type { Replacements } from './removals.js';
+import type { Run } from './run.js';
 
 /**
  * A new text waits until this many more pages of its area have been read. The first page of a site that
@@ -14,7 +14,7 @@ import type { ParsedPage, Reading } from '../worker/jobs.js';
 const PAGES_TO_WAIT = 50;
 
 /** The end of the pass decides which page stands for it, and says so. */
-const TWIN = { cause: 'duplicate', reason: 'another page has the same text, or is its canonical URL' };
+const DUPLICATE = { cause: 'duplicate', reason: 'another page has the same text, or is its canonical URL' };
 
 interface Arrival {
   readonly previous: UrlRow;
@@ -45,20 +45,20 @@ function replacesText({ searchable, textHash }: UrlRow, { columns }: Reading): b
 
 /** Decides what a parsed page does to the index: nothing, an addition, a replacement or a duplicate. */
 export class PageIntake implements Replacements {
-  readonly #replacements: WaitingRoom<Arrival>;
+  readonly #replacements: DeferredChanges<Arrival>;
   /** Texts that are on their way into the index, by area. The catalog shows them only after a commit. */
   readonly #uncommittedTexts = new Set<string>();
   readonly #turns = new Map<Pass, number>();
 
   constructor(private readonly run: Run) {
-    this.#replacements = new WaitingRoom(run.catalog, 'replacements');
+    this.#replacements = new DeferredChanges(run.catalog, 'replacements');
   }
 
   accept(pass: Pass, previous: UrlRow, page: ParsedPage): void {
     const turn = (this.#turns.get(pass) ?? 0) + 1;
     this.#turns.set(pass, turn);
     this.#sort(pass, previous, page, turn);
-    const due = this.#replacements.takeLoners(pass.row.id, turn - PAGES_TO_WAIT);
+    const due = this.#replacements.takeUnique(pass.row.id, turn - PAGES_TO_WAIT);
     for (const arrival of due) this.#place(pass, arrival);
   }
 
@@ -85,8 +85,8 @@ export class PageIntake implements Replacements {
   }
 
   /** Lets through the new texts that no other page has come to share. */
-  async releaseLoners(pass: Pass): Promise<void> {
-    await this.#placeAll(pass, this.#replacements.takeLoners(pass.row.id));
+  async releaseUniqueTexts(pass: Pass): Promise<void> {
+    await this.#placeAll(pass, this.#replacements.takeUnique(pass.row.id));
   }
 
   count(pass: Pass): number {
@@ -119,23 +119,24 @@ export class PageIntake implements Replacements {
     }
 
     const { catalog, tables, recorder } = this.run;
-    const hasTwin =
-      this.#uncommittedTexts.has(`${pass.row.id} ${textHash}`) || tables.urls.hasTwin(previous, textHash);
-    if (hasTwin || canonical) {
+    const hasDuplicate =
+      this.#uncommittedTexts.has(`${pass.row.id} ${textHash}`) ||
+      tables.urls.hasDuplicate(previous, textHash);
+    if (hasDuplicate || canonical) {
       catalog.quickTransaction(() => tables.spares.save(pass.row.id, textHash, document));
     }
-    const keepsItsPlace = previous.searchable && (!hasTwin || previous.textHash === textHash);
-    if (keepsItsPlace || !(hasTwin || canonical)) this.#write(pass, arrival);
-    else recorder.duplicate(pass, previous, reading, TWIN);
+    const keepsItsPlace = previous.searchable && (!hasDuplicate || previous.textHash === textHash);
+    if (keepsItsPlace || !(hasDuplicate || canonical)) this.#write(pass, arrival);
+    else recorder.duplicate(pass, previous, reading, DUPLICATE);
   }
 
   #write(pass: Pass, { previous, reading, document }: Arrival): void {
-    const { pool, recorder, ledger } = this.run;
+    const { pool, recorder, pending } = this.run;
     const text = `${pass.row.id} ${reading.columns.textHash}`;
     this.#uncommittedTexts.add(text);
     pool.add({ kind: 'write', document }, document.text.length, (result, rejection) => {
       if (result) recorder.written(pass, previous, reading, rejection);
-      ledger.afterCommit(() => this.#uncommittedTexts.delete(text));
+      pending.afterCommit(() => this.#uncommittedTexts.delete(text));
     });
   }
 }
