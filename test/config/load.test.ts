@@ -119,7 +119,10 @@ describe('these say the same', () => {
     ],
     ['Server: {CorsOrigins: [https://a.test]}', 'Server: {CorsOrigins: https://A.test:443/}'],
   ])('%j and %j', async (clean, typed) => {
-    expect(await parse(AREA + typed)).toEqual(await parse(AREA + clean));
+    expect(await parse(AREA + typed)).toEqual({
+      ...(await parse(AREA + clean)),
+      editedAt: expect.any(Number),
+    });
   });
 });
 
