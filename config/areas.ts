@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { dirname } from 'node:path';
 import type { Attributes } from '../src/core/document.js';
 import { readableUrl } from '../src/core/url.js';
@@ -12,7 +13,10 @@ import type { Settings } from './schema/root.js';
 import type { ConfigSource, Path } from './source.js';
 
 /** What an area hands down to those nested in it. */
-type Inherited = Omit<Area, 'prefix' | 'folder' | 'startUrls' | 'sitemaps' | 'signsIn' | 'location'>;
+type Inherited = Omit<
+  Area,
+  'prefix' | 'folder' | 'startUrls' | 'sitemaps' | 'signsIn' | 'excludeKey' | 'location'
+>;
 
 /** Options as written at one path of the file, for the area with this prefix. */
 interface Layer {
@@ -69,6 +73,7 @@ class AreaResolver {
     const options = this.apply(inherited, root);
     return {
       ...options,
+      excludeKey: '',
       signsIn: !folder && hasCredentials(options),
       prefix,
       folder,
@@ -165,9 +170,35 @@ class AreaResolver {
   }
 }
 
+const EXCLUDE_KEY_LENGTH = 11;
+
+/** For each root, the rules that can bear on a URL under it: its own, and those of the areas inside. */
+function excludeKeysOf(
+  areas: ReadonlyMap<Root, Area>,
+  nestings: ReadonlyMap<Root, Nesting>,
+): Map<Root, string> {
+  const rulesUnder = new Map<Root, string[]>();
+  for (const [root, { prefix, exclude }] of areas) {
+    if (exclude.length === 0) continue;
+    const rules = JSON.stringify([prefix, exclude.map(({ kind, text, base }) => [kind, text, base])]);
+    for (let outer: Root | undefined = root; outer; outer = nestings.get(outer)?.outer) {
+      rulesUnder
+        .set(outer, rulesUnder.get(outer) ?? [])
+        .get(outer)
+        ?.push(rules);
+    }
+  }
+  const keyOf = (rules: string[]) =>
+    createHash('sha256').update(rules.sort().join()).digest('base64url').slice(0, EXCLUDE_KEY_LENGTH);
+  return new Map([...rulesUnder].map(([root, rules]) => [root, keyOf(rules)]));
+}
+
 /** Gives each area what it inherits from the area around it, or else from `DefaultAreaOptions`. */
 export function resolveAreas(settings: Settings, source: ConfigSource): Area[] {
   const roots = findRoots(settings, source);
-  const resolver = new AreaResolver(settings, source, findNestings(roots));
-  return roots.map((root) => resolver.areaAt(root));
+  const nestings = findNestings(roots);
+  const resolver = new AreaResolver(settings, source, nestings);
+  const areas = new Map(roots.map((root) => [root, resolver.areaAt(root)]));
+  const excludeKeys = excludeKeysOf(areas, nestings);
+  return [...areas].map(([root, area]) => ({ ...area, excludeKey: excludeKeys.get(root) ?? '' }));
 }

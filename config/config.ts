@@ -54,6 +54,8 @@ export interface Area {
   readonly include: readonly UrlRule[];
   /** Those of outer areas come first. */
   readonly exclude: readonly UrlRule[];
+  /** Stands for the `Exclude` rules of this area and of those inside it. Empty when there are none. */
+  readonly excludeKey: string;
   /** CSS selectors. */
   readonly content?: readonly string[];
   readonly remove?: readonly string[];

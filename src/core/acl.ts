@@ -104,6 +104,8 @@ export interface GuardedArea {
   readonly accessFrom?: string;
   /** Whether its documents are read with credentials. */
   readonly signsIn?: boolean;
+  /** Stands for the `Exclude` rules that its documents have passed. */
+  readonly excludeKey?: string;
 }
 
 /** What an ACL needs to know of a config. */
@@ -138,6 +140,7 @@ type StoredAcl = [
   access: AreaAccess,
   accessFrom: string,
   signsIn: 0 | 1,
+  excludeKey: string,
   rights: StoredRights,
 ];
 
@@ -162,7 +165,7 @@ function decodeList([of, ...entries]: readonly string[]): AccessList {
 /** The ACL of a document that this area reads now. */
 export function aclOf(
   { editedAt }: Pick<AccessConfig, 'editedAt'>,
-  { prefix, access, accessFrom = prefix, signsIn }: GuardedArea,
+  { prefix, access, accessFrom = prefix, signsIn, excludeKey = '' }: GuardedArea,
   rights: Rights = NO_OWN_RIGHTS,
 ): string {
   const isOpen = access === 'Everyone';
@@ -172,6 +175,7 @@ export function aclOf(
     isOpen ? access : access.toSorted(),
     isOpen || accessFrom === prefix ? '' : accessFrom,
     signsIn ? 1 : 0,
+    excludeKey,
     'nobody' in rights ? rights.nobody : rights.map(encodeList),
   ];
   return JSON.stringify(stored);
@@ -180,9 +184,16 @@ export function aclOf(
 /** Undefined for `UNSTAMPED`, and for what is no ACL. */
 export function decodeAcl(acl: string): Acl | undefined {
   try {
-    const [editedAt, prefix, access, accessFrom, signsIn, rights]: StoredAcl = JSON.parse(acl);
+    const [editedAt, prefix, access, accessFrom, signsIn, excludeKey, rights]: StoredAcl = JSON.parse(acl);
     return {
-      stamp: { editedAt, prefix, access, accessFrom: accessFrom || prefix, signsIn: signsIn === 1 },
+      stamp: {
+        editedAt,
+        prefix,
+        access,
+        accessFrom: accessFrom || prefix,
+        signsIn: signsIn === 1,
+        excludeKey,
+      },
       rights: typeof rights === 'string' ? nobody(rights) : rights.map(decodeList),
     };
   } catch {
@@ -256,6 +267,10 @@ class Credentials {
     for (const sid of sids) this.#keys.add(keyOf('sid', sid, true));
   }
 
+  isIn(group: string): boolean {
+    return this.#keys.has(keyOf('group', group, this.#isCaseless));
+  }
+
   decidingEntry(list: PreparedList): AclEntry | undefined {
     const keys = this.#isCaseless ? list.caselessKeys : list.keys;
     for (let position = 0; position < keys.length; position++) {
@@ -273,7 +288,7 @@ class Credentials {
 export function accessAdmitterOf(caller: Caller): (access: AreaAccess) => boolean {
   if (caller === 'all') return () => true;
   const credentials = new Credentials(caller);
-  return (access) => credentials.pass(listsOf('', access).map(prepare));
+  return (access) => access === 'Everyone' || access.some((group) => credentials.isIn(group));
 }
 
 function describeSubject({ kind, name }: AclEntry): string {
@@ -338,6 +353,12 @@ export class AclJudge {
     const demands = this.#demandsOf(acl);
     const isOrphan = 'nobody' in demands && demands.isOrphan;
     return judgeRights(isOrphan ? GUEST : caller, demands);
+  }
+
+  /** False if a run has already held the documents with this ACL against this config's `Exclude`. */
+  predatesExclude(acl: string): boolean {
+    const stamp = decodeAcl(acl)?.stamp;
+    return !stamp || stamp.excludeKey !== this.#areas.get(stamp.prefix)?.excludeKey;
   }
 
   #demandsOf(acl: string): Demands {

@@ -19,8 +19,13 @@ export type Scope = readonly ScopeArea[];
 export interface Withdrawn {
   /** Each covers URLs as an area's prefix does. */
   readonly prefixes: readonly string[];
-  /** Leave it out when it would exclude nothing: engines have to ask it about every URL. */
+  /** Leave it out when it would exclude nothing. */
   readonly excludes?: (url: string) => boolean;
+  /**
+   * False when `excludes` refuses no document with this ACL, as holds for all once a run has applied the
+   * rules. Engines then need not read those documents' URLs. True when it is left out.
+   */
+  readonly mayExclude?: (acl: string) => boolean;
 }
 
 /** Its answers never change. Reuse it, and its `areas`, for callers with equal rights: engines cache by identity. */

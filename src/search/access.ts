@@ -1,11 +1,23 @@
+/**
+ * Turns a caller into the principal that engines read by. A document is visible only if the area that
+ * covers its URL today admits the caller, its ACL does, and it is neither hidden nor excluded.
+ *
+ * @example const searcher = await engine.acquire(access.principalOf(caller, await hiddenList.read()));
+ */
+import { LRUCache } from 'lru-cache';
 import { type Area, type Config, findArea } from '../../config/config.js';
+import { RuleList } from '../../config/rule-list.js';
+import { AclJudge, accessAdmitterOf, type Caller } from '../core/acl.js';
 import { prefixOfFolder } from '../core/url.js';
 import { prefixCovers } from '../core/url-prefix.js';
-import type { Scope } from '../engine/engine.js';
-import type { Caller } from './types.js';
+import { type HiddenEntry, prefixesOf } from '../engine/hidden.js';
+import type { Principal, Scope, Withdrawn } from '../engine/principal.js';
+
+const REMEMBERED_PRINCIPALS = 1000;
+const NOTHING_HIDDEN: readonly HiddenEntry[] = [];
 
 export function maySee(caller: Caller, { access }: Pick<Area, 'access'>): boolean {
-  return caller === 'all' || access === 'Everyone' || access.some((group) => caller.includes(group));
+  return accessAdmitterOf(caller)(access);
 }
 
 /**
@@ -16,59 +28,94 @@ function formerPlacesOf(areas: readonly Area[]): Area[] {
   const onDisk = areas.flatMap((area) => {
     return area.folder ? { area, folder: prefixOfFolder(area.folder) } : [];
   });
+  const prefixes = new Set(areas.map(({ prefix }) => prefix));
   return onDisk.flatMap((inner) =>
     onDisk
       .filter((outer) => inner.folder !== outer.folder && inner.folder.startsWith(outer.folder))
-      .map((outer) => ({
-        ...inner.area,
-        prefix: outer.area.prefix + inner.folder.slice(outer.folder.length),
-      }))
-      .filter(({ prefix }) => !areas.some((area) => area.prefix === prefix)),
+      .map((outer) => outer.area.prefix + inner.folder.slice(outer.folder.length))
+      .filter((prefix) => !prefixes.has(prefix))
+      .map((prefix) => ({ ...inner.area, prefix })),
   );
 }
 
 /** What each caller may see under one config. */
 export class Access {
+  readonly #config: Pick<Config, 'areas'>;
+  readonly #judge: AclJudge;
+  readonly #formerPlaces: readonly Area[];
+  readonly #excludeLists = new Map<Area, RuleList>();
   /** By which areas are visible, so that callers who see the same share an engine's work. */
-  private readonly scopes = new Map<string, Scope>();
+  readonly #scopes = new LRUCache<string, Scope>({ max: REMEMBERED_PRINCIPALS });
+  readonly #principals = new LRUCache<string, Principal>({ max: REMEMBERED_PRINCIPALS });
+  #withdrawal?: { readonly hidden: readonly HiddenEntry[]; readonly withdrawn: Withdrawn };
 
-  private readonly formerPlaces: readonly Area[];
+  constructor(config: Pick<Config, 'areas' | 'editedAt'>) {
+    this.#config = config;
+    this.#judge = new AclJudge(config);
+    this.#formerPlaces = formerPlacesOf(config.areas);
+  }
 
-  constructor(private readonly config: Pick<Config, 'areas'>) {
-    this.formerPlaces = formerPlacesOf(config.areas);
+  principalOf(caller: Caller, hidden = NOTHING_HIDDEN): Principal {
+    const withdrawn = this.#withdrawnBy(hidden);
+    const key = JSON.stringify(caller);
+    let principal = this.#principals.get(key);
+    if (principal?.withdrawn !== withdrawn) {
+      principal = { areas: this.scopeOf(caller), admits: this.#judge.admitterOf(caller), withdrawn };
+      this.#principals.set(key, principal);
+    }
+    return principal;
   }
 
   scopeOf(caller: Caller): Scope {
-    const visibility = this.config.areas.map((area) => maySee(caller, area));
+    const admits = accessAdmitterOf(caller);
+    const visibility = this.#config.areas.map(({ access }) => admits(access));
     const key = visibility.map(Number).join('');
-    let scope = this.scopes.get(key);
+    let scope = this.#scopes.get(key);
     if (!scope) {
-      scope = this.config.areas.map(({ name, prefix }, index) => ({
+      const closedPlaces = this.#formerPlaces.filter(({ access }) => !admits(access));
+      scope = [...this.#config.areas, ...closedPlaces].map(({ name, prefix }, index) => ({
         name,
         prefix,
-        isVisible: visibility[index],
+        isVisible: visibility[index] ?? false,
       }));
-      const closed = this.closedTo(caller).map(({ name, prefix }) => ({ name, prefix, isVisible: false }));
-      scope = [...scope, ...closed];
-      this.scopes.set(key, scope);
+      this.#scopes.set(key, scope);
     }
     return scope;
   }
 
   areaOf(url: string): Area | undefined {
-    return findArea(this.config, url);
+    return findArea(this.#config, url);
   }
 
   visibleAreaOf(url: string, caller: Caller): Area | undefined {
     const area = this.areaOf(url);
     if (!area || !maySee(caller, area)) return undefined;
-    const isClosed = this.closedTo(caller).some(({ prefix }) => {
-      return prefix.length > area.prefix.length && prefixCovers(prefix, url);
+    const isClosed = this.#formerPlaces.some((place) => {
+      return (
+        place.prefix.length > area.prefix.length && prefixCovers(place.prefix, url) && !maySee(caller, place)
+      );
     });
     return isClosed ? undefined : area;
   }
 
-  private closedTo(caller: Caller): Area[] {
-    return this.formerPlaces.filter((place) => !maySee(caller, place));
+  #withdrawnBy(hidden: readonly HiddenEntry[]): Withdrawn {
+    if (this.#withdrawal?.hidden !== hidden) {
+      const { areas } = this.#config;
+      const exclusion = areas.some(({ exclude }) => exclude.length > 0) && {
+        excludes: (url: string) => this.#excludes(url),
+        mayExclude: (acl: string) => this.#judge.predatesExclude(acl),
+      };
+      const prefixes = [...new Set(hidden.flatMap((entry) => prefixesOf(entry, areas)))];
+      this.#withdrawal = { hidden, withdrawn: { prefixes, ...exclusion } };
+    }
+    return this.#withdrawal.withdrawn;
+  }
+
+  #excludes(url: string): boolean {
+    const area = this.areaOf(url);
+    if (!area || area.exclude.length === 0) return false;
+    const rules = this.#excludeLists.get(area) ?? new RuleList(area.exclude);
+    this.#excludeLists.set(area, rules);
+    return rules.match(url) !== undefined;
   }
 }

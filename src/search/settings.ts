@@ -12,7 +12,7 @@ export interface SearchSettings {
   readonly synonyms: Synonyms;
 }
 
-export function settingsOf(config: Pick<Config, 'areas' | 'synonyms'>): SearchSettings {
+export function settingsOf(config: Pick<Config, 'areas' | 'editedAt' | 'synonyms'>): SearchSettings {
   return { access: new Access(config), synonyms: new Synonyms(config.synonyms) };
 }
 

@@ -1,9 +1,9 @@
 import type { Config } from '../../config/config.js';
+import type { Caller } from '../core/acl.js';
 import type { Place, Span } from '../core/document.js';
 import type { EngineStatus, FacetValue, Grouping, ScorePart } from '../engine/engine.js';
 
-/** Who is asking: the groups of a user, or `all` for whoever holds the config, such as the CLI. */
-export type Caller = readonly string[] | 'all';
+export type { Caller };
 
 export interface SearchRequest {
   /** As the person typed it. With no words and no filters, nothing is found. */

@@ -55,7 +55,7 @@ describe('the area that read a document', () => {
 
 test.each([
   [UNSTAMPED, ['guest', 'olga', 'all']],
-  ['[0,"file:///share/","Everyone","",0,[["the file","+x"]]]', ['all']],
+  ['[0,"file:///share/","Everyone","",0,"",[["the file","+x"]]]', ['all']],
   ['{', ['all']],
   [aclOf({ editedAt: 1 }, share, groupRights(['it', 'hr'])), ['olga', 'all']],
   [aclOf({ editedAt: 1 }, share, groupRights([])), ['all']],

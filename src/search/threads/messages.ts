@@ -1,7 +1,7 @@
 import type { Config } from '../../../config/config.js';
 import type { Caller, SearchRequest, SearchResponse } from '../types.js';
 
-export type ThreadConfig = Pick<Config, 'areas' | 'indexDir' | 'synonyms'>;
+export type ThreadConfig = Pick<Config, 'areas' | 'editedAt' | 'indexDir' | 'synonyms'>;
 
 /** Orders arrive as they were sent, so a config binds every search that follows it. */
 export type Order =

@@ -5,8 +5,8 @@ import type { Caller, SearchRequest } from '../types.js';
 import type { Order, Outcome, Report, ThreadConfig } from './messages.js';
 
 /** Leaves out the passwords and tokens of the server. */
-function threadConfigOf({ areas, indexDir, synonyms }: ThreadConfig): ThreadConfig {
-  return { areas, indexDir, synonyms };
+function threadConfigOf({ areas, editedAt, indexDir, synonyms }: ThreadConfig): ThreadConfig {
+  return { areas, editedAt, indexDir, synonyms };
 }
 
 /** One search thread, as the main thread sees it. */
