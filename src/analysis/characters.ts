@@ -21,7 +21,8 @@ const PATTERNS: readonly (readonly [RegExp, number])[] = [
   [/(?=\p{L})[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/u, IDEOGRAPH],
   // U+02BC is an apostrophe that Unicode counts as a letter.
   [/(?!\u02bc)[\p{L}\p{Nd}\p{Nl}]/u, LETTER],
-  [/\n/, LINE_FEED],
+  // A tab parts the cells of a table.
+  [/[\n\t]/, LINE_FEED],
   [/\s/, SPACE],
   [/[.!?…]/, STOP],
   [/[。！？]/, WIDE_STOP],

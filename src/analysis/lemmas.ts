@@ -1,4 +1,9 @@
+/**
+ * Lemma keys: what the grammatical forms of one word have in common. Russian words get their lemmas
+ * from a dictionary and all others a stem, without accents: `люди` has the key `человек`, and `cafés` has `cafe`.
+ */
 import { stem as englishStem } from 'porter2';
+import { foldAccents } from './forms.js';
 import { russianLemmas } from './russian.js';
 import { snowballStem } from './snowball.js';
 
@@ -24,6 +29,7 @@ const LATIN_WORD = /^\p{sc=Latin}+$/u;
 const CYRILLIC_WORD = /^\p{sc=Cyrillic}+$/u;
 const GREEK_WORD = /^\p{sc=Greek}+$/u;
 const ARABIC_WORD = /^\p{sc=Arabic}+$/u;
+const HEBREW_WORD = /^\p{sc=Hebrew}+$/u;
 
 export function isStemmedLanguage(language: string): language is StemmedLanguage {
   return STEMMED_LANGUAGES.some((stemmed) => stemmed === language);
@@ -31,7 +37,7 @@ export function isStemmedLanguage(language: string): language is StemmedLanguage
 
 /** True if the form's keys depend on the language of its document. */
 export function dependsOnLanguage(form: string): boolean {
-  return LATIN_WORD.test(form);
+  return LATIN_WORD.test(foldAccents(form));
 }
 
 /**
@@ -42,17 +48,19 @@ export function dependsOnLanguage(form: string): boolean {
  * (or `STEMMED_LANGUAGES`) for a word in a query.
  */
 export function lemmaKeys(form: string, languages: readonly string[]): string[] {
-  if (LATIN_WORD.test(form)) {
-    const keys = [englishStem(form)];
+  const plain = foldAccents(form);
+  if (LATIN_WORD.test(plain)) {
+    const keys = [englishStem(plain)];
     for (const language of languages) {
-      if (isStemmedLanguage(language)) keys.push(`${language}:${snowballStem(form, language)}`);
+      if (isStemmedLanguage(language)) keys.push(`${language}:${foldAccents(snowballStem(form, language))}`);
     }
     return keys;
   }
-  if (CYRILLIC_WORD.test(form)) {
-    const lemmas = russianLemmas(form);
-    return lemmas.length > 0 ? lemmas : [snowballStem(form, 'ru')];
+  if (CYRILLIC_WORD.test(plain)) {
+    const lemmas = russianLemmas(plain);
+    return lemmas.length > 0 ? lemmas : [snowballStem(plain, 'ru')];
   }
-  if (GREEK_WORD.test(form)) return [snowballStem(form, 'el') || form];
-  return ARABIC_WORD.test(form) ? [snowballStem(form, 'ar') || form] : [];
+  if (GREEK_WORD.test(plain)) return [snowballStem(plain, 'el') || plain];
+  if (ARABIC_WORD.test(plain)) return [snowballStem(plain, 'ar') || plain];
+  return HEBREW_WORD.test(plain) ? [plain] : [];
 }

@@ -1,3 +1,7 @@
+/**
+ * The one tokenizer of indexing, queries and highlighting. Each word has one position, and a block
+ * is followed by a gap: `AB-12 ok` gives `ab`, `12` and `ok` at 0, 1 and 2.
+ */
 import type { Attributes, DocumentContent } from '../core/document.js';
 import { extendHash } from '../core/hash.js';
 import {
@@ -18,7 +22,7 @@ import { HASH_SEED, Vocabulary } from './vocabulary.js';
 import { DESCRIPTION_ZONE, HEADING_ZONE, PATH_ZONE, TEXT_ZONE, TITLE_ZONE } from './zones.js';
 
 /** Raised when the same text would give other tokens or lemmas, which outdates stored indexes. */
-export const ANALYSIS_VERSION = 1;
+export const ANALYSIS_VERSION = 2;
 
 /** Positions left empty between blocks, so that no phrase runs from one into the next. */
 export const BLOCK_GAP = 8;
@@ -56,7 +60,7 @@ export class Tokenizer {
   readonly vocabulary = new Vocabulary();
   readonly sentences = new Sentences();
   count = 0;
-  /** Indexes into `vocabulary.forms`. */
+  /** Indexes into `vocabulary.forms` and `vocabulary.terms`. */
   formIds = new Int32Array(INITIAL_CAPACITY);
   positions = new Int32Array(INITIAL_CAPACITY);
   /** Offsets into the zone's own string. */

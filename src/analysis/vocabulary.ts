@@ -1,5 +1,6 @@
 import { MAX_FORM_LENGTH, normalizeForm } from './forms.js';
 import { withCapacity } from './growth.js';
+import { formOf, termOfSpelling } from './terms.js';
 
 const INITIAL_SLOTS = 1 << 12;
 const EMPTY = 0;
@@ -7,7 +8,7 @@ const EMPTY = 0;
 // An entry for one spelling: these three numbers, then its code units, two in each number.
 const HASH = 0;
 const LENGTH = 1;
-const FORM_ID = 2;
+const TERM_ID = 2;
 const HEADER_SIZE = 3;
 
 /** Leaves room for the marks and soft hyphens that a form of the greatest length loses. */
@@ -19,13 +20,15 @@ const HALF_WORD = 16;
 export const HASH_SEED = (Math.random() * 2 ** 32) | 0;
 
 /**
- * Numbers the distinct forms. It remembers each spelling by its code units, so a word that was seen
+ * Numbers the distinct terms. It remembers each spelling by its code units, so a word that was seen
  * before costs one look-up and makes no string. Entries lie in the order of first sight, which keeps
  * the common words together in the processor's cache.
  */
 export class Vocabulary {
+  readonly terms: string[] = [];
+  /** The form of each term. `JavaScript` and `javascript` are two terms with one form. */
   readonly forms: string[] = [];
-  private readonly idsByForm = new Map<string, number>();
+  private readonly idsByTerm = new Map<string, number>();
   /** A hash table of indexes into `entries`. */
   private slots = new Int32Array(INITIAL_SLOTS);
   private entries = new Int32Array(INITIAL_SLOTS);
@@ -33,11 +36,12 @@ export class Vocabulary {
   private entriesEnd = EMPTY + 1;
   private entryCount = 0;
 
-  idOfForm(form: string): number {
-    let id = this.idsByForm.get(form);
+  idOfTerm(term: string): number {
+    let id = this.idsByTerm.get(term);
     if (id === undefined) {
-      id = this.forms.push(form) - 1;
-      this.idsByForm.set(form, id);
+      id = this.terms.push(term) - 1;
+      this.forms.push(formOf(term));
+      this.idsByTerm.set(term, id);
     }
     return id;
   }
@@ -52,7 +56,7 @@ export class Vocabulary {
         const known = codesOf(entry);
         let same = 0;
         while (same < length && entryCodes[known + same] === codes[start + same]) same++;
-        if (same === length) return entries[entry + FORM_ID];
+        if (same === length) return entries[entry + TERM_ID];
       }
       slot = nextSlot(slot, slots);
     }
@@ -61,7 +65,8 @@ export class Vocabulary {
 
   private addSpelling(codes: Uint16Array, start: number, length: number, hash: number, slot: number): number {
     const spelling = codes.subarray(start, start + Math.min(length, MAX_SPELLING_LENGTH));
-    const id = this.idOfForm(normalizeForm(Reflect.apply(String.fromCharCode, null, spelling)));
+    const text: string = Reflect.apply(String.fromCharCode, null, spelling);
+    const id = this.idOfTerm(termOfSpelling(text, normalizeForm(text)));
     if (length > MAX_SPELLING_LENGTH) return id;
 
     const entry = this.entriesEnd;
@@ -72,7 +77,7 @@ export class Vocabulary {
     }
     this.entries[entry + HASH] = hash;
     this.entries[entry + LENGTH] = length;
-    this.entries[entry + FORM_ID] = id;
+    this.entries[entry + TERM_ID] = id;
     this.entryCodes.set(spelling, codesOf(entry));
     this.slots[slot] = entry;
 

@@ -1,8 +1,10 @@
+import { tokenize } from '../analysis/tokens.js';
 import type { DocumentFacts } from '../core/document.js';
 import type { Filter } from '../query/tree.js';
 import { type FacetValue, MAX_FACET_VALUES } from './engine.js';
 
-export type LabelField = 'host' | 'mime' | 'language' | 'year' | `attribute:${string}`;
+export type LabelField =
+  'host' | 'mime' | 'language' | 'year' | 'extension' | 'author' | `attribute:${string}`;
 
 /** A value of a document that can be filtered, counted or grouped by. */
 export type Label = readonly [field: LabelField, value: string];
@@ -27,13 +29,21 @@ export function addressOf(url: string): string {
   return url.replace(/^[^/]*\/\//, '').toLowerCase();
 }
 
+/** Of the file that a URL names, in lower case and without its dot. */
+function extensionOf(url: string): string {
+  return /^[^/]*\/\/[^/?]*\/[^?]*\.([a-z\d]{1,10})(?:\?|$)/i.exec(url)?.[1].toLowerCase() ?? '';
+}
+
 /** Without repeats. Empty values are left out. */
 export function labelsOf({ url, mime, language, modified, attributes }: DocumentFacts): Label[] {
   const labels: Label[] = [
     ['host', hostOf(url)],
     ['mime', mime],
     ['language', language],
+    ['extension', extensionOf(url)],
   ];
+  const authorWords = tokenize(attributes.author?.join(' ') ?? '').map((token) => token.form);
+  for (const form of new Set(authorWords)) labels.push(['author', form]);
   if (modified !== undefined) labels.push(['year', String(new Date(modified).getUTCFullYear())]);
   for (const [name, values] of Object.entries(attributes)) {
     for (const value of new Set(values)) labels.push([`attribute:${name}`, value]);

@@ -1,10 +1,17 @@
 import { YserverError } from '../core/errors.js';
 
-/** How many different words a prefix may stand for. */
+/** How many different words a prefix or a suffix may stand for. */
 export const MAX_PREFIX_TERMS = 30_000;
 
-export function prefixTooBroad(prefix: string): YserverError {
-  const limit = MAX_PREFIX_TERMS.toLocaleString('en');
-  const message = `More than ${limit} different words begin with "${prefix}". Type more letters before the *.`;
+function tooBroad(words: string, advice: string): YserverError {
+  const message = `More than ${MAX_PREFIX_TERMS.toLocaleString('en')} different words ${words}. ${advice}`;
   return new YserverError('usage', 'prefix-too-broad', message);
+}
+
+export function prefixTooBroad(prefix: string): YserverError {
+  return tooBroad(`begin with "${prefix}"`, 'Type more letters before the *.');
+}
+
+export function suffixTooBroad(suffix: string): YserverError {
+  return tooBroad(`end in "${suffix}"`, 'Type more letters after the *.');
 }

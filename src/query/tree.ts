@@ -1,3 +1,8 @@
+/**
+ * The query tree that engines run. It says which documents match and holds nothing of how the query was
+ * typed: `report -draft` is a `Group` that requires one `Word` and excludes another.
+ */
+
 /** `text` is the body with its headings. `anchor` is the text of links that lead to the document. */
 export type QueryZone = 'title' | 'heading' | 'description' | 'text' | 'anchor';
 
@@ -6,8 +11,11 @@ export interface Word {
   readonly kind: 'word';
   /** As analysis gives it: lower case, composed, with е for ё. */
   readonly form: string;
-  /** `lemma`: any grammatical form, the typed one ranking higher. `prefix`: any word that begins so. */
-  readonly match: 'lemma' | 'exact' | 'prefix';
+  /**
+   * `lemma`: any grammatical form, the typed one ranking higher. `prefix`, `suffix`: any word that begins or
+   * ends so. `key`: `form` is a variant key, and any word that has it matches (see `variantKeysOf`).
+   */
+  readonly match: 'lemma' | 'exact' | 'prefix' | 'suffix' | 'key';
   readonly zone?: QueryZone;
 }
 
@@ -68,9 +76,10 @@ export interface Weighted {
 
 /**
  * `url` has no scheme; `host` has no port; `rhost` is the host with its labels reversed; `area` is the
- * name that the scope gives.
+ * name that the scope gives; `extension` has no dot; `author` is the form of any word of an author's name.
  */
-export type FilterField = 'url' | 'host' | 'rhost' | 'mime' | 'language' | 'area' | `attribute:${string}`;
+export type FilterField =
+  'url' | 'host' | 'rhost' | 'mime' | 'language' | 'area' | 'extension' | 'author' | `attribute:${string}`;
 
 /** Compares whole values, or their beginnings, in any letter case. It adds nothing to the score. */
 export interface Filter {

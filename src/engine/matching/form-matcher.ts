@@ -1,5 +1,6 @@
-import { LATIN_LOOKALIKES } from '../../analysis/forms.js';
+import { foldAccents, LATIN_LOOKALIKES } from '../../analysis/forms.js';
 import { isStemmedLanguage, lemmaKeys } from '../../analysis/lemmas.js';
+import { variantKeysOf } from '../../analysis/terms.js';
 import { NO_FORM } from '../../analysis/tokenizer.js';
 import type { Vocabulary } from '../../analysis/vocabulary.js';
 import type { Word } from '../../query/tree.js';
@@ -10,6 +11,9 @@ const NONE: readonly number[] = [];
 
 /** The lemma keys of the forms that a tokenizer has numbered, by the rules of one language. */
 type KeyTable = Map<number, readonly string[]>;
+
+/** Variant keys are the same in every language, so their table has a name of its own. */
+const VARIANT_KEYS = 'variants';
 
 const keyTables = new WeakMap<Vocabulary, Map<string, KeyTable>>();
 
@@ -28,8 +32,9 @@ export function rulesOf(language: string): string {
 /** A stem keeps the first letter, though not its accent, so most of a text's words need not be looked at. */
 export function unwantedInitialsFor(words: readonly Word[]): Uint8Array {
   const unwanted = new Uint8Array(ASCII_CODES).fill(1);
-  for (const { form } of words) {
-    const initial = form.normalize('NFD').charAt(0);
+  for (const { form, match } of words) {
+    if (match === 'suffix' || match === 'key') return unwanted.fill(0);
+    const initial = foldAccents(form).charAt(0);
     const letters = initial.charCodeAt(0) < ASCII_CODES ? initial + initial.toUpperCase() : LATIN_LOOKALIKES;
     for (const letter of letters) unwanted[letter.charCodeAt(0)] = 0;
   }
@@ -76,12 +81,20 @@ export class FormMatcher {
       if (words) matched = [...matched, ...words];
     }
     for (let index = 0; index < this.words.length; index++) {
-      const word = this.words[index];
-      if (word.match === 'prefix' ? form.startsWith(word.form) : form === word.form) {
-        matched = [...matched, index];
-      }
+      if (this.isSpelledAs(this.words[index], formId)) matched = [...matched, index];
     }
     return matched.length > 1 ? [...new Set(matched)] : matched;
+  }
+
+  private isSpelledAs(word: Word, formId: number): boolean {
+    const form = this.vocabulary.forms[formId];
+    if (word.match === 'prefix') return form.startsWith(word.form);
+    if (word.match === 'suffix') return form.endsWith(word.form);
+    if (word.match !== 'key') return form === word.form;
+    const table = keyTableOf(this.vocabulary, VARIANT_KEYS);
+    const keys = table.get(formId) ?? variantKeysOf(this.vocabulary.terms[formId]);
+    table.set(formId, keys);
+    return keys.includes(word.form);
   }
 
   private keysOf(formId: number, form: string): readonly string[] {

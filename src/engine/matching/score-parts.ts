@@ -10,7 +10,14 @@ export const RERANK_PART = 'related words';
 export function describeNode(node: Positional): string {
   switch (node.kind) {
     case 'word': {
-      const typed = { lemma: node.form, exact: `!${node.form}`, prefix: `${node.form}*` }[node.match];
+      const { form } = node;
+      const typed = {
+        lemma: form,
+        exact: `!${form}`,
+        prefix: `${form}*`,
+        suffix: `*${form}`,
+        key: `variant ${form}`,
+      }[node.match];
       return node.zone ? `${node.zone}:${typed}` : typed;
     }
     case 'phrase': {

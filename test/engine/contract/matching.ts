@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { partKey } from '../../../src/analysis/parts.js';
 import {
   EVERYTHING,
   either,
@@ -27,6 +28,7 @@ const DOCUMENTS = [
   page('article', 'Статья отчёта', { language: 'ru', mime: 'application/pdf', modified: MAY + 1 }),
   page('houses', 'Die Häuser stehen am Fluss.', { language: 'de', attributes: { 'a.b c': [ODD_VALUE] } }),
   page('night', 'The night train leaves late. Buy tickets early. Sleep well.'),
+  page('code', 'Call getUserName, then getusername at the café.'),
   page('zones', 'Chapter\nParagraph', {
     title: 'Caption',
     description: 'Summary',
@@ -45,6 +47,12 @@ const CASES = [
   ['a German page is stemmed as German', word('haus'), ['houses']],
   ['an exact word finds only its form', exact('отчета'), ['article']],
   ['a prefix finds words that begin so', word('ста', { match: 'prefix' }), ['article', 'steel']],
+  ['a suffix finds words that end so', word('тья', { match: 'suffix' }), ['article']],
+  ['a word finds its spellings with accents', word('cafe'), ['code']],
+  ['an exact word keeps its accents', exact('cafe'), []],
+  ['an exact word is found in any capitals', exact('getusername'), ['code']],
+  ['a phrase is found in any capitals', phrase('then getusername'), ['code']],
+  ['a key finds the words that have it', word(partKey('username'), { match: 'key' }), ['code']],
   ['a plain word is found in the title', word('caption'), ['zones']],
   ['a plain word is found in the description', word('summary'), ['zones']],
   ['a plain word is found in the path', word('leaflet'), ['zones']],

@@ -1,6 +1,6 @@
 import type { IndexDocument } from '../../../src/core/document.js';
 import type { Near, Phrase, Positional, QueryZone, Word } from '../../../src/query/tree.js';
-import { areFormsOfOneWord } from './vocabulary.js';
+import { areFormsOfOneWord, FORMS_BY_KEY } from './vocabulary.js';
 
 // The meaning of the positional nodes, spelled out with no thought for speed. It shares no code
 // with the engines, and reads only the plain text that the random documents hold.
@@ -48,6 +48,8 @@ function isInZone(token: Token, zone: QueryZone | undefined): boolean {
 
 function isWord(token: Token, word: Word): boolean {
   if (word.match === 'prefix') return token.form.startsWith(word.form);
+  if (word.match === 'suffix') return token.form.endsWith(word.form);
+  if (word.match === 'key') return FORMS_BY_KEY[word.form].includes(token.form);
   return word.match === 'exact' ? token.form === word.form : areFormsOfOneWord(token.form, word.form);
 }
 

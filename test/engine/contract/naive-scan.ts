@@ -15,7 +15,7 @@ function areaOf(url: string, scope: Scope) {
 }
 
 export function valuesOf({ document, area }: Match, field: FilterField | 'year'): readonly string[] {
-  const { hostname } = new URL(document.url);
+  const { hostname, pathname } = new URL(document.url);
   const single = {
     url: document.url.replace(/^\w+:\/\//, ''),
     host: hostname,
@@ -23,8 +23,10 @@ export function valuesOf({ document, area }: Match, field: FilterField | 'year')
     mime: document.mime,
     language: document.language,
     area,
+    extension: /\.(\w+)$/.exec(pathname)?.[1] ?? '',
     year: document.modified === undefined ? '' : String(new Date(document.modified).getUTCFullYear()),
   };
+  if (field === 'author') return (document.attributes.author ?? []).flatMap((name) => name.split(' '));
   if (field in single) return [single[field]].filter((value) => value !== '');
   return document.attributes[field.slice('attribute:'.length)] ?? [];
 }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import type { Query, QueryZone } from '../../../src/query/tree.js';
 import { either, filter, group, weighted, word } from './builders.js';
 import { AREAS, AUTHORS, DEPARTMENTS, MIMES, TIMES } from './random-documents.js';
-import { formsOf, LANGUAGES, PREFIXES } from './vocabulary.js';
+import { FORMS_BY_KEY, formsOf, LANGUAGES, PREFIXES, SUFFIXES } from './vocabulary.js';
 
 const FILTER_VALUES = {
   url: ['wiki.example.test/hr', 'wiki.example.test/b.html', 'docs.example.test:8080/c/', '/srv/share/a'],
@@ -12,6 +12,8 @@ const FILTER_VALUES = {
   language: [...LANGUAGES, 'fr'],
   area: [...AREAS.map((area) => area.name), 'h'],
   'attribute:department': [...DEPARTMENTS, 'кад'],
+  extension: ['html', 'h', 'pdf'],
+  author: AUTHORS,
   'attribute:author': AUTHORS,
   'attribute:unknown': ['it'],
 };
@@ -24,6 +26,13 @@ const wordInNoZone = fc.oneof(
       .map(([form, match]) => word(form, { match })),
   },
   { weight: 1, arbitrary: fc.constantFrom(...PREFIXES).map((form) => word(form, { match: 'prefix' })) },
+  {
+    weight: 1,
+    arbitrary: fc.constantFrom(
+      ...SUFFIXES.map((form) => word(form, { match: 'suffix' })),
+      ...Object.keys(FORMS_BY_KEY).map((form) => word(form, { match: 'key' })),
+    ),
+  },
 );
 
 const phraseWords = fc

@@ -17,6 +17,16 @@ export const LANGUAGES = Object.keys(FAMILIES) as Language[];
 
 export const PREFIXES = ['от', 'отче', 'ста', 're', 'reports', 'tr', 'zu', 'xy'];
 
+export const SUFFIXES = ['ет', 'али', 'ts', 'plan', '26', 'xy'];
+
+/** Variant keys: of a part, and of sounds in each alphabet. */
+export const FORMS_BY_KEY = {
+  '%plan': [],
+  '^otpusk': ['отпуск'],
+  '^Qelovek': ['человек', 'люди', 'человека'],
+  $report: ['report'],
+};
+
 export function formsOf(language: Language): string[] {
   return [...new Set(FAMILIES[language].flat())];
 }

@@ -1,7 +1,6 @@
 import { withCapacity } from '../../../analysis/growth.js';
-import { lemmaKeys } from '../../../analysis/lemmas.js';
+import { lemmaKeysOf, termIn, variantKeysOf } from '../../../analysis/terms.js';
 import { Tokenizer } from '../../../analysis/tokenizer.js';
-import { formOfTerm, languagesOfTerm, termOf } from '../segment/layout.js';
 
 /** About 100 MB. */
 const MAX_TERMS = 600_000;
@@ -14,7 +13,7 @@ const NO_KEYS: readonly string[] = [];
  */
 export class Lexicon {
   readonly tokenizer = new Tokenizer();
-  readonly terms = this.tokenizer.vocabulary.forms;
+  readonly terms = this.tokenizer.vocabulary.terms;
   /** For each language, the id of each form's term plus 1, or 0 while it is not known. */
   private readonly termIdsByLanguage = new Map<string, Int32Array<ArrayBuffer>>();
   private readonly keys: (readonly string[])[] = [];
@@ -30,7 +29,7 @@ export class Lexicon {
     const known = withCapacity(this.termIdsByLanguage.get(language) ?? new Int32Array(), this.terms.length);
     this.termIdsByLanguage.set(language, known);
     return formIds.subarray(0, count).map((formId) => {
-      known[formId] ||= vocabulary.idOfForm(termOf(this.terms[formId], language)) + 1;
+      known[formId] ||= vocabulary.idOfTerm(termIn(this.terms[formId], language)) + 1;
       return known[formId] - 1;
     });
   }
@@ -53,6 +52,7 @@ export class Lexicon {
 }
 
 function listedKeysOf(term: string): readonly string[] {
-  const keys = lemmaKeys(formOfTerm(term), languagesOfTerm(term)).filter((key) => key !== term);
+  const lemmas = lemmaKeysOf(term);
+  const keys = [...lemmas.filter((key) => key !== term), ...variantKeysOf(term, lemmas)];
   return keys.length > 0 ? keys : NO_KEYS;
 }

@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { lemmaKeys } from '../../../analysis/lemmas.js';
+import { beyondTermsOf, formOf } from '../../../analysis/terms.js';
 import type { Word } from '../../../query/tree.js';
-import { MAX_PREFIX_TERMS, prefixTooBroad } from '../../limits.js';
+import { MAX_PREFIX_TERMS, prefixTooBroad, suffixTooBroad } from '../../limits.js';
 import { wordKey } from '../../matching/words.js';
-import { beyondTermsOf } from '../segment/layout.js';
 import type { TermPostings } from '../segment/postings-format.js';
 import type { Segment } from '../segment/segment.js';
 import { hashOfKey } from '../storage/key-filter.js';
@@ -40,7 +40,7 @@ interface HashedKey {
 /** What is sought in each segment for one word. */
 interface Sought {
   readonly form: HashedKey;
-  readonly isPrefix: boolean;
+  readonly match: Word['match'];
   readonly keys: readonly HashedKey[];
   /** Those that are their own keys, which the table of lemmas does not list. */
   readonly keysThatAreForms: readonly HashedKey[];
@@ -72,31 +72,25 @@ export class Dictionary {
   /** For a word that will not be needed again soon. */
   find(word: Word): FoundWord {
     const sought = soughtFor(word, this.languages);
-    return foundWordOf(
-      word,
-      this.corpus.parts.map(({ segment }) => termsIn(segment, sought)),
-    );
+    return foundWordOf(this.corpus.parts.map(({ segment }) => termsIn(segment, sought)));
   }
 
   /** A search asks for a word in all its forms, and then for the typed one. */
   private amongAllForms(word: Word): FoundWord | undefined {
     const allForms = word.match === 'exact' && this.found.peek(wordKey({ ...word, match: 'lemma' }));
     if (!allForms) return undefined;
-    return foundWordOf(
-      word,
-      allForms.termsByPart.map((terms) => terms.filter((term) => term.isAsTyped)),
-    );
+    return foundWordOf(allForms.termsByPart.map((terms) => terms.filter((term) => term.isAsTyped)));
   }
 }
 
-function foundWordOf({ match }: Word, termsByPart: FoundWord['termsByPart']): FoundWord {
+function foundWordOf(termsByPart: FoundWord['termsByPart']): FoundWord {
   let termCount = 0;
   let cost = 0;
   for (const terms of termsByPart) {
     termCount += terms.length;
     for (const { postings } of terms) cost += postings.documentCount;
   }
-  const mayRepeatDocuments = match !== 'exact' && termsByPart.some((terms) => terms.length > 1);
+  const mayRepeatDocuments = termsByPart.some((terms) => terms.length > 1);
   return { termsByPart, termCount, cost, mayRepeatDocuments };
 }
 
@@ -107,11 +101,11 @@ function hashed(text: string): HashedKey {
 function soughtFor({ form, match }: Word, languages: readonly string[]): Sought {
   const keys = match === 'lemma' ? lemmaKeys(form, languages).map(hashed) : [];
   const keysThatAreForms = keys.filter(({ text }) => text !== form && lemmaKeys(text, []).includes(text));
-  return { form: hashed(form), isPrefix: match === 'prefix', keys, keysThatAreForms };
+  return { form: hashed(form), match, keys: match === 'key' ? [hashed(form)] : keys, keysThatAreForms };
 }
 
-function typedEntries({ terms, termFilter }: Segment, { form, isPrefix }: Sought): EntryRange {
-  if (isPrefix) return terms.startingWith(form.text);
+function typedEntries({ terms, termFilter }: Segment, { form, match }: Sought): EntryRange {
+  if (match === 'prefix') return terms.startingWith(form.text);
   return termFilter.mayHold(form.hash) ? terms.between(form.text, beyondTermsOf(form.text)) : NO_ENTRIES;
 }
 
@@ -129,7 +123,18 @@ function otherEntries({ terms, termFilter, lemmas, lemmaFilter }: Segment, sough
   return entries;
 }
 
+function termsEndingIn(segment: Segment, suffix: string): FoundTerm[] {
+  const found: FoundTerm[] = [];
+  for (let entry = 0; entry < segment.terms.count; entry++) {
+    if (!formOf(segment.terms.keyAt(entry)).endsWith(suffix)) continue;
+    if (found.length === MAX_PREFIX_TERMS) throw suffixTooBroad(suffix);
+    found.push({ postings: segment.postingsOf(entry), isAsTyped: true });
+  }
+  return found;
+}
+
 function termsIn(segment: Segment, sought: Sought): readonly FoundTerm[] {
+  if (sought.match === 'suffix') return termsEndingIn(segment, sought.form.text);
   const typed = typedEntries(segment, sought);
   if (typed.end - typed.start > MAX_PREFIX_TERMS) throw prefixTooBroad(sought.form.text);
   const entries = otherEntries(segment, sought);
@@ -141,6 +146,6 @@ function termsIn(segment: Segment, sought: Sought): readonly FoundTerm[] {
     .filter((entry, index) => index === 0 || entry !== entries[index - 1])
     .map((entry) => ({
       postings: segment.postingsOf(entry),
-      isAsTyped: entry >= typed.start && entry < typed.end,
+      isAsTyped: sought.match === 'key' || (entry >= typed.start && entry < typed.end),
     }));
 }

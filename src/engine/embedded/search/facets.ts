@@ -21,7 +21,8 @@ export function countFacets(view: View, matches: Matches): Facets {
     const { all } = part.segment.labels;
     for (let label = 0; label < all.length; label++) {
       const [field, value] = all[label];
-      if (field !== 'host') add(field, value, labelCounts[label]);
+      if (field !== 'host' && field !== 'extension' && field !== 'author')
+        add(field, value, labelCounts[label]);
     }
   });
 

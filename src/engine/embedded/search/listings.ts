@@ -1,6 +1,7 @@
+import { formOf } from '../../../analysis/terms.js';
 import { Pacer } from '../../../core/pacer.js';
 import type { TitleEntry, WordCount } from '../../engine.js';
-import { formOfTerm, TERM_COLUMNS } from '../segment/layout.js';
+import { TERM_COLUMNS } from '../segment/layout.js';
 import type { Segment } from '../segment/segment.js';
 import type { Corpus } from './corpus.js';
 
@@ -18,7 +19,7 @@ export async function listWords(corpus: Corpus, limit: number): Promise<WordCoun
     for (let entry = 0; entry < documentCounts.length; entry++) {
       if (entry % TERMS_BETWEEN_PAUSES === 0 && pacer.isDue()) await pacer.pause();
       if (documentCounts[entry] < least) continue;
-      const form = formOfTerm(segment.terms.keyAt(entry));
+      const form = formOf(segment.terms.keyAt(entry));
       counts.set(form, (counts.get(form) ?? 0) + documentCounts[entry]);
     }
     if (counts.size > 2 * limit) counts = await commonest(counts, limit, pacer);

@@ -5,7 +5,6 @@
  *
  * The file's description says where each part starts.
  */
-import { dependsOnLanguage, isStemmedLanguage } from '../../../analysis/lemmas.js';
 import type { Label } from '../../labels.js';
 import type { FilterLocation } from '../storage/key-filter.js';
 import type { TableLocation } from '../storage/sorted-table.js';
@@ -79,26 +78,3 @@ export interface SegmentDescription {
 
 /** The numbers of an entry in the table of terms. */
 export const TERM_COLUMNS = { offset: 0, documentCount: 1, positionsLength: 2, entriesLength: 3 };
-
-// A term is a form. If its stem depends on its document's language, the language follows it, so that
-// a match never depends on which documents happen to share a segment.
-const LANGUAGE_MARK = '\u0001';
-const AFTER_LANGUAGE_MARK = '\u0002';
-
-export function termOf(form: string, language: string): string {
-  return isStemmedLanguage(language) && dependsOnLanguage(form) ? form + LANGUAGE_MARK + language : form;
-}
-
-export function formOfTerm(term: string): string {
-  const mark = term.indexOf(LANGUAGE_MARK);
-  return mark < 0 ? term : term.slice(0, mark);
-}
-
-export function languagesOfTerm(term: string): string[] {
-  return term.includes(LANGUAGE_MARK) ? term.split(LANGUAGE_MARK).slice(1) : [];
-}
-
-/** The least string above all the terms of a form. */
-export function beyondTermsOf(form: string): string {
-  return form + AFTER_LANGUAGE_MARK;
-}

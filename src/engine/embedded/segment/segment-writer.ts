@@ -1,18 +1,12 @@
 import { crc32 } from 'node:zlib';
+import { formOf } from '../../../analysis/terms.js';
 import { ANALYSIS_VERSION } from '../../../analysis/tokenizer.js';
 import { addressOf, compareStrings, type Label } from '../../labels.js';
 import { ByteWriter } from '../storage/bytes.js';
 import { FileWriter } from '../storage/file-writer.js';
 import { KeyFilterWriter } from '../storage/key-filter.js';
 import { SortedTableWriter } from '../storage/sorted-table.js';
-import {
-  type Columns,
-  type DocumentRow,
-  type Extent,
-  formOfTerm,
-  type Labels,
-  type SegmentDescription,
-} from './layout.js';
+import type { Columns, DocumentRow, Extent, Labels, SegmentDescription } from './layout.js';
 import { PostingsWriter } from './postings-writer.js';
 
 /** Cards are written in runs of this size, so that a page of results touches few pages of the file. */
@@ -110,7 +104,7 @@ export class SegmentWriter {
   endTerm(term: string): number {
     const { offset, documentCount, positionsLength, entriesLength } = this.postings.endTerm();
     this.terms.add(term, offset, documentCount, positionsLength, entriesLength);
-    this.termFilter.add(formOfTerm(term));
+    this.termFilter.add(formOf(term));
     return this.terms.count - 1;
   }
 

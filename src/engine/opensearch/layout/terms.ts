@@ -1,8 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import { lemmaKeys } from '../../../analysis/lemmas.js';
+import { formOf, variantKeysOf } from '../../../analysis/terms.js';
 import type { Zone } from '../../../analysis/zones.js';
 import type { FilterField, Word } from '../../../query/tree.js';
 import type { LabelField } from '../../labels.js';
+import { type Clause, prefix } from '../client/clauses.js';
 
 // A form is indexed as it is. All other terms begin with a sign that no form holds.
 
@@ -28,20 +30,31 @@ function lemmaTerms(form: string, languages: readonly string[]): string[] {
 const MAX_REMEMBERED_FORMS = 200_000;
 const termsByLanguageAndForm = new LRUCache<string, readonly string[]>({ max: MAX_REMEMBERED_FORMS });
 
-/** All that a form is indexed under in a document of this language, itself first. */
-export function indexedTerms(form: string, language: string): readonly string[] {
-  const name = `${language} ${form}`;
+/** All that one of the analyser's terms is indexed under in a document of this language, its form first. */
+export function indexedTerms(term: string, language: string): readonly string[] {
+  const name = `${language} ${term}`;
   let terms = termsByLanguageAndForm.get(name);
   if (!terms) {
-    terms = [...new Set([form, ...lemmaTerms(form, [language])])];
+    const form = formOf(term);
+    terms = [...new Set([form, ...lemmaTerms(form, [language]), ...variantKeysOf(term)])];
     termsByLanguageAndForm.set(name, terms);
   }
   return terms;
 }
 
-/** A document holds the word if it holds one of these. Not for prefixes. */
+/** A document holds the word if it holds one of these. Not for prefixes and suffixes. */
 export function termsOf(word: Word, languages: readonly string[]): string[] {
-  return word.match === 'exact' ? [word.form] : lemmaTerms(word.form, languages);
+  return word.match === 'lemma' ? lemmaTerms(word.form, languages) : [word.form];
+}
+
+export function hasWildcard({ match }: Word): boolean {
+  return match === 'prefix' || match === 'suffix';
+}
+
+/** The forms that begin or end as the word does. A suffix must not match the terms that begin with a sign. */
+export function wildcardClause(field: string, { form, match }: Word): Clause {
+  if (match === 'prefix') return prefix(field, form);
+  return { regexp: { [field]: { value: `([^~%$@<>=^].*)?"${form}"`, flags: 'NONE' } } };
 }
 
 /** For scores, a stem drops its language. Most languages then agree, and a word needs few clauses. */

@@ -1,3 +1,4 @@
+import { formOf } from '../../../analysis/terms.js';
 import type { Tokenizer } from '../../../analysis/tokenizer.js';
 import { sharedTokenizer } from '../../../analysis/tokens.js';
 import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
@@ -47,7 +48,7 @@ class TermWriter {
       const startsBlock = token === 0 || positions[token] !== positions[token - 1] + 1;
       const words: string[] = [];
       for (; token < end; token++) {
-        const use = this.#useOf(vocabulary.forms[formIds[token]]);
+        const use = this.#useOf(vocabulary.terms[formIds[token]]);
         if (isText) use.inText++;
         else use.elsewhere += factors[zone];
         use.isInDocument ||= !isLinkText;
@@ -61,7 +62,7 @@ class TermWriter {
   }
 
   get forms(): string[] {
-    return [...this.#uses].filter(([, use]) => use.isInDocument).map(([form]) => form);
+    return [...this.#uses].filter(([, use]) => use.isInDocument).map(([term]) => formOf(term));
   }
 
   get frequencies(): string {
@@ -79,10 +80,10 @@ class TermWriter {
     return pairs.join(' ');
   }
 
-  #useOf(form: string): FormUse {
-    let use = this.#uses.get(form);
+  #useOf(term: string): FormUse {
+    let use = this.#uses.get(term);
     if (!use) {
-      const terms = indexedTerms(form, this.language);
+      const terms = indexedTerms(term, this.language);
       use = {
         terms: scoredTerms(terms),
         joined: terms.join('|'),
@@ -90,7 +91,7 @@ class TermWriter {
         elsewhere: 0,
         isInDocument: false,
       };
-      this.#uses.set(form, use);
+      this.#uses.set(term, use);
     }
     return use;
   }

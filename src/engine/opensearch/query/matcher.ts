@@ -11,7 +11,7 @@ import type {
 import { filterAccepts } from '../../labels.js';
 import { asLinkTextQuery } from '../../matching/link-text.js';
 import { allOf, anyOf, type Clause, MATCH_NONE, prefix, term, terms } from '../client/clauses.js';
-import { filterTerm, termsOf } from '../layout/terms.js';
+import { filterTerm, hasWildcard, termsOf, wildcardClause } from '../layout/terms.js';
 import { type PositionalField, Spans } from './spans.js';
 
 /** A long holds more, but JSON from here does not. */
@@ -29,13 +29,13 @@ export function holdsWord(
   languages: readonly string[],
   field: PositionalField = 'words',
 ): Clause {
-  if (word.match === 'prefix') return prefix(field, word.form);
+  if (hasWildcard(word)) return wildcardClause(field, word);
   const values = termsOf(word, languages);
   return values.length === 1 ? term(field, values[0]) : terms(field, values);
 }
 
 export function isPlainWord(query: Query): query is Word {
-  return query.kind === 'word' && query.zone === undefined && query.match !== 'prefix';
+  return query.kind === 'word' && query.zone === undefined && !hasWildcard(query);
 }
 
 /**

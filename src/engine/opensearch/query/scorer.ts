@@ -1,7 +1,7 @@
 import type { Query, Word } from '../../../query/tree.js';
 import { OTHER_FORM_WEIGHT, wordScore } from '../../ranking.js';
-import { allOf, type Clause, prefix } from '../client/clauses.js';
-import { scoredTerms, termsOf } from '../layout/terms.js';
+import { allOf, type Clause } from '../client/clauses.js';
+import { hasWildcard, scoredTerms, termsOf, wildcardClause } from '../layout/terms.js';
 import { isPlainWord, type Matcher } from './matcher.js';
 
 export type Rarities = (word: Word) => number;
@@ -83,8 +83,8 @@ export class Scorer {
   }
 
   #word(word: Word, boost: number): Clause[] {
-    if (word.match === 'prefix') {
-      return [{ constant_score: { filter: prefix('frequencies', word.form), boost } }];
+    if (hasWildcard(word)) {
+      return [{ constant_score: { filter: wildcardClause('frequencies', word), boost } }];
     }
     const frequency = (value: string, share: number) => ({
       term: { frequencies: { value, boost: boost * share } },

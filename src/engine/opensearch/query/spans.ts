@@ -1,13 +1,15 @@
 import { MAX_SENTENCE_WORDS } from '../../../analysis/tokenizer.js';
 import type { Zone } from '../../../analysis/zones.js';
 import type { Near, Phrase, Positional, QueryZone, Word } from '../../../query/tree.js';
-import { type Clause, prefix } from '../client/clauses.js';
+import type { Clause } from '../client/clauses.js';
 import {
+  hasWildcard,
   MAX_SENTENCE_REACH,
   ONE_WORD_SENTENCE,
   SENTENCE_END,
   SENTENCE_START,
   termsOf,
+  wildcardClause,
   zoneTerm,
 } from '../layout/terms.js';
 
@@ -121,7 +123,7 @@ export class Spans {
   }
 
   private word(word: Word): Clause {
-    if (word.match === 'prefix') return { span_multi: { match: prefix(this.field, word.form) } };
+    if (hasWildcard(word)) return { span_multi: { match: wildcardClause(this.field, word) } };
     return this.terms(termsOf(word, this.languages));
   }
 
