@@ -1,6 +1,17 @@
 import * as z from 'zod';
 import { VERSION } from '../../src/core/package.js';
-import { integer, ONCE_VALID, path, seconds, section, serviceUrl, text, webUrl, word } from './values.js';
+import {
+  flag,
+  integer,
+  ONCE_VALID,
+  path,
+  seconds,
+  section,
+  serviceUrl,
+  text,
+  webUrl,
+  word,
+} from './values.js';
 
 const DEFAULT_CONNECTIONS = 4;
 
@@ -41,12 +52,13 @@ export const httpOptionsSchema = section({
     .describe('An HTTP proxy, with its user name and password if it needs them.'),
   Authorization: authorization.optional().describe("How to sign in. Sent only to the area's own origin."),
   Login: login.optional().describe('Sign in through a form, and again when the session ends.'),
-  CaFile: path.optional().describe('A PEM file with further certificate authorities to trust.'),
+  CaFile: path.optional().describe('A PEM or DER file with further certificate authorities to trust.'),
   CertFile: path.optional().describe('A PEM file with the certificate to present to the server.'),
   KeyFile: path
     .optional()
     .describe("A PEM file with the certificate's key, unless the certificate's file has it."),
   KeyPassword: text.optional().describe('The passphrase of an encrypted key.'),
+  LegacyTls: flag.optional().describe('Accept TLS 1.0 and 1.1, and weak keys, from an old server.'),
   Headers: z.record(headerName, headerValue).default({}).describe('Request headers, User-Agent among them.'),
 }).transform((options) => ({
   ...options,

@@ -1,3 +1,4 @@
+import type { ParsedDocument } from '../../parsers/document.js';
 import type { UrlState } from '../../src/catalog/url-row.js';
 import type { Verdict } from '../verdict.js';
 
@@ -58,6 +59,8 @@ export interface FetchedPage extends Validators {
   readonly fileName?: string;
   /** From the `Link` header, in normal form. The page's own outranks it. */
   readonly canonical?: string;
+  /** From the `Refresh` header. The page's own outranks it. */
+  readonly refresh?: ParsedDocument['refresh'];
   /** One string for each `X-Robots-Tag` header. */
   readonly robotsHeaders: readonly string[];
 }

@@ -1,10 +1,13 @@
 import { type Area, hasCredentials } from '../../config/config.js';
-import { normalizeUrl, originOf, readableUrl } from '../../src/core/url.js';
+import { parseRefresh } from '../../parsers/html/head.js';
+import { UNKNOWN_TYPE } from '../../parsers/registry.js';
+import { normalizeUrl, readableUrl, splitQuery, targetOf } from '../../src/core/url.js';
 import type { Verdict } from '../verdict.js';
 import type { Crawl, FetchedPage, QueuedUrl, Validators } from './crawl.js';
 import {
   type Answer,
   describeStatus,
+  escapeHighBytes,
   type Head,
   header,
   headerValues,
@@ -14,6 +17,7 @@ import {
   TOO_MANY_REQUESTS,
 } from './http/answer.js';
 import { FetchFailure } from './http/failure.js';
+import { fileNameOf } from './http/file-name.js';
 import type { Site } from './site.js';
 import { isLoginUrl } from './url-kinds.js';
 
@@ -27,19 +31,25 @@ export interface PageRequest {
   readonly area: Area;
   readonly site: Site;
   readonly canRead: Crawl['canRead'];
+  /** Whether the rules allow a request for another URL of the site. */
+  readonly mayRequest: (url: string) => boolean;
   readonly maxBytes: number;
 }
 
 const WHOLE_DOCUMENT = new Set([200, 203]);
 const PERMANENT_REDIRECTS = new Set([301, 308]);
-const MAX_SELF_REDIRECTS = 2;
+const MAX_RETURNS = 2;
+const MAX_DETOUR = 4;
+const DOWNLOAD_TYPE = /download|attachment|save/i;
+
+type Label = Pick<FetchedPage, 'contentType' | 'fileName'>;
 
 /** Requests one URL, and says what the answer means for the index. */
 export async function fetchPage(request: PageRequest): Promise<Outcome> {
   const { queued } = request;
   try {
     const answer = await requestPage(request);
-    if (answer.body) return { kind: 'page', page: pageOf(answer, answer.body, queued.url) };
+    if (answer.body) return outcomeOf(pageOf(answer, answer.body, request), queued.url);
     if (answer.status === NOT_MODIFIED && queued.validators) return { kind: 'unchanged' };
     return { kind: 'verdict', verdict: { ...verdictOf(answer, request), status: answer.status } };
   } catch (error) {
@@ -52,21 +62,58 @@ export async function fetchPage(request: PageRequest): Promise<Outcome> {
   }
 }
 
-/** Some sites send a page to itself first, with a new cookie or a session parameter. */
-async function requestPage({ queued, site, canRead, maxBytes }: PageRequest): Promise<Answer> {
+/** Some sites let a visitor in only after a detour: to the page itself or to a check, which sets a cookie. */
+async function requestPage(request: PageRequest): Promise<Answer> {
+  const { queued, site, maxBytes } = request;
   const headers = conditionsOf(queued.validators);
   const limit = { bytes: maxBytes, setting: 'Limits.DocumentSize' };
-  const isWanted = (head: Head) =>
-    WHOLE_DOCUMENT.has(head.status) && canRead(queued.url, header(head, 'content-type'), fileNameOf(head));
+  const isWanted = (head: Head) => WHOLE_DOCUMENT.has(head.status) && labelOf(head, request) !== undefined;
   const bodyLimit = (head: Head) => (isWanted(head) ? limit : undefined);
 
-  for (let { url } = queued, hops = 0; ; hops++) {
+  for (let { url } = queued, returns = 0; ; returns++) {
     const answer = await site.request({ url, headers, bodyLimit });
-    const location = locationOf(answer);
-    if (!location || normalizeUrl(location, url) !== queued.url || hops === MAX_SELF_REDIRECTS) return answer;
-    const { pathname, search } = new URL(location, url);
-    url = originOf(url) + pathname + search;
+    const wayBack = returns < MAX_RETURNS ? await followDetour(answer, url, request) : undefined;
+    if (wayBack === undefined) return answer;
+    url = wayBack;
   }
+}
+
+/** If redirects lead back to the page, its URL as the last of them spells it: that may hold a session. */
+async function followDetour(first: Answer, start: string, request: PageRequest): Promise<string | undefined> {
+  const { queued, site, mayRequest } = request;
+  let answer = first;
+  let url = start;
+  for (let hops = 0; ; hops++) {
+    const location = locationOf(answer);
+    const next = location && URL.parse(location, url);
+    if (!next || next.origin !== site.origin) return undefined;
+    url = next.origin + next.pathname + next.search;
+    const target = normalizeUrl(url) ?? url;
+    if (target === queued.url) return url;
+    const goesOn = hops < MAX_DETOUR && mayBeDetour(first, target, request) && mayRequest(target);
+    if (!goesOn) return undefined;
+    answer = await site.request({ url, bodyLimit: () => undefined });
+  }
+}
+
+/** The target of an ordinary redirect waits in the queue, and would be requested twice. */
+function mayBeDetour(first: Answer, target: string, { queued, area }: PageRequest): boolean {
+  if (isLoginUrl(target, area.http.login)) return false;
+  const namesPage = readableUrl(splitQuery(target)[1]).includes(readableUrl(targetOf(queued.url)));
+  const isSuspect = header(first, 'set-cookie') !== undefined || namesPage;
+  return queued.previous?.cause === 'redirect-loop' || (isSuspect && !PERMANENT_REDIRECTS.has(first.status));
+}
+
+/** What a body is to be read as; undefined if no parser would read it. */
+function labelOf(head: Head, { queued, area, canRead }: PageRequest): Label | undefined {
+  const contentType = header(head, 'content-type');
+  const fileName = fileNameOf(head, area.charset);
+  if (canRead(queued.url, contentType, fileName)) return { contentType, fileName };
+  // Scripts that hand out files give them all one type, to make a browser save them.
+  const goesByName = fileName !== undefined || DOWNLOAD_TYPE.test(contentType ?? '');
+  return goesByName && canRead(queued.url, UNKNOWN_TYPE, fileName)
+    ? { contentType: UNKNOWN_TYPE, fileName }
+    : undefined;
 }
 
 function conditionsOf({ etag, lastModified }: Validators = {}): Record<string, string> {
@@ -78,27 +125,29 @@ function conditionsOf({ etag, lastModified }: Validators = {}): Record<string, s
   return headers;
 }
 
-function pageOf(head: Head, bytes: Buffer, url: string): FetchedPage {
+/** An empty answer with a `Refresh` header is a redirect, with nothing to parse. */
+function outcomeOf(page: FetchedPage, url: string): Outcome {
+  const target = page.bytes.length === 0 && page.refresh && normalizeUrl(page.refresh.href, url);
+  if (!target || target === url || !target.startsWith('http')) return { kind: 'page', page };
+  const reason = `its Refresh header redirects to ${target}`;
+  const verdict = { state: 'redirect', cause: 'meta-refresh', reason, target, evidence: 'gone' } as const;
+  return { kind: 'verdict', verdict };
+}
+
+function pageOf(head: Head, bytes: Buffer, request: PageRequest): FetchedPage {
+  const { url } = request.queued;
+  const refresh = header(head, 'refresh');
   const canonical = /<([^<>]*)>[^<,]*;\s?rel="?canonical\b/i.exec(headerValues(head, 'link').join(','))?.[1];
   return {
     status: head.status,
     bytes,
-    contentType: header(head, 'content-type'),
-    fileName: fileNameOf(head),
+    ...labelOf(head, request),
+    refresh: refresh === undefined ? undefined : parseRefresh(escapeHighBytes(refresh)),
     etag: header(head, 'etag'),
     lastModified: header(head, 'last-modified'),
     robotsHeaders: headerValues(head, 'x-robots-tag'),
     canonical: canonical && normalizeUrl(canonical, url),
   };
-}
-
-/** Servers write a name that is not ASCII in the way of RFC 6266, with bare escapes, or as raw UTF-8. */
-function fileNameOf(head: Head): string | undefined {
-  const disposition = header(head, 'content-disposition');
-  if (disposition === undefined) return undefined;
-  const [, quoted, bare] = /filename ?= ?(?:"([^"]*)"|([^;]*))/i.exec(disposition) ?? [];
-  const written = /filename\* ?= ?"?utf-8'[\w-]*'([^;"]+)/i.exec(disposition)?.[1] ?? quoted ?? bare;
-  return written && readableUrl(Buffer.from(written.trim(), 'latin1').toString());
 }
 
 function verdictOf(answer: Answer, request: PageRequest): Verdict {

@@ -21,7 +21,7 @@ const LOGIN_FORM: Verdict = {
 
 const REFRESH: Verdict = { state: 'redirect', cause: 'refresh', reason: 'a meta refresh', evidence: 'none' };
 
-export interface Surroundings {
+export interface VisitorContext {
   readonly config: Config;
   readonly crawl: Crawl;
   readonly sites: Sites;
@@ -36,10 +36,10 @@ export class Visitor {
   /** How many redirects in a row have led to a URL. */
   private readonly hops = new LRUCache<string, number>({ max: REMEMBERED_REDIRECTS });
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(private readonly context: VisitorContext) {}
 
   async visit(queued: QueuedUrl, onFetched: (bytes: number) => void): Promise<void> {
-    const { config, crawl, sites, entrances } = this.around;
+    const { config, crawl, sites, entrances } = this.context;
     const area = findArea(config, queued.url);
     const site = sites.covering(queued.url);
     if (area === undefined || site === undefined) return;
@@ -49,7 +49,10 @@ export class Visitor {
     if (refusal) return this.record(queued, refusal);
 
     const canRead = crawl.canRead.bind(crawl);
-    const outcome = await fetchPage({ queued, area, site, canRead, maxBytes: config.limits.documentSize });
+    const mayRequest = (url: string) =>
+      Boolean(site.knownPolicy?.check(url).allowed) && !actionVerdict(url, area);
+    const maxBytes = config.limits.documentSize;
+    const outcome = await fetchPage({ queued, area, site, canRead, mayRequest, maxBytes });
     if (crawl.signal.aborted) return;
     const checked = site.watch.observe(queued.url, outcome.kind === 'verdict' ? outcome.verdict : undefined);
     if (outcome.kind === 'page') {
@@ -69,7 +72,7 @@ export class Visitor {
     if (policy === undefined) {
       return { state: 'failed', cause: 'robots-unreachable', reason: site.problem ?? '', evidence: 'none' };
     }
-    const { sites, traps } = this.around;
+    const { sites, traps } = this.context;
     const { mainMirror } = policy;
     const byRobots =
       robotsVerdict(policy, url) ?? (mainMirror && (await sites.mirrorVerdict(url, mainMirror)));
@@ -79,7 +82,7 @@ export class Visitor {
   }
 
   private async read(queued: QueuedUrl, area: Area, page: FetchedPage): Promise<void> {
-    const { crawl, traps, entrances, discover } = this.around;
+    const { crawl, traps, entrances, discover } = this.context;
     const { url, depth } = queued;
     const reading = await crawl.submit(queued, page);
     const { links, canonical, refresh } = reading;
@@ -100,7 +103,7 @@ export class Visitor {
   }
 
   private record(queued: QueuedUrl, found: Verdict): void {
-    const { crawl, traps, entrances, discover } = this.around;
+    const { crawl, traps, entrances, discover } = this.context;
     const { url, depth } = queued;
     const verdict = entrances.noteVerdict(queued, this.withinRedirectLimit(queued, found));
     crawl.record(queued, verdict);
@@ -111,7 +114,7 @@ export class Visitor {
   }
 
   private withinRedirectLimit({ url, previous }: QueuedUrl, verdict: Verdict): Verdict {
-    const { redirects } = this.around.config.limits;
+    const { redirects } = this.context.config.limits;
     const cause = 'too-many-redirects';
     const rule = `Limits.Redirects: ${redirects}`;
     // The chain is known from the last run, so its length is not counted again.

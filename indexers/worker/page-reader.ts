@@ -1,10 +1,11 @@
 import { crc32 } from 'node:zlib';
 import { findArea } from '../../config/config.js';
-import type { ParsedDocument } from '../../parsers/document.js';
+import type { ParsedDocument, ParseOutcome } from '../../parsers/document.js';
 import { nameOf } from '../../parsers/labels.js';
 import type { IndexDocument } from '../../src/core/document.js';
 import { parseHttpDate } from '../../src/core/http-date.js';
 import { digest } from '../digest.js';
+import type { FetchedPage } from '../web/crawl.js';
 import type { PageJob, Results } from './jobs.js';
 import { refreshTarget, resolverOf } from './outgoing-links.js';
 import { type DocumentReader, HTML_TYPES, type Origin, parsedOf, readingOf } from './reader.js';
@@ -19,7 +20,7 @@ export async function readPage(reader: DocumentReader, job: PageJob): Promise<Re
   const isHtml = HTML_TYPES.has(reader.parser.mimeOf(label) ?? '');
   if (!isHtml && job.checksum === bodyChecksum()) return { kind: 'unchanged' };
 
-  const outcome = await reader.parse(job, label, page.bytes);
+  const outcome = withRefresh(await reader.parse(job, label, page.bytes), page);
   const parsed = parsedOf(outcome);
   const origin = originOf(job);
   const controls = reader.controlsOf(job, outcome, origin);
@@ -52,6 +53,11 @@ export async function readPage(reader: DocumentReader, job: PageJob): Promise<Re
     ...onward,
   };
   return { document, forCrawler, mainTextHash, ...reading, columns };
+}
+
+function withRefresh(outcome: ParseOutcome, { refresh }: FetchedPage): ParseOutcome {
+  if (!refresh || !('document' in outcome) || outcome.document.refresh) return outcome;
+  return { ...outcome, document: { ...outcome.document, refresh } };
 }
 
 function hashWithoutDigits(text: string): number {

@@ -4,9 +4,9 @@ import type { Extraction } from '../document.js';
 import type { ParseLimits } from '../settings.js';
 import { TextBuilder } from '../text-builder.js';
 import { ATTRIBUTE, type TagAttributes } from './attributes.js';
+import { BoilerplateFinder, total } from './boilerplate.js';
 import { cutBlocks } from './cut.js';
 import type { Element } from './elements.js';
-import { FurnitureFinder, total } from './furniture.js';
 import { PageHead } from './head.js';
 import { landmarkOf } from './landmarks.js';
 import { LinkCollector } from './links.js';
@@ -20,7 +20,7 @@ const NOINDEX_COMMENT = /^\s*(\/?)noindex\s*$/i;
 
 export interface HtmlOptions {
   /** Leave out menus, footers and cookie banners, as for a page of a site. */
-  readonly withoutFurniture?: boolean;
+  readonly withoutBoilerplate?: boolean;
 }
 
 /** The one extractor for pages, mail bodies, book chapters and rendered Markdown. */
@@ -35,7 +35,7 @@ class PageReader implements HtmlVisitor {
   private readonly builder: TextBuilder;
   private readonly links: LinkCollector;
   private readonly head = new PageHead();
-  private readonly furniture = new FurnitureFinder(() => ({
+  private readonly boilerplate = new BoilerplateFinder(() => ({
     text: this.builder.length,
     linkText: this.links.textLength,
     links: this.links.count,
@@ -69,7 +69,7 @@ class PageReader implements HtmlVisitor {
     if (element.layout === 'block') {
       this.endBlock();
       const landmark = landmarkOf(element, attributes);
-      if (landmark) this.furniture.open(landmark, depth);
+      if (landmark) this.boilerplate.open(landmark, depth);
     } else if (element.layout === 'heading') {
       this.endBlock();
       this.headingStart = this.builder.length;
@@ -85,7 +85,7 @@ class PageReader implements HtmlVisitor {
   close(element: Element, depth: number, hasEndTag: boolean): void {
     if (element.layout === 'block') {
       this.endBlock();
-      this.furniture.close(depth, hasEndTag);
+      this.boilerplate.close(depth, hasEndTag);
     } else if (element.layout === 'heading') {
       this.closeHeading(element);
     } else if (element.layout === 'hidden') {
@@ -115,14 +115,14 @@ class PageReader implements HtmlVisitor {
     if (marker) this.countNoindex(marker[1] === '/' ? -1 : 1);
   }
 
-  finish({ withoutFurniture }: HtmlOptions): Extraction {
+  finish({ withoutBoilerplate }: HtmlOptions): Extraction {
     const whole = this.builder.finish();
-    const furniture = withoutFurniture ? this.furniture.find() : [];
-    const cuts = furniture.map(({ before, after }): Span => [before.text, after.text]);
+    const boilerplate = withoutBoilerplate ? this.boilerplate.find() : [];
+    const cuts = boilerplate.map(({ before, after }): Span => [before.text, after.text]);
     const rest = cuts.length > 0 ? cutBlocks(whole, cuts) : whole;
     const content = rest.text === '' ? whole : rest;
     const head = this.head.finish(rest.text !== '');
-    const asksPassword = this.seen.passwordFields > total(furniture, 'passwordFields');
+    const asksPassword = this.seen.passwordFields > total(boilerplate, 'passwordFields');
     return {
       wholeText: content === whole ? undefined : whole.text,
       links: this.links.finish(whole.text),

@@ -78,7 +78,7 @@ export class PageHead {
 }
 
 /** Reads `5; url=next.html` with the tolerance of a browser. */
-function parseRefresh(content: string): Extraction['refresh'] {
+export function parseRefresh(content: string): Extraction['refresh'] {
   const [, seconds, target] = /^\s*([\d.]+)[\s;,]+(?:url\s*=\s*)?(.*)/is.exec(content) ?? [];
   const href = target?.replace(/^(["'])(.*?)(?:\1.*)?$/s, '$2').trim();
   return href ? { seconds: Number.parseInt(seconds, 10) || 0, href } : undefined;

@@ -9,8 +9,8 @@ export type Landmark =
   /** A division of the content, whose header and footer are its own. */
   | 'section'
   /** Says outright that it is not content: navigation, a cookie banner, a search box. */
-  | 'furniture'
-  /** Furniture if it is the page's, and not that of an article or a card. */
+  | 'boilerplate'
+  /** Boilerplate if it is the page's, and not that of an article or a card. */
   | 'header'
   | 'footer'
   /** Named as menus are; but so is the canteen's menu, or a note beside the text. */
@@ -24,10 +24,10 @@ const BY_TAG = new Map<string, Landmark>([
   ['section', 'section'],
   ['blockquote', 'section'],
   ['figure', 'section'],
-  ['nav', 'furniture'],
-  ['search', 'furniture'],
-  ['noscript', 'furniture'],
-  ['noframes', 'furniture'],
+  ['nav', 'boilerplate'],
+  ['search', 'boilerplate'],
+  ['noscript', 'boilerplate'],
+  ['noframes', 'boilerplate'],
   ['header', 'header'],
   ['footer', 'footer'],
   ['aside', 'maybe-menu'],
@@ -37,10 +37,10 @@ const BY_TAG = new Map<string, Landmark>([
 const BY_ROLE = new Map<string, Landmark>([
   ['main', 'content'],
   ['article', 'content'],
-  ['navigation', 'furniture'],
-  ['search', 'furniture'],
-  ['menu', 'furniture'],
-  ['menubar', 'furniture'],
+  ['navigation', 'boilerplate'],
+  ['search', 'boilerplate'],
+  ['menu', 'boilerplate'],
+  ['menubar', 'boilerplate'],
   ['banner', 'header'],
   ['contentinfo', 'footer'],
   ['complementary', 'maybe-menu'],
@@ -50,9 +50,9 @@ const BY_ROLE = new Map<string, Landmark>([
 const BY_NAME: readonly (readonly [RegExp, Landmark])[] = [
   [
     /(?:cookies?|consent|gdpr)(?:banner|bar|popup|modal|dialog|overlay)|cookies?(?:consent|law|noti|warn|alert|message)/,
-    'furniture',
+    'boilerplate',
   ],
-  [/^(?:nav(?:header|footer)|breadcrumbs?|skip(?:links?|nav))$/, 'furniture'],
+  [/^(?:nav(?:header|footer)|breadcrumbs?|skip(?:links?|nav))$/, 'boilerplate'],
   [/^(?:site|page|main|global|print|b)?footer(?:wrap|wrapper|container)?$/, 'footer'],
   [/^(?:(?:site|global)header|masthead)$/, 'header'],
   [/^(?:(?:main|page)?content|post|entry|article)$/, 'section'],

@@ -5,12 +5,12 @@ import { extractHtml } from './extract.js';
 export const parsePage: Parser = async (bytes, { charset: given, content, remove, limits }) => {
   const { text: source, charset } = decodeText(bytes, { charset: given, markup: true });
   if (content.length === 0 && remove.length === 0) {
-    return { charset, ...extractHtml(source, limits, { withoutFurniture: true }) };
+    return { charset, ...extractHtml(source, limits, { withoutBoilerplate: true }) };
   }
 
   const { applySelectors } = await import('./selectors.js');
   const { html, hasContent } = applySelectors(source, content, remove);
-  const page = extractHtml(html, limits, { withoutFurniture: !hasContent });
+  const page = extractHtml(html, limits, { withoutBoilerplate: !hasContent });
   const isMissed = content.length > 0 && !hasContent;
   const warnings = isMissed ? ['Content matches nothing in it, so the whole page was read'] : [];
   return { ...page, charset, warnings: [...(page.warnings ?? []), ...warnings] };

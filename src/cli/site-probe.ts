@@ -1,17 +1,18 @@
 import { load } from 'cheerio/slim';
-import { request } from 'undici';
 import { folderUrlOf } from '../../config/area-roots.js';
+import { httpOptionsSchema } from '../../config/schema/http-options.js';
 import type { LoginForm, StarterArea } from '../../config/starter.js';
+import { locationOf } from '../../indexers/web/http/answer.js';
+import { Network } from '../../indexers/web/http/network.js';
 import { isLoginUrl } from '../../indexers/web/url-kinds.js';
 import { decodeText } from '../../parsers/decode.js';
 import { extractHtml } from '../../parsers/html/extract.js';
 import { messageOf } from '../core/errors.js';
 import { DEFAULT_LIMITS } from '../core/limits.js';
-import { VERSION } from '../core/package.js';
 import { normalizeUrl, originOf, splitQuery, targetOf } from '../core/url.js';
 import { prefixCovers } from '../core/url-prefix.js';
 
-const TIMEOUT_MS = 15_000;
+const TIMEOUT_SECONDS = 15;
 const BYTES_TO_READ = 256 * 1024;
 const PASSWORD_INPUT = 'input[type="password" i]';
 const USER_INPUT = 'input[name]:is(:not([type]), [type="text" i], [type="email" i])';
@@ -28,30 +29,27 @@ interface Landing {
   readonly beginning: string;
 }
 
-async function readBeginning(body: AsyncIterable<Buffer>): Promise<string> {
-  let bytes = Buffer.alloc(0);
-  for await (const chunk of body) {
-    bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length >= BYTES_TO_READ) break;
-  }
-  return decodeText(bytes, { markup: true }).text;
-}
-
+/** Goes as the crawler would, with its cookies and its patience for odd answers. */
 async function follow(start: string): Promise<Landing> {
-  const options = {
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-    headers: { 'user-agent': `yserver/${VERSION}` },
-  };
-  let url = start;
-  for (let hop = 0; hop <= DEFAULT_LIMITS.redirects; hop++) {
-    const { statusCode: status, headers, body } = await request(url, options);
-    const beginning = await readBeginning(body);
-    const isRedirect = status >= 300 && status < 400 && typeof headers.location === 'string';
-    const next = isRedirect && normalizeUrl(Buffer.from(String(headers.location), 'latin1').toString(), url);
-    if (!next) return { url, status, beginning };
-    url = next;
+  const options = httpOptionsSchema.parse({ Timeout: TIMEOUT_SECONDS, Retries: 0 });
+  const network = new Network([], { retryAfter: 0 });
+  const bodyLimit = () => ({ bytes: BYTES_TO_READ });
+  try {
+    let url = start;
+    for (let hop = 0; hop <= DEFAULT_LIMITS.redirects; hop++) {
+      const answer = await network.client(originOf(url), options).request({ url, bodyLimit });
+      const location = locationOf(answer);
+      const next = location && normalizeUrl(location, url);
+      if (!next) {
+        const beginning = decodeText(answer.body ?? Buffer.alloc(0), { markup: true }).text;
+        return { url, status: answer.status, beginning };
+      }
+      url = next;
+    }
+    throw new Error('its redirects do not end');
+  } finally {
+    network.close();
   }
-  throw new Error('its redirects do not end');
 }
 
 /** `/docs` stands for a folder if its page links to `/docs/...`, and `/wiki/Main_Page` does not. */
@@ -73,7 +71,7 @@ function loginFormOf(typed: string, { url, beginning }: Landing): LoginForm | un
   const password = load(beginning)(PASSWORD_INPUT).first();
   const willSendBack = url.includes('?') && password.length > 0;
   const wasSentToLogin = url !== typed && (isLoginUrl(url) || willSendBack);
-  if (!wasSentToLogin && !extractHtml(beginning, DEFAULT_LIMITS, { withoutFurniture: true }).isLoginForm)
+  if (!wasSentToLogin && !extractHtml(beginning, DEFAULT_LIMITS, { withoutBoilerplate: true }).isLoginForm)
     return undefined;
   const userField = password.closest('form').find(USER_INPUT).attr('name');
   return { url, userField, passwordField: password.attr('name') };

@@ -46,7 +46,10 @@ export async function startDaemon(port: number, command: string, args: string[],
   await expect.poll(probe, { timeout: 30_000 }).toBe(true);
 }
 
-/** Makes `ca.pem`, and `server` and `client` keys and certificates signed by it. The client's key is encrypted. */
+/**
+ * Makes `ca.pem`, and `server` and `client` keys and certificates signed by it. The client's key is encrypted.
+ * `issued` is a server's too, signed by the intermediate authority `issuer`.
+ */
 export function makeCertificates(folder: string, clientKeyPassword: string): void {
   const create = (name: string, options: string) => {
     const common = `req -x509 -days 2 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=${name}`;
@@ -56,5 +59,7 @@ export function makeCertificates(folder: string, clientKeyPassword: string): voi
   const signed = '-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE';
   create('ca', '-noenc');
   create('server', `${signed} -noenc -addext subjectAltName=IP:127.0.0.1`);
+  create('issuer', '-CA ca.pem -CAkey ca.key -noenc');
+  create('issued', `${signed.replaceAll('ca.', 'issuer.')} -noenc -addext subjectAltName=IP:127.0.0.1`);
   create('client', `${signed} -passout pass:${clientKeyPassword}`);
 }

@@ -1,7 +1,11 @@
 // Needs Debian's tinyproxy, nginx and openssl.
+import { X509Certificate } from 'node:crypto';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createSecureServer } from 'node:http2';
+import { createServer } from 'node:https';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { crawlerFor } from '../support/crawler.js';
 import { writeFiles } from '../support/folders.js';
 import { page } from '../support/site.js';
@@ -92,4 +96,53 @@ test('a private authority and a client certificate open a site, and the lack of 
   expect(await index({ ...identity, KeyPassword: 'wrong' })).toMatchObject(
     failure(/client.key cannot be used/),
   );
+});
+
+/** A site of one page on Node's own TLS. Its certificate comes from `issuer.pem`, which `ca.pem` has signed. */
+async function startSecureSite(create, settings = {}, answer = (_, response) => response.end(page('Home'))) {
+  const folder = serverFolder();
+  makeCertificates(folder, KEY_PASSWORD);
+  const read = (name) => readFileSync(join(folder, name));
+  writeFiles(folder, { 'ca.cer': new X509Certificate(read('ca.pem')).raw });
+  const cert = Buffer.concat([read('issued.pem'), read('issuer.pem')]);
+  const server = create({ cert, key: read('issued.key'), ...settings }, answer);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const HttpPrefix = `https://127.0.0.1:${server.address().port}/`;
+  const file = (name) => join(folder, name);
+  const index = (options = {}) =>
+    crawlerFor({ HttpPrefix, HttpOptions: { CaFile: file('ca.pem'), ...options } }).index();
+  return { file, index };
+}
+
+const onePage = { status: 0, report: expect.stringContaining('1 added') };
+
+test('CaFile may be in DER, or hold only the issuing authority, and adds to NODE_EXTRA_CA_CERTS', async () => {
+  const { file, index } = await startSecureSite(createServer);
+  expect(await index({ CaFile: file('ca.cer') })).toMatchObject(onePage);
+  expect(await index({ CaFile: file('issuer.pem') })).toMatchObject(onePage);
+  expect(await index({ CaFile: file('client.pem') })).toMatchObject(failure(/not trusted/));
+  vi.stubEnv('NODE_EXTRA_CA_CERTS', file('issuer.pem'));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await index({ CaFile: file('client.pem') })).toMatchObject(onePage);
+  expect(await index({ CaFile: undefined })).toMatchObject(onePage);
+});
+
+test('a server with only HTTP/2 is read, also through a proxy', async () => {
+  const { index } = await startSecureSite(createSecureServer);
+  expect(await index()).toMatchObject(onePage);
+  expect(await index({ ProxyUrl: `http://robot:gate-key@${await startTinyproxy()}` })).toMatchObject(onePage);
+});
+
+test('odd answers are read through a tunnel too', async () => {
+  const answer = ({ socket }) => socket.end(`HTTP/1.1 200 OK\nContent-Type : text/html\n\n${page('Home')}`);
+  const { index } = await startSecureSite(createServer, {}, answer);
+  expect(await index({ ProxyUrl: `http://robot:gate-key@${await startTinyproxy()}` })).toMatchObject(onePage);
+});
+
+test('a server with only TLS 1.0 needs the setting that the error names', async () => {
+  const old = { minVersion: 'TLSv1', maxVersion: 'TLSv1', ciphers: 'DEFAULT:@SECLEVEL=0' };
+  const { index } = await startSecureSite(createServer, old);
+  expect(await index()).toMatchObject(failure(/LegacyTls/));
+  expect(await index({ LegacyTls: true })).toMatchObject(onePage);
 });

@@ -24,11 +24,17 @@ export interface BodyLimit {
 export interface Request {
   readonly url: string;
   readonly headers?: Readonly<Record<string, string>>;
-  /** Makes the request a POST of this URL-encoded form. */
-  readonly form?: string;
+  /** GET by default. */
+  readonly method?: string;
+  /** A request with a body is never sent again after a failure. */
+  readonly body?: string | Buffer;
+  /** Gives the request up, and frees its connection. */
+  readonly signal?: AbortSignal;
   /** How much of the body to read, once the head is known. Undefined for none of it. */
   readonly bodyLimit: (head: Head) => BodyLimit | undefined;
 }
+
+export const MAX_HEAD_BYTES = 256 * 1024;
 
 export const NOT_MODIFIED = 304;
 export const UNAUTHORIZED = 401;
@@ -46,6 +52,10 @@ export function isRefusal({ status }: Head): boolean {
   return status === UNAUTHORIZED || status === 403;
 }
 
+export function basicCredentials(userName: string, password: string): string {
+  return `Basic ${Buffer.from(`${userName}:${password}`).toString('base64')}`;
+}
+
 export function describeStatus({ status }: Pick<Head, 'status'>): string {
   return `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
 }
@@ -59,10 +69,15 @@ export function header(head: Head, name: string): string | undefined {
   return headerValues(head, name).at(-1);
 }
 
-/** Where a redirect leads, as written. Raw bytes are escaped, as browsers do. */
+/** For a URL in a header. Browsers too escape its raw bytes, whatever their charset. */
+export function escapeHighBytes(value: string): string {
+  return escapeBytes(Buffer.from(value, 'latin1'), HIGH_BYTE);
+}
+
+/** Where a redirect leads, as written. */
 export function locationOf(head: Head): string | undefined {
   const location = REDIRECTS.has(head.status) ? header(head, 'location') : undefined;
-  return location && escapeBytes(Buffer.from(location, 'latin1'), HIGH_BYTE);
+  return location && escapeHighBytes(location);
 }
 
 /** In seconds. A date is measured by the server's own clock, which may differ from ours. */

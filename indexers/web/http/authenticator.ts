@@ -1,8 +1,13 @@
 import type { Authorization } from '../../../config/config.js';
 import { targetOf } from '../../../src/core/url.js';
-import { type Answer, headerValues, type Request, UNAUTHORIZED } from './answer.js';
-import { type Challenge, challengesOf } from './challenges.js';
-import { basicCredentials } from './connection.js';
+import {
+  type Answer,
+  basicCredentials,
+  type Head,
+  headerValues,
+  type Request,
+  UNAUTHORIZED,
+} from './answer.js';
 import { DigestSession } from './digest.js';
 import { FetchFailure } from './failure.js';
 
@@ -47,9 +52,8 @@ export class Authenticator {
     return !this.hasWorked && this.rejections >= MAX_REJECTIONS;
   }
 
-  private knownAuthorization({ url, form }: Request): string | undefined {
+  private knownAuthorization({ url, method = 'GET' }: Request): string | undefined {
     const { userName = '', userPassword = '' } = this.credentials;
-    const method = form === undefined ? 'GET' : 'POST';
     if (this.digest) return this.digest.authorization(userName, userPassword, method, targetOf(url));
     return this.usesBasic ? basicCredentials(userName, userPassword) : undefined;
   }
@@ -92,4 +96,25 @@ export class Authenticator {
     }
     return proof ? send(proof) : answer;
   }
+}
+
+interface Challenge {
+  /** In lower case. */
+  readonly scheme: string;
+  /** By names in lower case. */
+  readonly parameters: Map<string, string>;
+}
+
+/** A scheme, or a parameter with its bare or quoted value. */
+const ITEM = /([\w!#$%&'*+.^`|~/-]+)(?:\s{0,8}=\s{0,8}(?:"((?:[^"\\]|\\.)*)"?|([^\s,]*)))?/g;
+
+/** The ways of signing in that a 401 offers. One header may hold several. */
+function challengesOf(head: Head): Challenge[] {
+  const challenges: Challenge[] = [];
+  for (const [, name, quoted, bare] of headerValues(head, 'www-authenticate').join(', ').matchAll(ITEM)) {
+    const value = quoted?.replace(/\\(.)/g, '$1') ?? bare;
+    if (value === undefined) challenges.push({ scheme: name.toLowerCase(), parameters: new Map() });
+    else challenges.at(-1)?.parameters.set(name.toLowerCase(), value);
+  }
+  return challenges;
 }

@@ -3,12 +3,12 @@ import type { CookieJar } from 'tough-cookie';
 import type { HttpOptions } from '../../../config/config.js';
 import { type Answer, headerValues, type Request } from './answer.js';
 import { Authenticator } from './authenticator.js';
-import { Connection, Route } from './connection.js';
+import { Connection } from './connection.js';
 import { ACCEPTED_ENCODINGS } from './decompress.js';
 import type { Host } from './host.js';
+import { Route } from './route.js';
 
 const DEFAULT_HEADERS = { accept: 'text/html, */*;q=0.8', 'accept-encoding': ACCEPTED_ENCODINGS };
-const FORM_HEADERS = { 'content-type': 'application/x-www-form-urlencoded' };
 
 /**
  * Talks to one origin with one set of options. It follows no redirect, so its credentials, cookies and
@@ -59,11 +59,9 @@ export class OriginClient {
 
   private async send(connection: Connection, request: Request, authorization?: string): Promise<Answer> {
     if (this.host.endedBy) throw this.host.endedBy;
-    const formHeaders = request.form === undefined ? undefined : FORM_HEADERS;
     const headers: Record<string, string> = {
       ...DEFAULT_HEADERS,
       ...this.options.headers,
-      ...formHeaders,
       ...request.headers,
     };
     if (authorization) headers.authorization = authorization;
@@ -76,10 +74,22 @@ export class OriginClient {
   }
 
   private async keepCookies(answer: Answer, url: string): Promise<void> {
-    const { CookieJar } = await import('tough-cookie');
+    const { Cookie, CookieJar } = await import('tough-cookie');
     this.jar ??= new CookieJar(undefined, { looseMode: true, rejectPublicSuffixes: false });
-    for (const cookie of headerValues(answer, 'set-cookie')) {
+    for (const line of headerValues(answer, 'set-cookie')) {
+      const cookie = Cookie.parse(line, { loose: true });
+      if (cookie === undefined) continue;
+      // The jar decodes the path of a request, but not that of a cookie.
+      cookie.path &&= decodePath(cookie.path);
       this.jar.setCookieSync(cookie, url, { ignoreError: true });
     }
+  }
+}
+
+function decodePath(path: string): string {
+  try {
+    return decodeURI(Buffer.from(path, 'latin1').toString());
+  } catch {
+    return path;
   }
 }

@@ -1,5 +1,5 @@
 import type { Transform } from 'node:stream';
-import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from 'node:zlib';
+import { createBrotliDecompress, createGunzip, createInflateRaw } from 'node:zlib';
 import { messageOf } from '../../../src/core/errors.js';
 import type { BodyLimit } from './answer.js';
 import { FetchFailure } from './failure.js';
@@ -10,15 +10,17 @@ const MAX_ENCODINGS = 3;
 const CHUNK = { chunkSize: 64 * 1024 };
 const ZLIB_DEFLATE_METHOD = 8;
 
-const DECODERS = new Map<string, (bytes: Buffer) => Transform>([
-  ['gzip', () => createGunzip(CHUNK)],
-  ['x-gzip', () => createGunzip(CHUNK)],
-  ['br', () => createBrotliDecompress(CHUNK)],
-  // Some servers leave out the zlib wrapper that the name `deflate` promises.
-  [
-    'deflate',
-    (bytes) => ((bytes[0] & 0x0f) === ZLIB_DEFLATE_METHOD ? createInflate : createInflateRaw)(CHUNK),
-  ],
+const ZLIB_HEADER_BYTES = 2;
+const GZIP_HEADER_BYTES = 10;
+const GZIP_FLAGS = { offset: 3, headerChecksum: 2, extra: 4, name: 8, comment: 16 };
+
+type Decoder = (bytes: Buffer, limit: BodyLimit) => Promise<Buffer>;
+
+const DECODERS = new Map<string, Decoder>([
+  ['gzip', gunzip],
+  ['x-gzip', gunzip],
+  ['br', (bytes, limit) => readDecoded(createBrotliDecompress(CHUNK).end(bytes), limit)],
+  ['deflate', inflate],
 ]);
 
 /** The other registered codings. We do not ask for them, and their bytes must not be taken for text. */
@@ -49,10 +51,40 @@ export async function decompress(body: Buffer, contentEncoding: string, limit: B
     throw new FetchFailure('bad-answer', 'the body is compressed too often');
   }
   let bytes = body;
-  for (const createDecoder of decoders) {
-    if (bytes.length > 0) bytes = await readDecoded(createDecoder(bytes).end(bytes), limit);
+  for (const decode of decoders) {
+    if (bytes.length > 0) bytes = await decode(bytes, limit);
   }
   return bytes;
+}
+
+/** Like browsers, it takes whole data whatever follows it: no trailer, or a stray line end. */
+async function gunzip(bytes: Buffer, limit: BodyLimit): Promise<Buffer> {
+  try {
+    return await readDecoded(createGunzip(CHUNK).end(bytes), limit);
+  } catch (error) {
+    const isGzip = bytes.length > GZIP_HEADER_BYTES + 2 && bytes.toString('hex', 0, 2) === '1f8b';
+    if (!isGzip || (error instanceof FetchFailure && error.kind === 'too-large')) throw error;
+    return inflateRaw(bytes.subarray(gzipHeaderLength(bytes)), limit);
+  }
+}
+
+function gzipHeaderLength(bytes: Buffer): number {
+  const flags = bytes[GZIP_FLAGS.offset];
+  let length = GZIP_HEADER_BYTES;
+  if (flags & GZIP_FLAGS.extra) length += 2 + bytes.readUInt16LE(length);
+  if (flags & GZIP_FLAGS.name) length = bytes.indexOf(0, length) + 1;
+  if (flags & GZIP_FLAGS.comment) length = bytes.indexOf(0, length) + 1;
+  return flags & GZIP_FLAGS.headerChecksum ? length + 2 : length;
+}
+
+/** Some servers leave out the zlib wrapper that the name `deflate` promises, or only its trailer. */
+function inflate(bytes: Buffer, limit: BodyLimit): Promise<Buffer> {
+  const isWrapped = (bytes[0] & 0x0f) === ZLIB_DEFLATE_METHOD;
+  return inflateRaw(isWrapped ? bytes.subarray(ZLIB_HEADER_BYTES) : bytes, limit);
+}
+
+function inflateRaw(bytes: Buffer, limit: BodyLimit): Promise<Buffer> {
+  return readDecoded(createInflateRaw(CHUNK).end(bytes), limit);
 }
 
 async function readDecoded(decoder: Transform, limit: BodyLimit): Promise<Buffer> {

@@ -1,4 +1,4 @@
-import type { Dispatcher } from 'undici';
+import { type Dispatcher, errors } from 'undici';
 import {
   type Answer,
   type BodyLimit,
@@ -15,7 +15,7 @@ import { FetchFailure } from './failure.js';
 /** An unwanted body up to this size is read and dropped, which keeps the connection usable. */
 const DRAINED_BYTES = 256 * 1024;
 
-type Controller = Dispatcher.DispatchController;
+type Controller = Pick<Dispatcher.DispatchController, 'abort'>;
 
 /** Collects the answer to one request, within its body limit. */
 export class Exchange implements Dispatcher.DispatchHandler {
@@ -73,8 +73,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (this.head) this.resolve(this.head);
   }
 
-  onResponseError(_controller: Controller, error: Error): void {
-    if (this.head === undefined) this.reject(error);
+  onResponseError(_controller: Controller | undefined, error: Error): void {
+    const isMalformed = error instanceof errors.HTTPParserError || error instanceof FetchFailure;
+    const wasCut = /EOF/.test(error.message);
+    if (this.head === undefined || (this.limit && isMalformed && !wasCut)) this.reject(error);
     else if (this.limit === undefined) this.resolve(this.head);
     else this.reject(new FetchFailure('cut-short', `the answer broke off after ${this.size} bytes`, true));
   }

@@ -10,6 +10,7 @@ export type FailureCause =
   | 'proxy'
   | 'login'
   | 'busy'
+  | 'withdrawn'
   | 'outside';
 
 /** A request that gave no usable answer. The message is a plain phrase, and holds no secret. */
@@ -42,6 +43,8 @@ const NETWORK_ERRORS: Record<string, string> = {
 };
 
 const UNTRUSTED_CERTIFICATE = /SELF_SIGNED|UNABLE_TO_(?:VERIFY_LEAF|GET_ISSUER)/;
+const OLD_TLS =
+  /unsupported protocol|protocol version|legacy renegotiation|legacy sigalg|key too small|too weak/i;
 const TLS_ERROR = /CERT|SSL|TLS|EPROTO/;
 const TUNNEL_REFUSAL = /^Proxy response \((\d+)\)/;
 const PROXY_AUTHENTICATION_REQUIRED = 407;
@@ -62,7 +65,11 @@ export function failureOf(error: unknown, proxy?: string): FetchFailure {
   if (/ALERT_(?:CERTIFICATE_REQUIRED|BAD_CERTIFICATE|UNKNOWN_CA)/.test(code)) {
     return new FetchFailure('tls', 'the server wants a client certificate that it trusts; set CertFile');
   }
-  if (TLS_ERROR.test(code)) return new FetchFailure('tls', `TLS failed: ${withoutOpenSslNoise(message)}`);
+  if (TLS_ERROR.test(code) || OLD_TLS.test(message)) {
+    const mayBeOld = OLD_TLS.test(message) || /handshake failure/.test(message);
+    const hint = mayBeOld ? '; if the server has only old TLS, set LegacyTls: true in HttpOptions' : '';
+    return new FetchFailure('tls', `TLS failed: ${withoutOpenSslNoise(message)}${hint}`);
+  }
   const phrase = NETWORK_ERRORS[code];
   if (phrase === undefined) return new FetchFailure('bad-answer', `the request failed: ${message}`);
   return proxy

@@ -3,8 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { HttpOptions } from '../../../config/config.js';
 import { type Answer, describeStatus, type Request, retryAfterOf, TOO_MANY_REQUESTS } from './answer.js';
 import { FetchFailure } from './failure.js';
-import { Pacer } from './pacer.js';
-import { RedirectWaits } from './redirect-waits.js';
+import { RedirectWaits, Throttle } from './throttle.js';
 
 const PASSING_STATUSES = new Set([408, 500, 502, 503, 504]);
 /** In milliseconds; it doubles with each attempt. */
@@ -19,7 +18,7 @@ const RETRY_CREDITS = 10;
 
 /** The manners towards one origin, whichever area a request is for: its pace and its retries. */
 export class Host {
-  private readonly pacer = new Pacer();
+  private readonly throttle = new Throttle();
   private readonly ending = new AbortController();
   private readonly redirectWaits: RedirectWaits;
   private failuresInRow = 0;
@@ -41,25 +40,25 @@ export class Host {
 
   end(reason: FetchFailure): void {
     this.ending.abort(reason);
-    this.pacer.open();
+    this.throttle.open();
   }
 
   /** A delay of hours would keep the run going for years, so such a host is left alone instead. */
   obeyDelay(seconds: number, wish: string): void {
-    if (seconds <= this.longestWait) this.pacer.crawlDelay = Math.max(this.pacer.crawlDelay, seconds);
+    if (seconds <= this.longestWait) this.throttle.crawlDelay = Math.max(this.throttle.crawlDelay, seconds);
     else this.end(new FetchFailure('busy', `${wish}, which is more than Limits.RetryAfter`));
   }
 
   /** Makes a request in its turn, and again after a failure that may pass. */
-  async request({ url, form }: Request, options: HttpOptions, send: () => Promise<Answer>): Promise<Answer> {
+  async request({ url, body }: Request, options: HttpOptions, send: () => Promise<Answer>): Promise<Answer> {
     await this.redirectWaits.waitFor(url, this.ending.signal);
     for (let attempt = 0; ; attempt++) {
-      const outcome = await this.pacer.run(options, () => this.attempt(send));
+      const outcome = await this.throttle.run(options, () => this.attempt(send));
       if (!(outcome instanceof FetchFailure)) this.redirectWaits.note(url, outcome);
       // A form is never sent twice: that could count as a wrong password, or prolong a lockout.
-      const retries = form === undefined ? this.retriesAfter(outcome, options.retries) : 0;
+      const retries = body === undefined ? this.retriesAfter(outcome, options.retries) : 0;
       if (attempt >= retries || this.endedBy) return this.conclude(outcome);
-      if (this.pacer.isPaused) continue;
+      if (this.throttle.isPaused) continue;
       const backoff = Math.min(FIRST_BACKOFF * 2 ** attempt, MAX_BACKOFF);
       await sleep(backoff, undefined, { signal: this.ending.signal }).catch(() => {});
     }
@@ -88,9 +87,9 @@ export class Host {
 
   private pauseFor(answer: Answer): void {
     const seconds = retryAfterOf(answer) ?? 0;
-    if (!this.pacer.isPaused) this.secondsWaitedInVain += Math.max(seconds, this.pacer.slowdownSeconds);
+    if (!this.throttle.isPaused) this.secondsWaitedInVain += Math.max(seconds, this.throttle.slowdownSeconds);
     if (Math.max(seconds, this.secondsWaitedInVain) <= this.longestWait) {
-      this.pacer.pause(seconds);
+      this.throttle.pause(seconds);
       return;
     }
     const wish = `asks us to wait more than ${this.longestWait} s (Limits.RetryAfter)`;
@@ -101,12 +100,12 @@ export class Host {
     const isFailure = outcome instanceof FetchFailure;
     if (isFailure ? outcome.isPassing : PASSING_STATUSES.has(outcome.status) || asksForPause(outcome)) {
       this.retryCredits = Math.max(this.retryCredits - 1, 0);
-      if (++this.failuresInRow >= STRUGGLING) this.pacer.ease();
+      if (++this.failuresInRow >= STRUGGLING) this.throttle.ease();
     } else if (!isFailure) {
       this.failuresInRow = 0;
       this.retryCredits = Math.min(this.retryCredits + 1, RETRY_CREDITS);
       this.secondsWaitedInVain = 0;
-      this.pacer.noteGoodAnswer();
+      this.throttle.noteGoodAnswer();
     }
     if (isFailure) throw this.endedBy ?? outcome;
     return outcome;

@@ -22,6 +22,7 @@ const LOGIN_PAGE_LIMIT = { bytes: 4 * MEGABYTE };
 const MAX_RENEWALS = 8;
 /** Some sites turn a wrong password down without showing the form again. */
 const MAX_FRUITLESS_LOGINS = 3;
+const FORM_TYPE = 'application/x-www-form-urlencoded';
 const INPUT_TAG = /<input\b[^<>]*>/gi;
 
 interface Session {
@@ -139,8 +140,9 @@ export class LoginSession {
     let url = start;
     let form = body;
     for (let hops = 0; ; hops++) {
-      const headers = form && referer ? { referer, origin: originOf(referer) } : undefined;
-      const request = { url: url.split('#')[0], form, headers, bodyLimit: () => LOGIN_PAGE_LIMIT };
+      const headers = { 'content-type': FORM_TYPE, ...(referer && { referer, origin: originOf(referer) }) };
+      const post = form === undefined ? {} : { method: 'POST', body: form, headers };
+      const request = { url: url.split('#')[0], ...post, bodyLimit: () => LOGIN_PAGE_LIMIT };
       const answer = await (this.clientFor(url) ?? this.client).request(request);
       const location = locationOf(answer);
       const next = location && URL.parse(location, url)?.href;

@@ -82,9 +82,9 @@ export class Network {
 
 /** What is left of the options for an origin that they were not written for. */
 export function withoutSecrets(options: HttpOptions): HttpOptions {
-  const { timeout, delay, connections, retries, proxyUrl, caFile } = options;
+  const { timeout, delay, connections, retries, proxyUrl, caFile, legacyTls } = options;
   const headers = { 'user-agent': options.headers['user-agent'] };
-  return { timeout, delay, connections, retries, proxyUrl, caFile, headers };
+  return { timeout, delay, connections, retries, proxyUrl, caFile, legacyTls, headers };
 }
 
 function stopped(): FetchFailure {

@@ -20,8 +20,8 @@ test.each([
   '<section class="cookie_consent">We use cookies</section>',
   '<div class="cookies">We use cookies <button>OK</button></div>',
   '<noscript>Switch on JavaScript</noscript>',
-])('%s is left out, before the content or after it', async (furniture) => {
-  for (const html of [furniture + CONTENT, CONTENT + furniture]) {
+])('%s is left out, before the content or after it', async (boilerplate) => {
+  for (const html of [boilerplate + CONTENT, CONTENT + boilerplate]) {
     const document = await documentOf('a.html', html);
     expect(document.text).toBe('Boilers\nInspection');
     expect(headingsOf(document)).toEqual(['Boilers']);

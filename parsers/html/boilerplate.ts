@@ -1,7 +1,7 @@
 import type { Landmark } from './landmarks.js';
 
 /** More text than this, links aside, is content whatever its element is called. */
-const MAX_FURNITURE_PROSE = 1500;
+const MAX_BOILERPLATE_PROSE = 1500;
 const MAX_MENU_PROSE = 400;
 /** The share of a menu's text that is in links. */
 const MIN_MENU_LINK_SHARE = 0.6;
@@ -38,7 +38,7 @@ interface Region extends Stretch {
  * Tells menus, headers, footers and cookie banners from one page alone. Markup only nominates an
  * element; what it holds decides, and doubt keeps it.
  */
-export class FurnitureFinder {
+export class BoilerplateFinder {
   /** In the order of their start tags. */
   private readonly regions: Region[] = [];
   private readonly openRegions: Region[] = [];
@@ -71,7 +71,7 @@ export class FurnitureFinder {
 
   /** The stretches of the text to leave out, in order. */
   find(): Stretch[] {
-    const nominees = this.regions.filter((region) => this.looksLikeFurniture(region));
+    const nominees = this.regions.filter((region) => this.looksLikeBoilerplate(region));
     const { mainHeadings } = this.tally();
     if (mainHeadings > total(outermost(nominees), 'mainHeadings')) return outermost(nominees);
     // With no main heading elsewhere, a header that has the page's title is the top of its content.
@@ -81,16 +81,16 @@ export class FurnitureFinder {
     return outermost(nominees.filter((region) => !holdsTitle(region)));
   }
 
-  private looksLikeFurniture(region: Region): boolean {
+  private looksLikeBoilerplate(region: Region): boolean {
     const text = held(region, 'text');
     const prose = text - held(region, 'linkText');
-    if (text === 0 || region.holdsContent || prose > MAX_FURNITURE_PROSE) return false;
+    if (text === 0 || region.holdsContent || prose > MAX_BOILERPLATE_PROSE) return false;
     const isMostlyLinks = prose <= MAX_MENU_PROSE && 1 - prose / text >= MIN_MENU_LINK_SHARE;
     const isMenu = isMostlyLinks && held(region, 'links') >= MIN_MENU_LINKS;
     // With no end tag, it may have swallowed the content that follows.
     const { hasEndTag, isInContent } = region;
     switch (region.landmark) {
-      case 'furniture':
+      case 'boilerplate':
         return hasEndTag || isMenu;
       case 'header':
       case 'footer':
