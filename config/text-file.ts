@@ -1,12 +1,14 @@
-import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { codeOf, messageOf, YserverError } from '../src/core/errors.js';
+import { decodeUtf8OrLegacy } from '../src/core/legacy-text.js';
 
-/** A byte-order mark decides. Without one, what is not UTF-8 was saved on a Russian Windows. */
-async function decode(bytes: Buffer): Promise<string> {
-  if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
-  const { decodeBuffer } = await import('encoding-sniffer');
-  return decodeBuffer(bytes, { defaultEncoding: 'windows-1251' });
+const UTF16_BY_MARK: Readonly<Record<string, string>> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+function decode(bytes: Buffer): string {
+  const utf16 = UTF16_BY_MARK[bytes.toString('hex', 0, 2)];
+  if (utf16) return new TextDecoder(utf16).decode(bytes);
+  const hasUtf8Mark = bytes.toString('hex', 0, 3) === 'efbbbf';
+  return hasUtf8Mark ? new TextDecoder().decode(bytes) : decodeUtf8OrLegacy(bytes);
 }
 
 function readBytes(file: string, adviceIfMissing: string): Buffer {
@@ -20,6 +22,6 @@ function readBytes(file: string, adviceIfMissing: string): Buffer {
 
 /** The text of a config file, with plain line feeds, however it was saved. */
 export async function readTextFile(file: string, adviceIfMissing = ''): Promise<string> {
-  const text = await decode(readBytes(file, adviceIfMissing));
+  const text = decode(readBytes(file, adviceIfMissing));
   return text.replace(/\r\n?/g, '\n');
 }

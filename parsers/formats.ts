@@ -38,7 +38,7 @@ export const MHT: Format = {
   mimeTypes: ['multipart/related', 'application/x-mimearchive'],
   extensions: ['mht', 'mhtml'],
   isolated: true,
-  load: async () => (await import('./mail.js')).parseWebArchive,
+  load: async () => (await import('./mail/eml.js')).parseWebArchive,
 };
 
 export const ZIP: Format = {
@@ -46,7 +46,7 @@ export const ZIP: Format = {
   mimeTypes: ['application/zip', 'application/x-zip-compressed', 'application/x-zip'],
   extensions: ['zip'],
   isolated: true,
-  load: async () => (await import('./archives.js')).parseZip,
+  load: async () => (await import('./archives/zip.js')).parseZip,
 };
 
 export const GZIP: Format = {
@@ -54,7 +54,7 @@ export const GZIP: Format = {
   mimeTypes: ['application/gzip', 'application/x-gzip'],
   extensions: ['gz'],
   isolated: true,
-  load: async () => (await import('./archives.js')).parseGzip,
+  load: async () => (await import('./archives/zip.js')).parseGzip,
 };
 
 const loadTable = async () => (await import('./text/csv.js')).parseCsv;
@@ -100,7 +100,7 @@ export const BUILT_IN_FORMATS: readonly Format[] = [
     mimeTypes: ['message/rfc822'],
     extensions: ['eml'],
     isolated: true,
-    load: async () => (await import('./mail.js')).parseMail,
+    load: async () => (await import('./mail/eml.js')).parseMail,
   },
   ...OFFICE_FORMATS,
 ];

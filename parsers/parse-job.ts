@@ -1,3 +1,4 @@
+import { UnpackBudget } from './archives/unpack-budget.js';
 import { asBuffer } from './bytes.js';
 import { type ParseOutcome, UnreadableError } from './document.js';
 import { identify } from './identify.js';
@@ -8,7 +9,6 @@ import type { FormatRegistry } from './registry.js';
 import type { ParseRequest, ParseSettings } from './settings.js';
 import type { TextBuilder } from './text-builder.js';
 import { chooseTitle } from './titles.js';
-import { UnpackBudget } from './unpack-budget.js';
 
 const MAX_WARNINGS = 20;
 

@@ -1,8 +1,8 @@
 import type { Place } from '../src/core/document.js';
+import type { UnpackBudget } from './archives/unpack-budget.js';
 import type { Extraction, UnreadableError } from './document.js';
 import type { ParseLimits } from './settings.js';
 import type { TextBuilder } from './text-builder.js';
-import type { UnpackBudget } from './unpack-budget.js';
 
 /** An attachment, or a member of an archive. */
 export interface EmbeddedFile {

@@ -1,15 +1,15 @@
 import { posix } from 'node:path';
 import { unescape as decodePercents } from 'node:querystring';
+import { openZip, type Zip } from '../archives/zip-reader.js';
 import { decodeText } from '../decode.js';
 import { UnreadableError } from '../document.js';
+import { corrupt } from '../failures.js';
 import { extractHtml } from '../html/extract.js';
 import type { Parser } from '../parser.js';
 import { toLanguage } from '../properties.js';
 import { TextBuilder } from '../text-builder.js';
-import { openZip, type Zip } from '../zip-reader.js';
-import { corrupt } from './failures.js';
+import { findElements } from '../xml/walk.js';
 import { dublinCoreMetadata, readXmlFields } from './metadata.js';
-import { findElements } from './xml.js';
 
 /** In XHTML these may close themselves; read as HTML, they would swallow the rest of the chapter. */
 const EMPTY_RAW_TEXT_ELEMENT = /<(?:title|script|style|textarea)\b[^<>]*\/>/gi;

@@ -99,7 +99,7 @@ const FORMATS: readonly Omit<Format, 'isolated'>[] = [
     name: 'msg',
     mimeTypes: ['application/vnd.ms-outlook'],
     extensions: ['msg'],
-    load: async () => (await import('./binary/msg.js')).parseMsg,
+    load: async () => (await import('../mail/msg.js')).parseMsg,
   },
 ];
 

@@ -1,5 +1,5 @@
-import { UnpackBudget } from '../unpack-budget.js';
-import { openZip } from '../zip-reader.js';
+import { UnpackBudget } from '../archives/unpack-budget.js';
+import { openZip } from '../archives/zip-reader.js';
 import { CompoundFile, isCompoundFile } from './binary/compound-file.js';
 import { OFFICE_FORMATS } from './formats.js';
 

@@ -1,6 +1,6 @@
 import type { Extraction } from '../document.js';
 import { toAttributes, toTime } from '../properties.js';
-import { walkXml } from './xml.js';
+import { walkXml } from '../xml/walk.js';
 
 export type Metadata = Pick<Extraction, 'title' | 'description' | 'modified' | 'attributes'>;
 

@@ -1,8 +1,8 @@
 import { decodeText } from '../decode.js';
-import { walkXml, type XmlVisitor } from '../office/xml.js';
 import type { Parser } from '../parser.js';
 import { toAttributes, toLanguage, toTime } from '../properties.js';
 import { TextBuilder } from '../text-builder.js';
+import { walkXml, type XmlVisitor } from '../xml/walk.js';
 
 const BLOCKS = new Set(['p', 'v', 'subtitle', 'text-author', 'td', 'th', 'date']);
 const NAME_PARTS = new Set(['first-name', 'middle-name', 'last-name', 'nickname']);

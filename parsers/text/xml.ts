@@ -1,9 +1,9 @@
 import { decodeText } from '../decode.js';
 import { extractHtml } from '../html/extract.js';
-import { walkXml, type XmlAttributes, type XmlVisitor } from '../office/xml.js';
 import type { Parser } from '../parser.js';
 import type { ParseLimits } from '../settings.js';
 import { TextBuilder } from '../text-builder.js';
+import { walkXml, type XmlAttributes, type XmlVisitor } from '../xml/walk.js';
 
 /** Nothing says which elements of an unknown vocabulary are inline, but these names nearly always are. */
 const INLINE = new Set(['b', 'i', 'u', 'em', 'strong', 'emphasis', 'span', 'sub', 'sup', 'font']);

@@ -1,6 +1,6 @@
-import { isUtf8 } from 'node:buffer';
 import { parse } from 'node:querystring';
 import { z } from 'zod';
+import { decodeUtf8OrLegacy } from '../core/legacy-text.js';
 import { unescapeBytes } from '../core/url.js';
 import { invalidParameter } from './errors.js';
 
@@ -8,7 +8,7 @@ import { invalidParameter } from './errors.js';
 function decodeValue(value: string): string {
   if (!value.includes('%')) return value;
   const bytes = unescapeBytes(Buffer.from(value).toString('latin1'));
-  return isUtf8(bytes) ? bytes.toString() : new TextDecoder('windows-1251').decode(bytes);
+  return decodeUtf8OrLegacy(bytes);
 }
 
 export function parseQueryString(query: string): Record<string, unknown> {

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { decodeUtf8OrLegacy } from '../../../src/core/legacy-text.js';
 import { escapeBytes } from '../../../src/core/url.js';
 
 /** RFC 9309 asks for at least 500 KiB. */
@@ -42,7 +43,7 @@ function toUtf8(bytes: Buffer, report: Report): Buffer {
 
 function decodeLine(bytes: Buffer, line: number, report: Report): TextLine {
   const isLegacy = !isUtf8(bytes);
-  const decoded = isLegacy ? new TextDecoder('windows-1251').decode(bytes) : bytes.toString();
+  const decoded = decodeUtf8OrLegacy(bytes);
   const text = decoded.replace(NO_BREAK_SPACE, ' ');
   const isComment = text.trimStart().startsWith('#');
   if (text !== decoded && !isComment) report(line, 'a no-break space is read as a space');

@@ -1,5 +1,5 @@
 import { decodeBuffer } from 'encoding-sniffer';
-import { Parser } from 'htmlparser2';
+import { walkXml, type XmlAttributes } from '../../../parsers/xml/walk.js';
 
 export interface SitemapEntry {
   /** As written. */
@@ -19,7 +19,7 @@ const ENTRIES = new Set(['url', 'sitemap', 'item', 'entry']);
 const ROOTS = new Set(['urlset', 'sitemapindex', 'rss', 'feed']);
 const LOCATIONS = new Set(['loc', 'link']);
 const DATES = new Set(['lastmod', 'pubdate', 'updated', 'modified']);
-/** The parser slows down with the depth of nesting, and no sitemap comes near this. */
+/** No sitemap comes near this depth of nesting, so reading stops there. */
 const MAX_DEPTH = 64;
 
 /** Reads a sitemap, an index of sitemaps, a feed or a plain list of URLs. Undefined for anything else. */
@@ -38,25 +38,23 @@ class XmlReader {
   private depth = 0;
   private entry?: { name: string; depth: number; location?: string; lastmod?: number };
   private text = '';
-  private readonly parser: Parser = new Parser(
-    {
-      onopentag: (name, attributes) => this.open(name, attributes),
-      onclosetag: (name, isImplied) => this.close(name, isImplied),
-      ontext: (text) => {
-        this.text += text;
-      },
-    },
-    { xmlMode: true, lowerCaseTags: true },
-  );
 
   read(xml: string): Sitemap | undefined {
-    this.parser.end(xml);
+    walkXml(Buffer.from(xml), {
+      keepsPrefixes: true,
+      open: (name, attributes) => this.open(name.toLowerCase(), attributes),
+      close: (name, isImplied) => this.close(name.toLowerCase(), isImplied),
+      text: (text) => {
+        this.text += text;
+      },
+      isDone: () => this.depth > MAX_DEPTH,
+    });
     return this.sitemap;
   }
 
-  private open(fullName: string, { href, rel = 'alternate' }: Record<string, string>): void {
+  private open(fullName: string, { href, rel = 'alternate' }: XmlAttributes): void {
     this.text = '';
-    if (++this.depth > MAX_DEPTH) this.parser.pause();
+    this.depth++;
     if (this.depth === 1) this.prefix = fullName.slice(0, fullName.indexOf(':') + 1);
     const name = this.localName(fullName);
     if (this.depth === 1 && ROOTS.has(name)) this.sitemap ??= { pages: [], sitemaps: [] };

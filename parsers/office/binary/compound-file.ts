@@ -1,6 +1,6 @@
 import CFB from 'cfb';
 import { UnreadableError } from '../../document.js';
-import { corrupt, encrypted } from '../failures.js';
+import { corrupt, encrypted } from '../../failures.js';
 
 const SIGNATURE = Buffer.from('d0cf11e0a1b11ae1', 'hex');
 const STREAM = 2;

@@ -1,7 +1,8 @@
 // Where a Word 6, 95 or 97-2003 file keeps its text. Names in brackets are those of [MS-DOC].
+
+import { codePageOfLocale, UTF16, WESTERN } from '../../code-pages.js';
 import { UnreadableError } from '../../document.js';
-import { codePageOfLocale, UTF16, WESTERN } from '../code-pages.js';
-import { corrupt, encrypted } from '../failures.js';
+import { corrupt, encrypted } from '../../failures.js';
 import type { CompoundFile } from './compound-file.js';
 
 /** Offsets in the header (Fib) that all versions share. */

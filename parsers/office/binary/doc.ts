@@ -1,6 +1,6 @@
+import { decodeCodePage, restoreCyrillic, UTF16 } from '../../code-pages.js';
 import type { Parser } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
-import { decodeCodePage, restoreCyrillic, UTF16 } from '../code-pages.js';
 import { WordFields } from '../word-fields.js';
 import { CompoundFile, readingStreams } from './compound-file.js';
 import { WordFile } from './doc-file.js';

@@ -1,6 +1,6 @@
 // The record tree of a PowerPoint 97-2003 file, as [MS-PPT] describes it.
 import { UnreadableError } from '../../document.js';
-import { checkNesting, corrupt, encrypted } from '../failures.js';
+import { checkNesting, corrupt, encrypted } from '../../failures.js';
 import type { CompoundFile } from './compound-file.js';
 
 const HEADER_BYTES = 8;

@@ -1,5 +1,5 @@
 // The properties of a DOC, XLS or PPT file, as [MS-OLEPS] lays them out.
-import { decodeCodePage, UTF16, WESTERN } from '../code-pages.js';
+import { decodeCodePage, UTF16, WESTERN } from '../../code-pages.js';
 import { type Metadata, toMetadata } from '../metadata.js';
 import type { CompoundFile } from './compound-file.js';
 

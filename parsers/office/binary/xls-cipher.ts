@@ -1,7 +1,7 @@
 // When only a workbook's structure is protected, Excel encrypts it with a published password and
 // opens it without asking. The two RC4 schemes are those of [MS-OFFCRYPTO] 2.3.5 and 2.3.6.
 import { createHash } from 'node:crypto';
-import { encrypted } from '../failures.js';
+import { encrypted } from '../../failures.js';
 import { RecordReader } from './xls-records.js';
 
 const DEFAULT_PASSWORD = Buffer.from('VelvetSweatshop', 'utf16le');

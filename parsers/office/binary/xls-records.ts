@@ -1,4 +1,4 @@
-import { corrupt } from '../failures.js';
+import { corrupt } from '../../failures.js';
 
 const HEADER_BYTES = 4;
 const CONTINUE = 0x3c;

@@ -1,9 +1,10 @@
 // Workbooks of Excel 2 to 2003, as [MS-XLS] describes the last of them.
+
+import { decodeCodePage, restoreCyrillic, UTF16, WESTERN } from '../../code-pages.js';
+import { corrupt } from '../../failures.js';
 import type { Parser } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
 import { CellFormats } from '../cell-formats.js';
-import { decodeCodePage, restoreCyrillic, UTF16, WESTERN } from '../code-pages.js';
-import { corrupt } from '../failures.js';
 import { SheetWriter } from '../sheet-writer.js';
 import { CompoundFile, isCompoundFile, readingStreams } from './compound-file.js';
 import { readSummary } from './summary.js';

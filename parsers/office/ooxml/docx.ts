@@ -1,9 +1,9 @@
 import type { Parser } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
+import { prefixed, walkXml, type XmlAttributes, type XmlVisitor } from '../../xml/walk.js';
 import { Paragraphs } from '../paragraphs.js';
 import { WordFields } from '../word-fields.js';
 import { isHeadingLevel, isHeadingStyleName } from '../word-styles.js';
-import { prefixed, walkXml, type XmlAttributes, type XmlVisitor } from '../xml.js';
 import { readFigures } from './drawing.js';
 import { OfficePackage } from './package.js';
 

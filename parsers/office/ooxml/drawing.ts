@@ -1,4 +1,4 @@
-import { walkXml, type XmlAttributes, type XmlVisitor } from '../xml.js';
+import { walkXml, type XmlAttributes, type XmlVisitor } from '../../xml/walk.js';
 import type { OfficePackage } from './package.js';
 
 export type BlockHandler = (text: string, isTitle: boolean) => void;

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
+import { openZip, type Zip } from '../../archives/zip-reader.js';
+import { corrupt } from '../../failures.js';
 import type { ParseContext } from '../../parser.js';
 import type { TextBuilder } from '../../text-builder.js';
-import { openZip, type Zip } from '../../zip-reader.js';
-import { corrupt } from '../failures.js';
+import { findElements } from '../../xml/walk.js';
 import { dublinCoreMetadata, type Metadata, readXmlFields } from '../metadata.js';
-import { findElements } from '../xml.js';
 
 export interface Relation {
   readonly id: string;

@@ -1,6 +1,6 @@
 import type { Parser } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
-import { findElements, prefixed } from '../xml.js';
+import { findElements, prefixed } from '../../xml/walk.js';
 import { type BlockHandler, readDrawing, readFigures } from './drawing.js';
 import { OfficePackage } from './package.js';
 

@@ -1,9 +1,9 @@
 import { UnreadableError } from '../../document.js';
 import type { Parser } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
+import { prefixed, walkXml, type XmlAttributes, type XmlVisitor } from '../../xml/walk.js';
 import { CellFormats } from '../cell-formats.js';
 import { SheetWriter } from '../sheet-writer.js';
-import { prefixed, walkXml, type XmlAttributes, type XmlVisitor } from '../xml.js';
 import { readDrawing, readFigures } from './drawing.js';
 import { OfficePackage } from './package.js';
 

@@ -1,7 +1,7 @@
 import type { TextBuilder } from '../../text-builder.js';
+import type { XmlAttributes, XmlVisitor } from '../../xml/walk.js';
 import { Paragraphs } from '../paragraphs.js';
 import { SheetWriter } from '../sheet-writer.js';
-import type { XmlAttributes, XmlVisitor } from '../xml.js';
 
 const UNSEEN = new Set([
   'text:tracked-changes',

@@ -1,10 +1,10 @@
+import { openZip, type Zip } from '../../archives/zip-reader.js';
 import type { Extraction } from '../../document.js';
+import { corrupt, encrypted } from '../../failures.js';
 import type { Parser } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
-import { openZip, type Zip } from '../../zip-reader.js';
-import { corrupt, encrypted } from '../failures.js';
+import { walkXml } from '../../xml/walk.js';
 import { dublinCoreMetadata, readXmlFields } from '../metadata.js';
-import { walkXml } from '../xml.js';
 import { ContentVisitor } from './content.js';
 
 const EMBEDDED_OBJECT = /^[^/]+\/content\.xml$/;

@@ -1,8 +1,8 @@
+import { restoreCyrillic } from '../../code-pages.js';
 import type { Extraction } from '../../document.js';
+import { corrupt, encrypted } from '../../failures.js';
 import type { ParseContext, Parser } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
-import { restoreCyrillic } from '../code-pages.js';
-import { corrupt, encrypted } from '../failures.js';
 import { listAttachments, readAnnotations, readMetadata } from './extras.js';
 import { groupParagraphs, type Paragraph } from './layout.js';
 import { readLines } from './lines.js';

@@ -1,4 +1,4 @@
-import { WESTERN } from '../code-pages.js';
+import { WESTERN } from '../../code-pages.js';
 import { type Metadata, toMetadata } from '../metadata.js';
 import { isHeadingLevel, isHeadingStyleName } from '../word-styles.js';
 import { DOCUMENT_CODE_PAGES, FONT_CODE_PAGES } from './vocabulary.js';

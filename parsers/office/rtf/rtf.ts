@@ -1,8 +1,8 @@
+import { decodeCodePage, restoreCyrillic } from '../../code-pages.js';
 import type { Extraction } from '../../document.js';
+import { checkNesting, corrupt } from '../../failures.js';
 import type { ParseContext } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
-import { decodeCodePage, restoreCyrillic } from '../code-pages.js';
-import { checkNesting, corrupt } from '../failures.js';
 import { Paragraphs } from '../paragraphs.js';
 import { isHeadingLevel } from '../word-styles.js';
 import { RtfHeader } from './header.js';

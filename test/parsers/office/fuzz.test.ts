@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { unzipSync } from 'fflate';
 import { expect, test } from 'vitest';
-import { walkXml } from '../../../parsers/office/xml.js';
 import { ParseJob } from '../../../parsers/parse-job.js';
 import { FormatRegistry } from '../../../parsers/registry.js';
+import { walkXml } from '../../../parsers/xml/walk.js';
 import { DEFAULT_LIMITS } from '../../../src/core/limits.js';
 import { expectWellFormed } from '../support.js';
 import { compoundFile, docx, fixture, run, streamsOf, zip } from './samples.js';

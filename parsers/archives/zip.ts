@@ -1,7 +1,7 @@
 import { gunzipSync } from 'node:zlib';
-import { UnreadableError } from './document.js';
-import type { EmbedResult, Parser } from './parser.js';
-import { TextBuilder } from './text-builder.js';
+import { UnreadableError } from '../document.js';
+import type { EmbedResult, Parser } from '../parser.js';
+import { TextBuilder } from '../text-builder.js';
 import { openZip } from './zip-reader.js';
 
 /** What macOS, editors and version control leave beside the real files. */

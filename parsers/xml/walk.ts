@@ -1,6 +1,6 @@
 import { decodeText } from '../decode.js';
-import { checkNesting } from './failures.js';
-import { XmlScanner } from './xml-scanner.js';
+import { checkNesting } from '../failures.js';
+import { XmlScanner } from './scanner.js';
 
 const NO_ATTRIBUTES = {};
 
@@ -16,7 +16,8 @@ export interface XmlVisitor {
   open?(name: string, attributes: XmlAttributes): void;
   /** May come in several pieces. */
   text?(text: string): void;
-  close?(name: string): void;
+  /** `isImplied` if it has no end tag of its own, as where a file is cut short. */
+  close?(name: string, isImplied: boolean): void;
   /** So that a huge part is not read to its end for nothing. */
   isDone?(): boolean;
 }
@@ -37,10 +38,10 @@ export function walkXml(bytes: Buffer, visitor: XmlVisitor): void {
     else visitor.open?.(name, withAttributes?.has(name) === false ? NO_ATTRIBUTES : scanner.attributes());
   }
 
-  function closeDownTo(depth: number): void {
+  function closeDownTo(depth: number, hasEndTag: boolean): void {
     while (openNames.length > depth) {
       const name = openNames.pop() ?? '';
-      if (openNames.length < skippedAt) visitor.close?.(name);
+      if (openNames.length < skippedAt) visitor.close?.(name, !hasEndTag || openNames.length > depth);
       else if (openNames.length === skippedAt) skippedAt = Number.POSITIVE_INFINITY;
     }
   }
@@ -54,9 +55,9 @@ export function walkXml(bytes: Buffer, visitor: XmlVisitor): void {
     if (token !== 'end') open(name);
     if (token === 'start') continue;
     const depth = openNames.at(-1) === name ? openNames.length - 1 : openNames.lastIndexOf(name);
-    if (depth >= 0) closeDownTo(depth);
+    if (depth >= 0) closeDownTo(depth, true);
   }
-  closeDownTo(0);
+  closeDownTo(0, false);
 }
 
 /** The packages allow UTF-8, and UTF-16 with a byte-order mark. */

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { crc32, inflateRawSync } from 'node:zlib';
 import iconv from 'iconv-lite';
 import yauzl from 'yauzl';
-import { UnreadableError } from './document.js';
+import { UnreadableError } from '../document.js';
 import type { UnpackBudget } from './unpack-budget.js';
 
 const STORED = 0;

@@ -1,5 +1,5 @@
 import iconv from 'iconv-lite';
-import type { Extraction } from '../document.js';
+import type { Extraction } from './document.js';
 
 export const WESTERN = 1252;
 export const CYRILLIC = 1251;

@@ -1,4 +1,4 @@
-import { UnreadableError } from '../document.js';
+import { UnreadableError } from './document.js';
 
 /** Far above what office programs write: a table in a table adds three levels. */
 const MAX_NESTING = 1000;

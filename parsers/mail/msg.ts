@@ -1,15 +1,15 @@
 import { decompressRTF } from '@kenjiuno/decompressrtf';
 import msgreader, { type FieldsData } from '@kenjiuno/msgreader';
-import { decodeText } from '../../decode.js';
-import type { Extraction } from '../../document.js';
-import { extractHtml } from '../../html/extract.js';
-import type { ParseContext, Parser } from '../../parser.js';
-import { toAttributes, toTime } from '../../properties.js';
-import { TextBuilder } from '../../text-builder.js';
 import { codePageOfLocale, encodingOf, restoreCyrillic, WESTERN } from '../code-pages.js';
+import { decodeText } from '../decode.js';
+import type { Extraction } from '../document.js';
 import { corrupt } from '../failures.js';
-import { parseRtf } from '../rtf/rtf.js';
-import { CompoundFile, readingStreams } from './compound-file.js';
+import { extractHtml } from '../html/extract.js';
+import { CompoundFile, readingStreams } from '../office/binary/compound-file.js';
+import { parseRtf } from '../office/rtf/rtf.js';
+import type { ParseContext, Parser } from '../parser.js';
+import { toAttributes, toTime } from '../properties.js';
+import { TextBuilder } from '../text-builder.js';
 
 const MsgReader = msgreader.default;
 

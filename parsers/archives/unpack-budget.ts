@@ -1,7 +1,7 @@
 import type { ZlibOptions } from 'node:zlib';
-import { codeOf } from '../src/core/errors.js';
-import { describeSize } from './bytes.js';
-import { UnreadableError } from './document.js';
+import { codeOf } from '../../src/core/errors.js';
+import { describeSize } from '../bytes.js';
+import { UnreadableError } from '../document.js';
 
 type Inflate = (packed: Uint8Array, options: ZlibOptions) => Buffer;
 

@@ -1,10 +1,10 @@
 import PostalMime, { type Address, type Email } from 'postal-mime';
-import { decodeText } from './decode.js';
-import { UnreadableError } from './document.js';
-import { extractHtml } from './html/extract.js';
-import type { ParseContext, Parser } from './parser.js';
-import { toAttributes, toTime } from './properties.js';
-import { TextBuilder } from './text-builder.js';
+import { decodeText } from '../decode.js';
+import { UnreadableError } from '../document.js';
+import { extractHtml } from '../html/extract.js';
+import type { ParseContext, Parser } from '../parser.js';
+import { toAttributes, toTime } from '../properties.js';
+import { TextBuilder } from '../text-builder.js';
 
 const ENCRYPTED_TYPE = /^\s*(?:multipart\/encrypted|application\/(?:x-)?pkcs7-mime.*enveloped-data)/is;
 /** A whole word of accented letters, or control characters: no Western text has them. */
