@@ -2,6 +2,7 @@
 
 import type { Config } from '../config/config.js';
 import type { IndexOptions, IndexReport } from '../indexers/report.js';
+import type { HiddenEntry } from './engine/hidden.js';
 import type { ListenOptions, RunningServer } from './http/server.js';
 
 export type { Area, Config } from '../config/config.js';
@@ -13,6 +14,7 @@ export {
   type RobotsPolicy,
   type RobotsVerdict,
 } from '../indexers/web/robots/policy.js';
+export type { Identity } from './core/acl.js';
 export { type ErrorKind, YserverError } from './core/errors.js';
 export type { ListenOptions, RunningServer } from './http/server.js';
 export { openSearcher } from './search/searcher.js';
@@ -26,6 +28,7 @@ export type {
   Snippet,
   Suggestion,
 } from './search/types.js';
+export type { HiddenEntry };
 
 /** Brings the index up to date, as `yserver index` does. A program that only searches never loads the indexer. */
 export async function runIndex(config: Config, options?: IndexOptions): Promise<IndexReport> {
@@ -37,4 +40,21 @@ export async function runIndex(config: Config, options?: IndexOptions): Promise<
 export async function startServer(config: Config, options?: ListenOptions): Promise<RunningServer> {
   const server = await import('./http/server.js');
   return server.startServer(config, options);
+}
+
+/** Takes documents, folders or prefixes out of every answer of every server, as `yserver hide` does. */
+export async function hide(config: Config, urlsOrPaths: string | readonly string[]): Promise<HiddenEntry[]> {
+  return (await import('../indexers/inspect/hide.js')).hide(config, [urlsOrPaths].flat());
+}
+
+/** Undoes `hide`. */
+export async function unhide(
+  config: Config,
+  urlsOrPaths: string | readonly string[],
+): Promise<HiddenEntry[]> {
+  return (await import('../indexers/inspect/hide.js')).unhide(config, [urlsOrPaths].flat());
+}
+
+export async function listHidden(config: Config): Promise<readonly HiddenEntry[]> {
+  return (await import('../indexers/inspect/hide.js')).listHidden(config);
 }

@@ -24,9 +24,21 @@ export function explain(config: Config, tables: Tables, urlOrPath: string): Expl
   const area = findArea(config, url);
   if (!area) return { url, ...OUTSIDE, searchable: false };
   const row = tables.urls.get(url);
-  if (row) return { ...fromRow(row), area: area.name };
+  if (row) return { ...fromRow(row), ...(row.searchable ? byNewExclude(area, url) : {}), area: area.name };
   const { state, reason, cause, rule } = explainUnseen(tables, area, url);
   return { url, state, reason, cause, rule, searchable: false, area: area.name };
+}
+
+/** A server obeys an `Exclude` at once, while the document leaves the index only at the next run. */
+function byNewExclude(area: Area, url: string): Partial<Explanation> {
+  const { cause, reason, rule } = new AreaRules(area).forbidIndexing(url) ?? {};
+  if (cause !== 'excluded') return {};
+  return {
+    cause,
+    rule,
+    searchable: false,
+    reason: `${reason}, so no search finds it; the next run removes it`,
+  };
 }
 
 function fromRow(row: UrlRow): Explanation {

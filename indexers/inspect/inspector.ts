@@ -4,6 +4,7 @@ import { Database, explainSqliteError, IN_MEMORY } from '../../src/catalog/datab
 import { SCHEMA } from '../../src/catalog/schema.js';
 import { type Tables, tablesOf } from '../../src/catalog/tables.js';
 import { URL_STATES, type UrlState } from '../../src/catalog/url-row.js';
+import { coveredBeginnings } from '../../src/core/url-prefix.js';
 import { findBrokenLinks } from '../links/broken-links.js';
 import type { CauseCount } from '../report.js';
 import { explain } from './explain.js';
@@ -24,6 +25,7 @@ export function openInspector(config: Config): Inspector {
   };
   return {
     explain: (urlOrPath) => read(() => explain(config, tables, urlOrPath)),
+    hasDocumentsAt: (prefix) => read(() => hasDocumentsAt(tables, prefix)),
     areas: () => read(() => config.areas.map((area) => statusOf(tables, area))),
     causes: (examplesEach = DEFAULT_EXAMPLES) => read(() => causesOf(tables, examplesEach)),
     brokenLinks: (limit = DEFAULT_BROKEN_LINKS) => read(() => findBrokenLinks(tables, limit)),
@@ -43,6 +45,11 @@ function emptyCatalog(): Database {
   const database = new Database(IN_MEMORY);
   database.exec(SCHEMA);
   return database;
+}
+
+function hasDocumentsAt({ urls }: Tables, prefix: string): boolean {
+  const isUnder = (beginning: string) => urls.hasSearchableUnder(beginning);
+  return urls.get(prefix)?.searchable === 1 || coveredBeginnings(prefix).some(isUnder);
 }
 
 function statusOf(tables: Tables, { name, prefix }: Area): AreaStatus {

@@ -10,6 +10,8 @@ export interface Explanation {
   readonly cause?: string;
   /** A search can find it, if only by its name or by an older copy. */
   readonly searchable: boolean;
+  /** Set when `yserver hide` has taken it down. */
+  readonly hidden?: true;
   readonly area?: string;
   readonly referrer?: string;
   /** The deciding rule, with its file and line. */
@@ -37,6 +39,8 @@ export interface Inspector {
   explain(urlOrPath: string): Explanation;
   /** In byte order. A document whose last check failed is both `indexed` and `failed`. */
   urls(state: UrlState): Iterable<string>;
+  /** Whether a document is indexed at this URL, or under it. */
+  hasDocumentsAt(prefix: string): boolean;
   areas(): AreaStatus[];
   /** Skips and failures by cause, the commonest first. */
   causes(examplesEach?: number): CauseCount[];

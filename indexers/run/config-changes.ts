@@ -1,9 +1,25 @@
-import { findArea } from '../../config/config.js';
+import { type Config, findArea } from '../../config/config.js';
+import { hasFileChanged } from '../../config/file-changes.js';
+import { tablesOf } from '../../src/catalog/tables.js';
 import { NO_VERDICT } from '../../src/catalog/url-row.js';
+import type { WritableCatalog } from '../../src/catalog/writable-catalog.js';
+import { YserverError } from '../../src/core/errors.js';
 import { digest } from '../digest.js';
 import type { Pass } from './pass.js';
 import type { Run } from './run.js';
 import { rulesOf } from './settings.js';
+
+/** Throws if a newer version of this config has written the index: the older one would undo its work. */
+export function claimIndex(config: Config, catalog: WritableCatalog): void {
+  const { notes } = tablesOf(catalog);
+  const lastEditedAt = Number(notes.get('configEditedAt') ?? 0);
+  if (config.editedAt < lastEditedAt && hasFileChanged(config)) {
+    const message = `${config.file} has changed since this process read it, and the index follows the newer one. Load it again.`;
+    throw new YserverError('failure', 'outdated-config', message);
+  }
+  if (config.editedAt === lastEditedAt) return;
+  catalog.quickTransaction(() => notes.set('configEditedAt', `${config.editedAt}`));
+}
 
 /** After the list of areas has changed, gives each URL to the area that now covers it. */
 export async function reassignUrls(run: Run): Promise<void> {

@@ -4,7 +4,9 @@ import { explainSqliteError } from '../../src/catalog/database.js';
 import { WritableCatalog } from '../../src/catalog/writable-catalog.js';
 import { YserverError } from '../../src/core/errors.js';
 import { openEngineWriter } from '../../src/engine/open.js';
+import { moveHiddenToCluster } from '../inspect/hide.js';
 import type { IndexOptions, IndexReport } from '../report.js';
+import { claimIndex } from './config-changes.js';
 import { dryEngine, withCatalogCopy } from './dry-run.js';
 import { Run } from './run.js';
 import { passOver } from './stages.js';
@@ -37,6 +39,8 @@ export function indexAreas(
   const indexInto = async (folder: string) => {
     const catalog = WritableCatalog.open(folder, { repair: options.full });
     try {
+      claimIndex(config, catalog);
+      if (config.openSearch && !options.dryRun) await moveHiddenToCluster(config);
       return await withEngine(config, areas, options, catalog);
     } catch (error) {
       throw explainSqliteError(error, catalog.file);

@@ -9,6 +9,7 @@ import { makePrivateFolder } from '../../src/catalog/writable-catalog.js';
 import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
 import { copySegments } from '../../src/engine/embedded/maintenance.js';
 import { syncPath } from '../../src/engine/embedded/storage/file-writer.js';
+import { copyHidden } from '../inspect/hide.js';
 
 const STAGING_FOLDER = 'unfinished-backup';
 /** An indexer may merge a segment away between the copy of the catalog and that of its segments. */
@@ -20,12 +21,12 @@ export interface Backup {
 }
 
 /** Copies one whole commit into a new or empty folder, which can then serve as an `IndexDir`. */
-export async function backUp({ indexDir }: Config, target: string): Promise<Backup> {
+export async function backUp(config: Config, target: string): Promise<Backup> {
   const folder = resolve(target);
-  const catalog = openCatalog(indexDir);
+  const catalog = openCatalog(config.indexDir);
   try {
     prepareFolder(folder);
-    return { folder, documents: await copyInto(catalog, folder) };
+    return { folder, documents: await copyInto(config, catalog, folder) };
   } catch (error) {
     throw backupFailure(error, catalog, folder);
   } finally {
@@ -41,12 +42,13 @@ function prepareFolder(folder: string): void {
 }
 
 /** The catalog takes its place last, so a backup that is cut short is never taken for an index. */
-async function copyInto(catalog: Catalog, folder: string): Promise<number> {
+async function copyInto(config: Config, catalog: Catalog, folder: string): Promise<number> {
   const staging = join(folder, STAGING_FOLDER);
   for (let attempt = 1; ; attempt++) {
     mkdirSync(staging, { mode: OWNER_ONLY_FOLDER });
     try {
       const documents = await copyCommit(catalog, staging);
+      await copyHidden(config, staging);
       const names = readdirSync(staging).filter((name) => name !== CATALOG_FILE);
       for (const name of [...names, CATALOG_FILE]) renameSync(join(staging, name), join(folder, name));
       syncPath(folder);

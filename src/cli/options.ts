@@ -30,6 +30,11 @@ export interface SearchOptions extends CommonOptions {
   readonly explain: boolean;
 }
 
+export interface HideOptions extends CommonOptions {
+  readonly undo: boolean;
+  readonly list: boolean;
+}
+
 export interface UrlsOptions extends CommonOptions {
   readonly state: UrlState;
 }

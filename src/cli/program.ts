@@ -136,6 +136,17 @@ function addInspectionCommands(program: Command): void {
 }
 
 function addUpkeepCommands(program: Command): void {
+  addCommand(program, 'hide [url-or-path...]', 'take documents or folders out of every answer at once', [
+    'hide /srv/share/salaries.xlsx https://wiki.example.com/drafts/',
+    'hide --undo /srv/share/salaries.xlsx',
+    'hide --list',
+  ])
+    .option('--undo', 'show them again', false)
+    .addOption(new Option('--list', 'list what is hidden').default(false).conflicts('undo'))
+    .action(async (targets, _, command) =>
+      (await import('./commands/hide.js')).run(targets, command.optsWithGlobals()),
+    );
+
   addCommand(program, 'check', 'validate the config and every checksum of the index', ['check']).action(
     async (_, command) => (await import('./commands/check.js')).run(command.optsWithGlobals()),
   );

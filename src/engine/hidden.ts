@@ -31,15 +31,19 @@ export function entriesOf(changes: readonly HiddenChange[]): readonly HiddenEntr
   return [...entries.values()];
 }
 
-/** All the prefixes that an entry hides under these areas: a folder may have several addresses. */
-export function prefixesOf(entry: HiddenEntry, areas: readonly Pick<Area, 'prefix' | 'folder'>[]): string[] {
+/** All the prefixes that an entry hides: a folder may have several addresses, and so may the areas inside it. */
+export function prefixesOf(
+  entry: HiddenEntry,
+  areas: readonly Pick<Area, 'prefix' | 'folder'>[],
+  { withInner = true } = {},
+): string[] {
   const { url, file } = entry;
   if (file === undefined) return [url];
   const addresses = areas.flatMap(({ prefix, folder }) => {
     if (folder === undefined) return [];
     const onDisk = prefixOfFolder(folder);
     if (file.startsWith(onDisk)) return prefix + file.slice(onDisk.length);
-    return prefixCovers(file, onDisk) ? prefix : [];
+    return withInner && prefixCovers(file, onDisk) ? prefix : [];
   });
   return [url, file, ...addresses];
 }

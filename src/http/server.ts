@@ -50,6 +50,17 @@ async function checkIndex({
   }
 }
 
+async function logAccessWarnings({ setup: { config }, log }: Services): Promise<void> {
+  try {
+    const { findAccessWarnings } = await import('../../indexers/inspect/warnings.js');
+    for (const detail of await findAccessWarnings(config)) {
+      log.warn({ detail }, 'Access needs attention');
+    }
+  } catch (error) {
+    log.warn({ detail: messageOf(error) }, 'Access could not be checked');
+  }
+}
+
 async function listen(app: FastifyInstance, host: string, port: number): Promise<string> {
   await app.listen({ host, port }).catch((error) => {
     const cause =
@@ -84,6 +95,7 @@ export async function startServer(config: Config, options: ListenOptions = {}): 
     () => indexing.start({ by: 'schedule' }),
   );
   void searcher.warmUp();
+  void logAccessWarnings(services);
 
   return {
     url,
@@ -101,6 +113,7 @@ export async function startServer(config: Config, options: ListenOptions = {}): 
       searcher.useConfig(next.config);
       services.setup = next;
       log.level = changed.server.logLevel;
+      void logAccessWarnings(services);
     },
 
     async close() {

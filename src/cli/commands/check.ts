@@ -1,5 +1,6 @@
 import type { Config } from '../../../config/config.js';
 import { loadConfig } from '../../../config/load.js';
+import { findAccessWarnings } from '../../../indexers/inspect/warnings.js';
 import { checkIndex, checkParsers, type IndexCheck } from '../../../indexers/upkeep/check.js';
 import { noIndex } from '../../catalog/catalog.js';
 import type { CommonOptions } from '../options.js';
@@ -8,12 +9,15 @@ import { log, print, printJson } from '../output.js';
 export async function run(options: CommonOptions): Promise<void> {
   const config = await loadConfig(options.config);
   await checkParsers(config);
+  const warnings = await findAccessWarnings(config);
+  for (const warning of warnings) log(`Warning: ${warning}`);
   const index = checkIndex(config);
   const problems = index?.problems ?? [];
   for (const problem of problems) log(problem);
   if (problems.length > 0) process.exitCode = 1;
 
-  if (options.json) printJson({ ok: problems.length === 0, problems, documents: index?.documents ?? null });
+  if (options.json)
+    printJson({ ok: problems.length === 0, problems, warnings, documents: index?.documents ?? null });
   else print(`${config.file} is valid.\n${describe(config, index)}`);
 }
 

@@ -1,6 +1,7 @@
 import { loadConfig } from '../../../config/load.js';
 import { openInspector } from '../../../indexers/inspect/inspector.js';
 import type { Explanation } from '../../../indexers/inspect/types.js';
+import { withVisibility } from '../../../indexers/inspect/visibility.js';
 import { readableUrl } from '../../core/url.js';
 import type { CommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
@@ -23,9 +24,10 @@ const URL_FIELDS: readonly (keyof Explanation)[] = ['url', 'target', 'referrer']
 const LABEL_WIDTH = 13;
 
 export async function run(urlOrPath: string, options: CommonOptions): Promise<void> {
-  const inspector = openInspector(await loadConfig(options.config));
+  const config = await loadConfig(options.config);
+  const inspector = openInspector(config);
   try {
-    const explanation = inspector.explain(urlOrPath);
+    const explanation = await withVisibility(config, inspector.explain(urlOrPath));
     if (options.json) printJson(explanation);
     else printFields(explanation);
   } finally {

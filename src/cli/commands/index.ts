@@ -1,8 +1,10 @@
+import { accessWarnings } from '../../../config/access-warnings.js';
 import type { Config } from '../../../config/config.js';
 import { loadConfig } from '../../../config/load.js';
 import type { Change, Counts, IndexReport, IndexOptions as RunOptions } from '../../../indexers/report.js';
 import { runIndex } from '../../../indexers/run/run-index.js';
 import { noCounts, sumOf } from '../../../indexers/run/tally.js';
+import { messageOf } from '../../core/errors.js';
 import { openProgressDisplay, type ProgressDisplay } from '../index-progress.js';
 import { describeCounts, describeDetails, describeProblems } from '../index-summary.js';
 import type { IndexOptions } from '../options.js';
@@ -16,6 +18,7 @@ type Settings = RunOptions & { readonly signal: AbortSignal };
 
 export async function run(options: IndexOptions): Promise<void> {
   const config = await loadConfig(options.config);
+  for (const warning of accessWarnings(config)) log(`Warning: ${warning}`);
   tuneV8ForIndexing();
   const display = await openProgressDisplay();
   const { area, full, confirmRemoval, dryRun, json } = options;
@@ -68,7 +71,9 @@ async function watch(
   const { watchIndex } = await import('../../../indexers/run/watch.js');
   let totals: Counts | undefined;
   let lastTroubles = '';
-  for await (const report of watchIndex(config, settings)) {
+  const onBadConfig = (error: unknown) =>
+    log(`${messageOf(error)}\nNothing is indexed until the config is mended.`);
+  for await (const report of watchIndex(config, { ...settings, onBadConfig })) {
     display.clear();
     const troubles = [report.failed, ...describeProblems(report)].join();
     const isNews = report.added + report.updated + report.removed > 0 || troubles !== lastTroubles;

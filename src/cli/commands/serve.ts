@@ -1,3 +1,4 @@
+import { followConfigFile } from '../../../config/file-changes.js';
 import { loadConfig } from '../../../config/load.js';
 import { messageOf } from '../../core/errors.js';
 import { type RunningServer, startServer } from '../../http/server.js';
@@ -28,7 +29,13 @@ export async function run({ config: file, host, port, json }: ServeOptions): Pro
   const config = await loadConfig(file);
   const server = await startServer(config, { host, port });
   const stopped = stopSignal();
-  process.on('SIGHUP', () => void reload(server, file));
+  // One after another, so that an older config never comes after a newer one.
+  let reloading = Promise.resolve();
+  const queueReload = () => {
+    reloading = reloading.then(() => reload(server, file));
+  };
+  process.on('SIGHUP', queueReload);
+  const stopFollowing = followConfigFile(config, queueReload);
 
   if (server.adminToken) {
     const base = config.server.publicUrl?.replace(/\/$/, '') ?? server.url;
@@ -39,5 +46,6 @@ export async function run({ config: file, host, port, json }: ServeOptions): Pro
   else print(`Listening on ${server.url}`);
 
   server.log.info({ signal: await stopped }, 'Stopping');
+  stopFollowing();
   await server.close();
 }

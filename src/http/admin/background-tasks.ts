@@ -12,12 +12,17 @@ async function inspect<Result>(config: Config, read: (inspector: Inspector) => R
   }
 }
 
+async function explain(config: Config, urlOrPath: string) {
+  const { withVisibility } = await import('../../../indexers/inspect/visibility.js');
+  return withVisibility(config, await inspect(config, (inspector) => inspector.explain(urlOrPath)));
+}
+
 const tasks = {
   saveQueries,
   reportQueries,
   closeQueries,
   areas: (config: Config) => inspect(config, (inspector) => inspector.areas()),
-  explain: (config: Config, url: string) => inspect(config, (inspector) => inspector.explain(url)),
+  explain,
   causes: (config: Config, examples: number) => inspect(config, (inspector) => inspector.causes(examples)),
   brokenLinks: (config: Config, limit: number) =>
     inspect(config, (inspector) => inspector.brokenLinks(limit)),

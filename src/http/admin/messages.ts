@@ -45,6 +45,10 @@ const en = {
   explain: 'Why is it in the index, or not?',
   explainLabel: 'A URL or a path on disk',
   explainButton: 'Explain',
+  hideButton: 'Hide',
+  unhideButton: 'Show again',
+  hidden: 'Hidden from everyone',
+  hiddenSince: 'Since',
   details: {
     area: 'Area',
     rule: 'Deciding rule',
@@ -122,6 +126,10 @@ const ru: typeof en = {
   explain: 'Почему адрес есть в индексе или его нет?',
   explainLabel: 'URL или путь на диске',
   explainButton: 'Объяснить',
+  hideButton: 'Скрыть',
+  unhideButton: 'Показывать снова',
+  hidden: 'Скрыто от всех',
+  hiddenSince: 'С какого времени',
   details: {
     area: 'Область',
     rule: 'Решающее правило',

@@ -1,4 +1,5 @@
 import type { FastifyReply } from 'fastify';
+import { listHidden } from '../../../indexers/inspect/hide.js';
 import type { AreaStatus } from '../../../indexers/inspect/types.js';
 import { readableUrl } from '../../core/url.js';
 import { Frame, sendPage } from '../pages/frame.js';
@@ -85,9 +86,11 @@ export async function sendAdminPage(reply: FastifyReply, services: Services, isI
   if (view === 'queries') {
     return sendPage(reply, frame, 'admin-queries', { ...common, ...(await queries(services, days)) });
   }
-  if (!isIndexer) return sendPage(reply, frame, 'admin-no-catalog', common);
+  // The page must open while the cluster is down, since it tells of the runs that failed.
+  const hidden = await listHidden(services.setup.config).catch(() => []);
+  if (!isIndexer) return sendPage(reply, frame, 'admin-no-catalog', { ...common, hidden });
   const data = view === 'overview' ? await overview(services, url) : await problems(services);
-  return sendPage(reply, frame, `admin-${view}`, { ...common, ...data });
+  return sendPage(reply, frame, `admin-${view}`, { ...common, ...data, hidden });
 }
 
 /** The part of the overview that changes during a run, or 204 once there is no run. */

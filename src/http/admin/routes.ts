@@ -4,11 +4,12 @@ import { z } from 'zod';
 import type { Config } from '../../../config/config.js';
 import { HttpError } from '../errors.js';
 import { Frame } from '../pages/frame.js';
-import { oneOf, readParameters } from '../parameters.js';
+import { oneOf, readParameters, singleValue } from '../parameters.js';
 import { FOR_ADMINS } from '../route-options.js';
 import type { Services } from '../services.js';
 
 const startForm = z.object({ mode: oneOf('changed', 'full', 'confirm-removal').default('changed') });
+const hideForm = z.object({ url: singleValue() });
 
 /** A server in front of OpenSearch has no catalog, unless it also indexes. */
 function isIndexer({ openSearch, schedule, indexDir }: Config): boolean {
@@ -44,6 +45,16 @@ export function addAdminRoutes(app: FastifyInstance, services: Services): void {
     });
     return backToOverview(reply);
   });
+
+  for (const action of ['hide', 'unhide'] as const) {
+    app.post(`/admin/${action}`, FOR_ADMINS, async (request, reply) => {
+      const { url } = readParameters(hideForm, request.body);
+      const actions = await import('../../../indexers/inspect/hide.js');
+      const [entry] = await actions[action](services.setup.config, [url]);
+      services.log.info({ by: request.visitor.name, action, url: entry.url }, 'Changed what is hidden');
+      return reply.redirect(`${new Frame(request, services.setup).link('admin')}#hidden`, 303);
+    });
+  }
 
   app.post('/admin/stop', FOR_ADMINS, (_, reply) => {
     void indexing.stop();

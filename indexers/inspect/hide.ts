@@ -1,0 +1,93 @@
+/** `yserver hide`: takes documents out of every answer at once, whatever runs meanwhile. */
+import { rmSync } from 'node:fs';
+import { type Config, findArea } from '../../config/config.js';
+import { YserverError } from '../../src/core/errors.js';
+import { readableUrl } from '../../src/core/url.js';
+import { prefixCovers } from '../../src/core/url-prefix.js';
+import { type HiddenEntry, type HiddenList, prefixesOf } from '../../src/engine/hidden.js';
+import { HiddenFile, openHiddenList } from '../../src/engine/hidden-list.js';
+import { diskPrefixOf } from '../files/paths.js';
+import { locate } from './locate.js';
+
+async function withList<Result>(
+  config: Config,
+  work: (list: HiddenList) => Promise<Result>,
+): Promise<Result> {
+  const list = await openHiddenList(config);
+  try {
+    return await work(list);
+  } finally {
+    await list.close();
+  }
+}
+
+/** What is hidden, the oldest first. */
+export function listHidden(config: Config): Promise<readonly HiddenEntry[]> {
+  return withList(config, (list) => list.read());
+}
+
+/** The entry that hides this URL, if there is one. */
+export function findHidden({ areas }: Config, entries: readonly HiddenEntry[], url: string) {
+  return entries.find((entry) => prefixesOf(entry, areas).some((prefix) => prefixCovers(prefix, url)));
+}
+
+function entryFor(config: Config, urlOrPath: string): HiddenEntry {
+  const url = locate(config, urlOrPath);
+  const area = findArea(config, url);
+  const onDisk = area?.folder ? diskPrefixOf(area) + url.slice(area.prefix.length) : url;
+  const entry = {
+    url,
+    file: onDisk.startsWith('file:') ? onDisk : undefined,
+    since: new Date().toISOString(),
+  };
+  if (area || config.areas.some(({ prefix }) => findHidden(config, [entry], prefix))) return entry;
+  const message = `${readableUrl(url)} is outside every area of the config. Nothing was hidden.`;
+  throw new YserverError('usage', 'outside-areas', message);
+}
+
+/** Hides each document, or all under each folder or prefix, from every server within two seconds. */
+export async function hide(config: Config, urlsOrPaths: readonly string[]): Promise<HiddenEntry[]> {
+  const entries = urlsOrPaths.map((urlOrPath) => entryFor(config, urlOrPath));
+  await withList(config, (list) => list.append(entries));
+  return entries;
+}
+
+function entriesNamed(config: Config, entries: readonly HiddenEntry[], urlOrPath: string): HiddenEntry[] {
+  const url = locate(config, urlOrPath);
+  // A folder that has gone since is no longer known to be one.
+  const withoutSlash = (address: string) => address.replace(/\/$/, '');
+  const named = entries.filter((entry) => {
+    return prefixesOf(entry, config.areas, { withInner: false })
+      .map(withoutSlash)
+      .includes(withoutSlash(url));
+  });
+  if (named.length > 0) return named;
+  const outer = findHidden(config, entries, url);
+  const problem = outer ? `is hidden with all of ${readableUrl(outer.url)}; undo that` : 'is not hidden';
+  throw new YserverError('usage', 'not-hidden', `${readableUrl(url)} ${problem}. Nothing was changed.`);
+}
+
+/** Undoes `hide` for exactly these, and gives the entries that are gone. */
+export function unhide(config: Config, urlsOrPaths: readonly string[]): Promise<HiddenEntry[]> {
+  return withList(config, async (list) => {
+    const entries = await list.read();
+    const undone = urlsOrPaths.flatMap((urlOrPath) => entriesNamed(config, entries, urlOrPath));
+    await list.append(undone.map(({ url }) => ({ undo: url })));
+    return undone;
+  });
+}
+
+/** A backup hides what its index hid. */
+export async function copyHidden(config: Config, folder: string): Promise<void> {
+  const entries = await listHidden(config);
+  if (entries.length > 0) await new HiddenFile(folder).append(entries);
+}
+
+/** After a move to OpenSearch, or a restore beside it, takes the folder's list to where servers read it. */
+export async function moveHiddenToCluster(config: Config): Promise<void> {
+  const local = new HiddenFile(config.indexDir);
+  const entries = config.openSearch ? await local.read() : [];
+  if (entries.length === 0) return;
+  await withList(config, (list) => list.append(entries));
+  rmSync(local.file);
+}
