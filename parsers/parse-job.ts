@@ -74,6 +74,7 @@ export class ParseJob {
       charset: request.charset ?? charsetOf(request.contentType),
       content: request.content ?? [],
       remove: request.remove ?? [],
+      layout: request.layout,
       limits: this.settings.limits,
       budget: this.budget,
       ocr: this.ocr,

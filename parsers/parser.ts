@@ -1,7 +1,7 @@
 import type { Place } from '../src/core/document.js';
 import type { UnpackBudget } from './archives/unpack-budget.js';
 import type { Extraction, UnreadableError } from './document.js';
-import type { ParseLimits } from './settings.js';
+import type { PageLayout, ParseLimits } from './settings.js';
 import type { TextBuilder } from './text-builder.js';
 
 /** An attachment, or a member of an archive. */
@@ -26,6 +26,7 @@ export interface ParseContext {
   /** The area's CSS selectors: the parts of a page to index, and the parts to leave out. */
   readonly content: readonly string[];
   readonly remove: readonly string[];
+  readonly layout?: PageLayout;
   readonly limits: ParseLimits;
   /** Shared by a document and all that is nested in it. */
   readonly budget: UnpackBudget;

@@ -60,10 +60,17 @@ export interface DocumentLabel {
   readonly contentType?: string;
 }
 
+/** Where a platform puts a page's content and its noise. Each selector is a tag, `#id` or `.class`, or a tag with one of those. */
+export interface PageLayout {
+  readonly content: readonly string[];
+  readonly remove: readonly string[];
+}
+
 export interface ParseRequest extends DocumentLabel {
   readonly bytes: Uint8Array;
   /** The area's `Charset`, `Content` and `Remove`. */
   readonly charset?: string;
   readonly content?: readonly string[];
   readonly remove?: readonly string[];
+  readonly layout?: PageLayout;
 }

@@ -1,4 +1,17 @@
-import { hashOf } from './characters.js';
+/** The elements that the extractor knows, looked up by a hash of their names. */
+
+export const LOWER_CASE_BIT = 0x20;
+const HASH_MASK = 0x3fff_ffff;
+const HASH_FACTOR = 131;
+
+/** A hash identifies a name in any letter case, with no string made of it. It starts from 0. */
+export function extendHash(hash: number, code: number): number {
+  return (Math.imul(hash, HASH_FACTOR) + (code | LOWER_CASE_BIT)) & HASH_MASK;
+}
+
+export function hashOf(name: string): number {
+  return [...name].reduce((hash, letter) => extendHash(hash, letter.charCodeAt(0)), 0);
+}
 
 /** How an element sits in the text around it. */
 export type Layout =
@@ -26,8 +39,8 @@ export interface Element {
 
 /** Any other element is inline, and of no interest. */
 const NAMES_BY_LAYOUT: Readonly<Record<Layout, string>> = {
-  inline: 'a area base link meta frame html noindex svg',
-  object: 'br img input embed button label select textarea text',
+  inline: 'a area base link meta frame html noindex svg span i b em strong small sup mat-icon param',
+  object: 'br img input embed button label select textarea text object',
   block: `address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
     figcaption figure footer form header hgroup hr legend li listing main marquee menu nav noframes
     noscript ol optgroup option p pre search section summary table tbody td tfoot th thead tr ul xmp`,
@@ -35,7 +48,7 @@ const NAMES_BY_LAYOUT: Readonly<Record<Layout, string>> = {
   hidden: 'script style title template iframe noembed datalist audio video metadata annotation rt rp',
 };
 
-const VOID = words('area base link meta frame br img input embed hr');
+const VOID = words('area base link meta frame br img input embed hr param');
 const RAW_TEXT = words('script style title textarea xmp');
 const HEADINGS = words(NAMES_BY_LAYOUT.heading);
 const CELLS = ['td', 'th'];

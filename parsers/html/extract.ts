@@ -1,39 +1,48 @@
 import { decodeHTML } from 'entities/decode';
 import type { Span } from '../../src/core/document.js';
 import type { Extraction } from '../document.js';
-import type { ParseLimits } from '../settings.js';
+import type { PageLayout, ParseLimits } from '../settings.js';
 import { TextBuilder } from '../text-builder.js';
-import { ATTRIBUTE, type TagAttributes } from './attributes.js';
-import { BoilerplateFinder, total } from './boilerplate.js';
-import { cutBlocks } from './cut.js';
+import { BoilerplateFinder, cutBlocks, total } from './boilerplate.js';
 import type { Element } from './elements.js';
 import { PageHead } from './head.js';
 import { landmarkOf } from './landmarks.js';
 import { LinkCollector } from './links.js';
 import { looksLikeLoginForm } from './login-form.js';
-import { type Source, toSource } from './source.js';
+import { ATTRIBUTE, type Source, type TagAttributes, toSource } from './scanner.js';
+import { superscriptJoins, type Treatment, type TreatmentListener, Treatments } from './treatments.js';
 import { type HtmlVisitor, walkHtml } from './walk.js';
 
 /** The whole text of a link that generators put after each heading. */
 const PERMALINK_SIGN = /^(?:¶|#|§|🔗|&para;|[\uE000-\uF8FF])$/u;
 const NOINDEX_COMMENT = /^\s*(\/?)noindex\s*$/i;
+/** Editors fill `alt` with the name of the file, and listings with the kind of their icon. */
+const MEANINGLESS_ALT =
+  /\.(?:png|jpe?g|gif|svg|webp|bmp)$|^\[.{0,12}\]$|^(?:image|picture|icon|logo|spacer)?$/i;
+const OPENING_SIGN = /[([«„"'/-]$/;
+const WORD_CHARACTER = /[\p{L}\p{N}]/u;
+/** Enough of the text before a superscript to tell a unit from a word. */
+const SUPERSCRIPT_CONTEXT = 3;
 
 export interface HtmlOptions {
   /** Leave out menus, footers and cookie banners, as for a page of a site. */
   readonly withoutBoilerplate?: boolean;
+  /** Where the page's platform puts its content and its noise. */
+  readonly layout?: PageLayout;
 }
 
 /** The one extractor for pages, mail bodies, book chapters and rendered Markdown. */
 export function extractHtml(html: string, limits: ParseLimits, options: HtmlOptions = {}): Extraction {
   const source = toSource(html);
-  const reader = new PageReader(source, limits);
+  const reader = new PageReader(source, limits, options.layout);
   walkHtml(source, reader);
   return reader.finish(options);
 }
 
-class PageReader implements HtmlVisitor {
+class PageReader implements HtmlVisitor, TreatmentListener {
   private readonly builder: TextBuilder;
   private readonly links: LinkCollector;
+  private readonly treatments: Treatments;
   private readonly head = new PageHead();
   private readonly boilerplate = new BoilerplateFinder(() => ({
     text: this.builder.length,
@@ -44,10 +53,23 @@ class PageReader implements HtmlVisitor {
 
   // How many elements of each kind are open.
   private hidden = 0;
+  private dropped = 0;
+  private content = 0;
   private noindex = 0;
   private noscript = 0;
   private preformatted = 0;
   private svg = 0;
+
+  /** The stretches of the text that lie before the layout's content, and between its parts. */
+  private readonly outsideContent: Span[] = [];
+  private contentEnd = 0;
+
+  /** What the next text follows, where that decides whether it goes on with the last word. */
+  private boundary: 'marker' | 'superscript' | undefined;
+  private lastTextStart = 0;
+  private lastTextEnd = 0;
+  /** Where the link leads that has just ended, with no text after it yet. */
+  private endedHref: string | undefined;
 
   private isInTitle = false;
   /** Where the open heading began, until its first block ends. */
@@ -60,7 +82,9 @@ class PageReader implements HtmlVisitor {
   constructor(
     private readonly source: Source,
     limits: ParseLimits,
+    layout?: PageLayout,
   ) {
+    this.treatments = new Treatments(this, layout);
     this.builder = new TextBuilder(limits.textLength);
     this.links = new LinkCollector(this.builder, limits.linksPerPage);
   }
@@ -79,7 +103,11 @@ class PageReader implements HtmlVisitor {
     } else if (element.layout === 'object') {
       this.builder.endWord();
     }
+    this.treatments.open(element, attributes, depth);
     this.openByName(element.name, attributes);
+    if (attributes.isEmpty) return;
+    this.links.addPointer(element.name, attributes);
+    if (attributes.get(ATTRIBUTE.role) === 'img') this.addAlternative(attributes.get(ATTRIBUTE.ariaLabel));
   }
 
   close(element: Element, depth: number, hasEndTag: boolean): void {
@@ -94,12 +122,34 @@ class PageReader implements HtmlVisitor {
       this.builder.endWord();
     }
     this.closeByName(element.name);
+    this.treatments.close(element, depth);
+  }
+
+  startTreatment(treatment: Treatment): void {
+    this.boundary = 'marker';
+    if (treatment === 'drop') this.dropped++;
+    if (treatment !== 'content' || this.content++ > 0) return;
+    this.builder.endBlock();
+    this.outsideContent.push([this.contentEnd, this.builder.length]);
+  }
+
+  endTreatment(treatment: Treatment): void {
+    this.boundary = 'marker';
+    if (treatment === 'drop') this.dropped--;
+    if (treatment !== 'content' || --this.content > 0) return;
+    this.builder.endBlock();
+    this.contentEnd = this.builder.length;
   }
 
   text(start: number, end: number): void {
     if (this.isInTitle) this.head.title += decodeHTML(this.slice(start, end));
-    if (this.hidden > 0 || this.noindex > 0) return;
+    if (this.isSilent) return;
     if (this.links.isInsidePageLink && PERMALINK_SIGN.test(this.slice(start, end))) return;
+    if (this.boundary && this.beginsNewWord(start, end)) this.builder.endWord();
+    this.boundary = undefined;
+    this.endedHref = undefined;
+    this.lastTextStart = start;
+    this.lastTextEnd = end;
     const hasEntity = this.hasEntity(start, end);
     if (!hasEntity && this.preformatted === 0) {
       this.builder.addUnits(this.source.units, start, end);
@@ -118,13 +168,16 @@ class PageReader implements HtmlVisitor {
   finish({ withoutBoilerplate }: HtmlOptions): Extraction {
     const whole = this.builder.finish();
     const boilerplate = withoutBoilerplate ? this.boilerplate.find() : [];
-    const cuts = boilerplate.map(({ before, after }): Span => [before.text, after.text]);
+    const hasLayout = this.outsideContent.length > 0;
+    const cuts: Span[] = hasLayout
+      ? [...this.outsideContent, [this.contentEnd, whole.text.length]]
+      : boilerplate.map(({ before, after }) => [before.text, after.text]);
     const rest = cuts.length > 0 ? cutBlocks(whole, cuts) : whole;
-    const content = rest.text === '' ? whole : rest;
+    const content = rest.text === '' && !hasLayout ? whole : rest;
     const head = this.head.finish(rest.text !== '');
     const asksPassword = this.seen.passwordFields > total(boilerplate, 'passwordFields');
     return {
-      wholeText: content === whole ? undefined : whole.text,
+      wholeText: content === whole || hasLayout ? undefined : whole.text,
       links: this.links.finish(whole.text),
       warnings: this.links.isFull ? ['its links past Limits.LinksPerPage were left out'] : [],
       isLoginForm: asksPassword && looksLikeLoginForm(head.title ?? '', content),
@@ -137,12 +190,19 @@ class PageReader implements HtmlVisitor {
     switch (name) {
       case 'a':
         this.links.start(attributes);
+        // Two links with nothing between them are set apart by their style.
+        if (this.endedHref !== undefined && this.endedHref !== this.links.href) this.boundary = 'marker';
+        break;
+      case 'sup':
+        this.boundary ??= 'superscript';
         break;
       case 'br':
         if (this.headingStart === undefined) this.builder.endLine();
         break;
       case 'img':
         this.links.addImage(attributes);
+        if (attributes.get(ATTRIBUTE.ariaHidden) !== 'true')
+          this.addAlternative(attributes.get(ATTRIBUTE.alt));
         break;
       case 'pre':
         this.preformatted++;
@@ -162,13 +222,6 @@ class PageReader implements HtmlVisitor {
       case 'title':
         this.isInTitle = this.svg === 0 && this.head.title === undefined;
         if (this.isInTitle) this.head.title = '';
-        break;
-      case 'area':
-        this.links.addEmpty(attributes, ATTRIBUTE.href);
-        break;
-      case 'frame':
-      case 'iframe':
-        this.links.addEmpty(attributes, ATTRIBUTE.src);
         break;
       case 'input':
         if (attributes.get(ATTRIBUTE.type)?.toLowerCase() === 'password') this.seen.passwordFields++;
@@ -191,7 +244,11 @@ class PageReader implements HtmlVisitor {
   private closeByName(name: string): void {
     switch (name) {
       case 'a':
+        this.endedHref = this.links.href;
         this.links.end();
+        break;
+      case 'sup':
+        this.boundary = 'marker';
         break;
       case 'pre':
         this.preformatted--;
@@ -209,6 +266,25 @@ class PageReader implements HtmlVisitor {
         this.countNoindex(-1);
         break;
     }
+  }
+
+  private get isSilent(): boolean {
+    return this.hidden > 0 || this.dropped > 0 || this.noindex > 0;
+  }
+
+  /** What a screen reader says in place of a picture. */
+  private addAlternative(text: string | undefined): void {
+    if (text === undefined || this.isSilent || MEANINGLESS_ALT.test(text.trim())) return;
+    this.builder.add(` ${text} `);
+  }
+
+  /** Punctuation beside a marker parts words by itself, and gets no space. */
+  private beginsNewWord(start: number, end: number): boolean {
+    const { lastTextStart, lastTextEnd } = this;
+    const before = this.slice(Math.max(lastTextStart, lastTextEnd - SUPERSCRIPT_CONTEXT), lastTextEnd);
+    const text = this.slice(start, end);
+    if (this.boundary === 'superscript' && superscriptJoins(before, text)) return false;
+    return !OPENING_SIGN.test(before) && WORD_CHARACTER.test(text[0] === '&' ? decodeHTML(text)[0] : text[0]);
   }
 
   private closeHeading({ name }: Element): void {

@@ -1,6 +1,6 @@
 import type { Extraction } from '../document.js';
 import { toAttributes, toLanguage, toTime } from '../properties.js';
-import { ATTRIBUTE, type TagAttributes } from './attributes.js';
+import { ATTRIBUTE, type TagAttributes } from './scanner.js';
 
 /** The most telling first. */
 const DATE_NAMES = [

@@ -1,6 +1,6 @@
 import { detach } from '../../src/core/text.js';
-import { ATTRIBUTE, type TagAttributes } from './attributes.js';
 import type { Element } from './elements.js';
+import { ATTRIBUTE, type TagAttributes } from './scanner.js';
 
 /** What an element's tag, role, class or id says that it is. */
 export type Landmark =

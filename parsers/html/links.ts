@@ -1,9 +1,25 @@
+import { unescape as decodeLeniently } from 'node:querystring';
 import type { Link } from '../document.js';
 import { type TextBuilder, tidy } from '../text-builder.js';
-import { ATTRIBUTE, type TagAttributes } from './attributes.js';
+import { ATTRIBUTE, type TagAttributes } from './scanner.js';
 
 /** Also bounds the harm of a link that is never closed. */
 const MAX_TEXT_LENGTH = 200;
+
+const DOCUMENT_PATH = String.raw`[^'"\s]+\.(?:html?|php|aspx?|pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|txt)(?:[?#][^'"\s]*)?`;
+/** A handler that does nothing but go to a fixed address, or hand a document's path to a function. */
+const SCRIPT_LINK = new RegExp(
+  String.raw`^\s*(?:javascript:\s*)?(?:(?:void|return)[\s(]+)?[\w.]{0,40}?` +
+    String.raw`(?:(?:location(?:\.href)?\s*=|\b(?:assign|replace|open)\s*\()\s*['"]([^'"]+)|\(\s*['"](${DOCUMENT_PATH}))` +
+    String.raw`['"]\s*(?:[;,)]|$)`,
+  'i',
+);
+/** Authors hide behind scripts what no robot is to do. */
+const MAY_CHANGE_SOMETHING = /del(?:ete|\b|_)|remov|drop|clear|reset|log-?(?:out|off)|confirm/i;
+const OPTION_LINK = new RegExp(`^(?:https?://|${DOCUMENT_PATH}$)`, 'i');
+const VIEWED_FILE = /[?&]file=((?:\/|%2f|http)[^&#]+)/i;
+const SIBLING_PAGE = /^(?:next|prev|previous|alternate)$/i;
+const MAX_VALUE_LENGTH = 2048;
 
 interface FoundLink {
   readonly href: string;
@@ -35,8 +51,15 @@ export class LinkCollector {
 
   start(attributes: TagAttributes): void {
     this.end();
-    this.current = this.add(attributes, ATTRIBUTE.href);
+    const href = attributes.get(ATTRIBUTE.href) ?? attributes.get(ATTRIBUTE.xlinkHref);
+    const isScript = href?.startsWith('javascript:');
+    this.current = this.add((isScript && scriptTarget(href)) || href, attributes);
     this.isInsidePageLink = this.current?.href[0] === '#';
+  }
+
+  /** Where the open link leads. */
+  get href(): string | undefined {
+    return this.current?.href;
   }
 
   end(): void {
@@ -53,10 +76,15 @@ export class LinkCollector {
     if (this.current) this.current.alt ||= attributes.get(ATTRIBUTE.alt);
   }
 
-  /** A frame, or an area of an image map. */
-  addEmpty(attributes: TagAttributes, source: number): void {
-    const link = this.add(attributes, source);
+  /** Takes what any other element points at: a frame, an embedded file, an item of a menu, a click. */
+  addPointer(name: string, attributes: TagAttributes): void {
+    const href = pointedAt(name, attributes) ?? clickTarget(attributes);
+    if (href === undefined) return;
+    const link = this.add(href, attributes);
     if (link) link.alt = attributes.get(ATTRIBUTE.alt);
+    // A viewer such as PDF.js is told its document in the query.
+    const viewed = VIEWED_FILE.exec(href)?.[1];
+    if (viewed) this.add(decodeLeniently(viewed), attributes);
   }
 
   /** `text` is the page's finished text. */
@@ -69,8 +97,7 @@ export class LinkCollector {
     });
   }
 
-  private add(attributes: TagAttributes, source: number): FoundLink | undefined {
-    const href = attributes.get(source);
+  private add(href: string | undefined, attributes: TagAttributes): FoundLink | undefined {
     if (href === undefined) return undefined;
     const rel = attributes.get(ATTRIBUTE.rel);
     const nofollow = rel !== undefined && /\bnofollow\b/i.test(rel);
@@ -81,4 +108,42 @@ export class LinkCollector {
     else this.isFull = true;
     return link;
   }
+}
+
+function pointedAt(name: string, attributes: TagAttributes): string | undefined {
+  switch (name) {
+    case 'area':
+      return attributes.get(ATTRIBUTE.href);
+    case 'frame':
+    case 'iframe':
+    case 'embed':
+      return attributes.get(ATTRIBUTE.src);
+    case 'object':
+      return attributes.get(ATTRIBUTE.data);
+    case 'param':
+    case 'option': {
+      const value = attributes.get(ATTRIBUTE.value) ?? '';
+      return value.length <= MAX_VALUE_LENGTH && OPTION_LINK.test(value) ? value : undefined;
+    }
+    case 'link': {
+      const isDocument = /html|pdf/.test(attributes.get(ATTRIBUTE.type) ?? 'html');
+      const isSibling = isDocument && SIBLING_PAGE.test(attributes.get(ATTRIBUTE.rel) ?? '');
+      return isSibling ? attributes.get(ATTRIBUTE.href) : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
+
+function clickTarget(attributes: TagAttributes): string | undefined {
+  const href = attributes.get(ATTRIBUTE.dataHref);
+  if (href === undefined) return scriptTarget(attributes.get(ATTRIBUTE.onclick));
+  return MAY_CHANGE_SOMETHING.test(href) ? undefined : href;
+}
+
+function scriptTarget(script: string | undefined): string | undefined {
+  if (script === undefined || script.length > MAX_VALUE_LENGTH || MAY_CHANGE_SOMETHING.test(script))
+    return undefined;
+  const [, address, documentPath] = SCRIPT_LINK.exec(script) ?? [];
+  return address ?? documentPath;
 }

@@ -2,15 +2,15 @@ import { decodeText } from '../decode.js';
 import type { Parser } from '../parser.js';
 import { extractHtml } from './extract.js';
 
-export const parsePage: Parser = async (bytes, { charset: given, content, remove, limits }) => {
+export const parsePage: Parser = async (bytes, { charset: given, content, remove, layout, limits }) => {
   const { text: source, charset } = decodeText(bytes, { charset: given, markup: true });
   if (content.length === 0 && remove.length === 0) {
-    return { charset, ...extractHtml(source, limits, { withoutBoilerplate: true }) };
+    return { charset, ...extractHtml(source, limits, { withoutBoilerplate: true, layout }) };
   }
 
   const { applySelectors } = await import('./selectors.js');
   const { html, hasContent } = applySelectors(source, content, remove);
-  const page = extractHtml(html, limits, { withoutBoilerplate: !hasContent });
+  const page = extractHtml(html, limits, hasContent ? {} : { withoutBoilerplate: true, layout });
   const isMissed = content.length > 0 && !hasContent;
   const warnings = isMissed ? ['Content matches nothing in it, so the whole page was read'] : [];
   return { ...page, charset, warnings: [...(page.warnings ?? []), ...warnings] };

@@ -1,11 +1,13 @@
 import { load } from 'cheerio';
 import { UnreadableError } from '../document.js';
-import { toSource } from './source.js';
+import { toSource } from './scanner.js';
 import { walkHtml } from './walk.js';
 
 /** Building a tree takes time that grows with the square of its depth. Browsers stop at 512. */
 const MAX_DEPTH = 1000;
 const TEXT_NODE = 3;
+/** Attributes that are read as text. */
+const SPOKEN = ['alt', 'aria-label'];
 
 export interface Selection {
   /** The page with only the wanted text left in it. All its elements, and so its links, remain. */
@@ -33,6 +35,7 @@ export function applySelectors(
     const isWanted = isInWanted || wanted.has(node);
     const isRemoved = isInRemoved || removed.has(node);
     if (node.nodeType === TEXT_NODE && (isRemoved || !isWanted)) node.data = ' ';
+    if ('attribs' in node && (isRemoved || !isWanted)) for (const name of SPOKEN) delete node.attribs[name];
     if (!('children' in node) || ('name' in node && node.name === 'title')) return;
     for (const child of node.children) blankOut(child, isWanted, isRemoved);
   }

@@ -1,7 +1,5 @@
-import { TagAttributes } from './attributes.js';
 import { ELEMENT_COUNT, type Element } from './elements.js';
-import { Scanner, type TokenHandler } from './scanner.js';
-import { type Source, toSource } from './source.js';
+import { Scanner, type Source, TagAttributes, type TokenHandler, toSource } from './scanner.js';
 
 const NO_ATTRIBUTES = new TagAttributes(toSource(''));
 

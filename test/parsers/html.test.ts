@@ -52,6 +52,33 @@ describe('text', () => {
       'a\nb c',
     ],
     ['a permalink sign is not text', '<h2>Leave<a href="#leave">¶</a></h2>', 'Leave'],
+    [
+      'the name of an icon is no word',
+      '<i aria-hidden="true" class="material-icons">phone</i>Helpdesk<mat-icon>home</mat-icon>line',
+      'Helpdesk line',
+    ],
+    [
+      'a marker does not join the word beside it',
+      'Tasks<span class="badge badge-red"><span>1</span>2</span>open<span class=sr-only>now</span>, <b aria-hidden=true>x</b>y',
+      'Tasks 12 open now, x y',
+    ],
+    [
+      'a footnote stands apart, and a unit or an ordinal does not',
+      'leave<sup><a href=#n>1</a></sup>. 5 м<sup>2</sup>, 1<sup>st</sup>, 10<sup>3</sup>, H<sub>2</sub>O',
+      'leave 1. 5 м2, 1st, 10 3, H2O',
+    ],
+    ['a plain span parts nothing', '<span class="big">W</span>are<span>house</span>', 'Warehouse'],
+    [
+      'two links in a row are two words, unless they are one link',
+      '<a href=a>Home</a><a href=b>Ne</a><a href=b>ws</a>',
+      'Home News',
+    ],
+    ['an icon with no end tag ends with its block', '<p><i class=material-icons>phone</p>text', 'text'],
+    [
+      'a picture says its alternative text, unless that is a file name',
+      'See<img alt="floor plan"><img alt="img_01.PNG"><svg role=img aria-label=exits></svg>here',
+      'See floor plan exits here',
+    ],
     ['a page may be cut off inside a tag', '<p>text</p><a href="x', 'text'],
   ])('%s', async (_, html, text) => {
     expect((await page(html)).text).toBe(text);
@@ -133,6 +160,25 @@ describe('links', () => {
     expect(document.links.filter(({ nofollow }) => nofollow).map(({ href }) => href)).toEqual(['b/']);
   });
 
+  test.each([
+    ['<embed src=a.pdf><object data=b.pdf><param name=src value=c.pdf></object>', 'a.pdf b.pdf c.pdf'],
+    ['<iframe src="v.html?file=%2Fa.pdf"></iframe>', 'v.html?file=%2Fa.pdf /a.pdf'],
+    ['<link rel=next href=2><link rel=alternate type=application/rss+xml href=feed>', '2'],
+    ['<svg><a xlink:href=a><text>A</text></a></svg>', 'a'],
+    ['<select><option value=/a.html>A<option value=7>B</select>', '/a.html'],
+    [
+      `<tr onclick="location.href='a'"><td data-href=b><button onclick="window.open('c', '_blank')">`,
+      'a b c',
+    ],
+    [
+      `<a href="javascript:showFile('/a.docx')">A</a><a href=# onclick="open('b');return false">B</a>`,
+      '/a.docx b',
+    ],
+    [`<button onclick="location='delete.php?id=1'"><button onclick="location='a?id=' + id">`, ''],
+  ])('%s points at %j', async (html, hrefs) => {
+    expect((await page(html)).links.map(({ href }) => href).join(' ')).toBe(hrefs);
+  });
+
   test('a page of frames has no text, and still gives its links', async () => {
     expect(await outcomeOf('a.html', '<frameset><frame src=menu.html></frameset>')).toMatchObject({
       status: 'no-text',
@@ -180,6 +226,24 @@ describe('Content and Remove', () => {
   test('a page too deep for selectors is refused', async () => {
     const outcome = await outcomeOf('a.html', '<div>'.repeat(100_000), { content: ['main'] });
     expect(outcome).toMatchObject({ status: 'too-large', reason: expect.stringContaining('deeper') });
+  });
+});
+
+describe("a platform's layout", () => {
+  const layout = { content: ['#title', 'div.body'], remove: ['.edit'] };
+  const html = `<div>Menu <a href=a>A</a></div><h1 id=title>Leave</h1><p class=body>From the wiki</p>
+    <div class="wide body"><h2>Forms<span class=edit><span>[</span><a href=b>edit</a>]</span></h2>Sign</div>Footer`;
+
+  test('gives the content without its noise, and every link', async () => {
+    const document = await page(html, { layout });
+    expect(document).toMatchObject({ text: 'Leave\nForms\nSign', links: [{ text: 'A' }, { href: 'b' }] });
+    expect(headingsOf(document)).toEqual(['Leave', 'Forms']);
+  });
+
+  test('yields to Content, adds to Remove, and leaves alone a page that it does not fit', async () => {
+    expect((await page(html, { layout, content: ['p'] })).text).toBe('From the wiki');
+    expect((await page(html, { layout, remove: ['h1'] })).text).toBe('Forms\nSign');
+    expect((await page('<p>Text', { layout })).text).toBe('Text');
   });
 });
 
