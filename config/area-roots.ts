@@ -1,49 +1,52 @@
 import { basename, dirname, join } from 'node:path';
-import { normalizeUrl, prefixOfFolder, readableUrl, splitQuery } from '../src/core/url.js';
-import { resolvePath } from './paths.js';
+import { folderSource } from '../indexers/files/folder-source.js';
+import { SOURCES } from '../indexers/registry.js';
+import type { SourceType, WrittenArea } from '../indexers/source.js';
+import { prefixOfFolder, readableUrl, withFinalSlash } from '../src/core/url.js';
 import { PrefixTable } from './prefix-table.js';
-import type { AreaOptions, AreaSettings } from './schema/area.js';
+import { type AreaOptions, SOURCE_KEYS } from './schema/area.js';
 import type { Settings } from './schema/root.js';
 import type { ConfigSource, Path } from './source.js';
 
 /** Where an area lies, with the options that were written for it. */
 export interface Root {
+  sourceType: SourceType;
+  readonly sourceOptions: object;
   prefix: string;
   folder?: string;
-  startUrls: string[];
-  readonly sitemaps: string[];
+  readonly startUrls: string[];
+  readonly sitemaps: readonly string[];
   readonly options: AreaOptions;
   readonly path: Path;
 }
 
-/** The schema has checked the URL. */
-function normalized(url: string): string {
-  return normalizeUrl(url) ?? url;
-}
+function rootsOf(settings: Record<string, unknown>, path: Path, source: ConfigSource): Root[] {
+  const written: WrittenArea = {
+    name: typeof settings.name === 'string' ? settings.name : undefined,
+    configFolder: dirname(source.file),
+    refuse(key, message) {
+      throw source.error({ path: [...path, key], message });
+    },
+  };
+  const settingOf = (key: string) => key[0].toLowerCase() + key.slice(1);
+  const sourceKeys = Object.keys(SOURCE_KEYS).filter((key) => settings[settingOf(key)] !== undefined);
+  const options: AreaOptions = {
+    ...settings,
+    ...Object.fromEntries(sourceKeys.map((key) => [settingOf(key)])),
+  };
 
-function withFinalSlash(url: string): string {
-  return url.endsWith('/') ? url : `${url}/`;
-}
-
-export function folderUrlOf(url: string): string {
-  const [address] = splitQuery(url);
-  return address.slice(0, address.lastIndexOf('/') + 1);
-}
-
-function rootsOf(settings: AreaSettings, path: Path, source: ConfigSource): Root[] {
-  const { httpPrefix, filePrefix, startUrls: writtenUrls = [], sitemaps = [], ...options } = settings;
-  const startUrls = writtenUrls.map(normalized);
-  const common = { options, path, sitemaps: sitemaps.map(normalized) };
-  if (filePrefix) {
-    const folder = resolvePath(dirname(source.file), filePrefix);
-    const prefix = httpPrefix ? withFinalSlash(normalized(httpPrefix)) : prefixOfFolder(folder);
-    return [{ ...common, prefix, folder, startUrls }];
+  for (const sourceType of SOURCES) {
+    const roots = sourceType.rootsOf(settings, written);
+    if (roots.length === 0) continue;
+    const foreignKey = sourceKeys.find((key) => !(key in sourceType.keys));
+    const ownKey = sourceKeys.find((key) => key in sourceType.keys);
+    if (foreignKey) written.refuse(foreignKey, `does not go with ${ownKey}; an area has one source`);
+    return roots.map(({ prefix, folder, startUrls = [], sitemaps = [], options: sourceOptions }) => {
+      const where = { prefix, folder, startUrls: [...startUrls], sitemaps };
+      return { ...where, sourceType, sourceOptions: sourceOptions ?? {}, options, path };
+    });
   }
-  if (httpPrefix) {
-    const prefix = normalized(httpPrefix);
-    return [{ ...common, prefix, startUrls: [prefix, ...startUrls] }];
-  }
-  return startUrls.map((url) => ({ ...common, prefix: folderUrlOf(url), startUrls: [url] }));
+  throw source.error({ path, message: 'needs an HttpPrefix, a FilePrefix or StartUrls, or another source' });
 }
 
 /** Inside an area that maps a folder to URLs, either half of a nested area's root gives the other. */
@@ -58,15 +61,17 @@ function completeFromMappings(roots: readonly Root[]): void {
   for (const root of roots) {
     const outerFolder = byFolder.find(root.prefix);
     if (outerFolder) root.prefix = outerFolder.url + root.prefix.slice(outerFolder.prefix.length);
-    const outer = root.folder ? undefined : byUrl.find(root.prefix);
+    const outer = root.folder || root.startUrls.length === 0 ? undefined : byUrl.find(root.prefix);
     if (!outer) continue;
+    root.sourceType = folderSource;
     root.folder = join(outer.folder, readableUrl(root.prefix.slice(outer.prefix.length)).replace(/\/$/, ''));
     root.prefix = withFinalSlash(root.prefix);
   }
 }
 
-function hasOnlyStartUrls({ folder, sitemaps, options }: Root): boolean {
-  return !folder && sitemaps.length === 0 && Object.values(options).every((value) => value === undefined);
+function hasOnlyStartUrls({ folder, startUrls, sitemaps, options }: Root): boolean {
+  const isCrawled = !folder && startUrls.length > 0;
+  return isCrawled && sitemaps.length === 0 && Object.values(options).every((value) => value === undefined);
 }
 
 /** Start URLs in one folder make one area, and those given with nothing else join an area that is there. */
@@ -95,9 +100,10 @@ function checkStartUrls(roots: readonly Root[], source: ConfigSource): void {
 
 /** One root for each prefix, in the order of the file. */
 export function findRoots(settings: Settings, source: ConfigSource): Root[] {
+  const { startUrls } = settings;
   const written = [
     ...settings.indexedArea.flatMap((area, position) => rootsOf(area, ['IndexedArea', position], source)),
-    ...rootsOf({ startUrls: settings.startUrls }, ['StartUrls'], source),
+    ...(startUrls?.length ? rootsOf({ startUrls }, ['StartUrls'], source) : []),
   ];
   if (written.length === 0) {
     throw source.error({ path: ['IndexedArea'], message: 'is required: list a site or a folder to index' });
@@ -111,5 +117,5 @@ export function findRoots(settings: Settings, source: ConfigSource): Root[] {
 /** A folder's own name, or a site's host and path. */
 export function defaultName({ folder, prefix }: Root): string {
   if (folder) return basename(folder) || folder;
-  return readableUrl(prefix.replace(/^https?:\/\/|\/$/g, ''));
+  return readableUrl(prefix.replace(/^\w+:\/\/|\/$/g, ''));
 }

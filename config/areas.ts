@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import type { Attributes } from '../src/core/document.js';
 import { readableUrl } from '../src/core/url.js';
 import { defaultName, findRoots, type Root } from './area-roots.js';
-import { type Area, type HttpOptions, hasCredentials, type UrlRule } from './config.js';
+import type { Area, HttpOptions, UrlRule } from './config.js';
 import { nearest } from './nearest.js';
 import { findNestings, type Nesting } from './nesting.js';
 import { TLS_FILES, withPaths } from './paths.js';
@@ -15,7 +15,15 @@ import type { ConfigSource, Path } from './source.js';
 /** What an area hands down to those nested in it. */
 type Inherited = Omit<
   Area,
-  'prefix' | 'folder' | 'startUrls' | 'sitemaps' | 'signsIn' | 'excludeKey' | 'location'
+  | 'prefix'
+  | 'folder'
+  | 'startUrls'
+  | 'sitemaps'
+  | 'source'
+  | 'sourceOptions'
+  | 'signsIn'
+  | 'excludeKey'
+  | 'location'
 >;
 
 /** Options as written at one path of the file, for the area with this prefix. */
@@ -66,15 +74,21 @@ class AreaResolver {
   }
 
   private resolve(root: Root): Area {
-    const { prefix, folder, sitemaps, path } = root;
+    const { prefix, folder, sitemaps, path, sourceType } = root;
     const nesting = this.nestings.get(root);
     const inherited = nesting ? this.handDown(nesting, prefix) : this.defaultsFor(root);
     const startUrls = folder ? [] : [...new Set(root.startUrls)];
     const options = this.apply(inherited, root);
+    const outer = nesting && this.areaAt(nesting.outer);
     return {
       ...options,
       excludeKey: '',
-      signsIn: !folder && hasCredentials(options),
+      source: sourceType.name,
+      sourceOptions: {
+        ...(outer?.source === sourceType.name && outer.sourceOptions),
+        ...withoutUnset(root.sourceOptions),
+      },
+      signsIn: sourceType.signsIn?.(options) ?? false,
       prefix,
       folder,
       startUrls,

@@ -34,6 +34,9 @@ export interface Area {
   readonly prefix: string;
   /** Not unique: a nested area with no name of its own has that of the area around it. */
   readonly name: string;
+  /** The name of the source that reads it, and what that source has made of its keys. */
+  readonly source: string;
+  readonly sourceOptions: object;
   /** The absolute path that `prefix` stands for, when documents are read from disk. */
   readonly folder?: string;
   /** In normal form, with the prefix first if it was written as `HttpPrefix`. Empty with a `folder`. */

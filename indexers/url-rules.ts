@@ -21,10 +21,10 @@ export class AreaRules {
     return excludedBy(this.#exclude.match(url)) ?? this.#notIncluded(url) ?? this.#noindexMode();
   }
 
-  /** Why it must not even be read. A page may be read for its links alone, as a start page always is. */
+  /** Why a page must not even be fetched. It may be read for its links alone, as a start page always is. */
   forbidReading(url: string): Verdict | undefined {
     const verdict = this.forbidIndexing(url);
-    if (!verdict || this.area.folder || !this.area.follow) return verdict;
+    if (!verdict || !this.area.follow) return verdict;
     const isStartPage = verdict.cause === 'not-included' && this.area.startUrls.includes(url);
     return isStartPage || verdict.cause === 'noindex-area' ? undefined : verdict;
   }

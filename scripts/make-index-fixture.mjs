@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { parseConfig } from '../dist/config/load.js';
 import { runIndex } from '../dist/indexers/run/run-index.js';
 import { backUp } from '../dist/indexers/upkeep/backup.js';
-import { FORMAT_VERSION } from '../dist/src/catalog/catalog.js';
+import { FORMAT_VERSION } from '../dist/src/catalog/schema.js';
 
 const ORIGIN = 'http://www.example.test';
 

@@ -1,5 +1,5 @@
+import { folderUrlOf } from '../../src/core/url.js';
 import { prefixCovers } from '../../src/core/url-prefix.js';
-import { folderUrlOf } from '../area-roots.js';
 import { translateAreaOptions, type WrittenOptions, withDefaults } from './area-options.js';
 import { translateHttpOptions } from './http-options.js';
 import { type Directive, itemsOf, type Section } from './section.js';

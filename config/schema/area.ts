@@ -1,19 +1,8 @@
 import * as z from 'zod';
+import { SOURCES } from '../../indexers/registry.js';
 import { isCharset, isRegex, isSelector } from './checks.js';
 import { httpOptionsSchema } from './http-options.js';
-import {
-  COMMAS,
-  COMMAS_OR_SPACES,
-  flag,
-  list,
-  ONCE_VALID,
-  path,
-  section,
-  splitList,
-  text,
-  webUrl,
-  word,
-} from './values.js';
+import { COMMAS, COMMAS_OR_SPACES, flag, list, path, section, splitList, text, word } from './values.js';
 
 export const MODES = {
   IndexFollow: { index: true, follow: true },
@@ -42,14 +31,6 @@ const selectors = list(text.refine(isSelector, 'is not a valid CSS selector'));
 const charset = text.refine(
   isCharset,
   'is not a known encoding, such as utf-8, windows-1251, koi8-r or ibm866',
-);
-const httpPrefix = webUrl.refine(
-  (url) => !url.includes('*'),
-  'takes no "*"; it covers all that lies below it',
-);
-const filePrefix = path.refine(
-  (value) => !/^https?:/i.test(value),
-  'must be a folder; a URL goes in HttpPrefix',
 );
 
 const rules = list(z.union([text, section({ Regex: regex.describe('Tested against the whole URL.') })]));
@@ -93,18 +74,10 @@ const inheritedKeys = {
 
 export const areaOptionsSchema = section(inheritedKeys);
 
-export const areaSchema = section({
-  HttpPrefix: httpPrefix.optional().describe('Index the URLs under this prefix.'),
-  FilePrefix: filePrefix.optional().describe('Index the files under this folder.'),
-  StartUrls: list(webUrl)
-    .optional()
-    .describe('Pages to begin at. Without a prefix, the folder of each becomes an area.'),
-  Sitemaps: list(webUrl).optional().describe('Sitemaps that robots.txt does not name.'),
-  ...inheritedKeys,
-}).refine(({ httpPrefix, filePrefix, startUrls }) => httpPrefix || filePrefix || startUrls?.length, {
-  ...ONCE_VALID,
-  error: 'needs an HttpPrefix, a FilePrefix or StartUrls',
-});
+/** The keys that say where an area's documents come from. */
+export const SOURCE_KEYS: object = Object.assign({}, ...SOURCES.map(({ keys }) => keys));
+
+export const areaSchema = section({ ...SOURCE_KEYS, ...inheritedKeys });
 
 /** What an area has when neither it, an area around it nor `DefaultAreaOptions` says otherwise. */
 export const AREA_DEFAULTS = {

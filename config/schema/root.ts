@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { webSource } from '../../indexers/web/web-source.js';
 import { areaOptionsSchema, areaSchema } from './area.js';
 import { isCronLine } from './checks.js';
 import { engineSchema } from './engine.js';
@@ -6,7 +7,7 @@ import { docFormatSchema, ocrSchema } from './formats.js';
 import { httpOptionsSchema } from './http-options.js';
 import { limitsSchema } from './limits.js';
 import { serverSchema } from './server.js';
-import { flag, integer, isMapping, list, path, section, text, webUrl } from './values.js';
+import { flag, integer, isMapping, list, path, section, text } from './values.js';
 
 const synonymGroup = z
   .union([text.transform((line) => line.split(',')), z.array(text)])
@@ -33,7 +34,7 @@ const ocr = z
 
 export const rootSchema = section({
   IndexedArea: list(areaSchema).default([]).describe('The sites and folders to index.'),
-  StartUrls: list(webUrl).default([]).describe('Short for an area with only StartUrls.'),
+  StartUrls: webSource.keys.StartUrls.describe('Short for an area with only StartUrls.'),
   DefaultAreaOptions: areaOptionsSchema.prefault({}).describe('Settings that every area inherits.'),
   HttpOptions: z
     .record(z.string(), httpOptionsSchema)

@@ -4,6 +4,11 @@ import { filePathOf, fileUrlOf } from '../../src/core/url.js';
 
 type FolderArea = Pick<Area, 'prefix' | 'folder'>;
 
+export function folderOf({ prefix, folder }: FolderArea): string {
+  if (folder === undefined) throw new Error(`${prefix} is not read from a folder.`);
+  return folder;
+}
+
 /** The `file:` URL of an area's folder. It differs from the prefix when the area has an `HttpPrefix` too. */
 export function diskPrefixOf({ prefix, folder }: FolderArea): string {
   return folder === undefined || prefix.startsWith('file:') ? prefix : fileUrlOf(join(folder, sep));

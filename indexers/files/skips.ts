@@ -10,7 +10,8 @@ const SYSTEM_NAME =
 /** Office's lock files, editors' backups and swap files, and unfinished downloads. */
 const TEMPORARY_NAME = /^~\$|^#.*#$|~$|\.(?:tmp|temp|swp|lock|lck|part|partial|crdownload)$/i;
 /** What yserver keeps in `IndexDir`. */
-const INDEX_FILE_NAME = /^(?:(?:catalog|queries)\.sqlite.*|yserver\.lock.*|segments)$/;
+const INDEX_FILE_NAME =
+  /^(?:(?:catalog|queries|inbox)\.sqlite.*|yserver\.lock.*|(?:hidden|signed-out)\.jsonl|segments)$/;
 
 function skip(cause: string, reason: string): Verdict {
   return { state: 'skipped', cause, reason, evidence: 'forbidden' };
@@ -38,16 +39,13 @@ export function readFailure(error: unknown): Verdict {
   return { state: 'failed', cause: 'read-error', reason: messageOf(error), evidence: 'none' };
 }
 
-/** Decides which entries of one area's folder are never opened. */
+/** Decides which entries of folders are never opened. */
 export class EntrySkips {
-  readonly #root: BytePath;
   readonly #indexDir: BytePath;
   readonly #configFile: BytePath;
   readonly #areasByFolder: Map<BytePath, Area>;
 
-  /** `root` is the real path of the area's folder. */
-  constructor(config: Config, root: BytePath) {
-    this.#root = root;
+  constructor(config: Config) {
     this.#indexDir = realPathOf(config.indexDir);
     this.#configFile = realPathOf(config.file);
     this.#areasByFolder = new Map(
@@ -55,7 +53,8 @@ export class EntrySkips {
     );
   }
 
-  verdictOn(folder: BytePath, entry: Entry): Verdict | undefined {
+  /** `root` is the real path of the area's folder. */
+  verdictOn(root: BytePath, folder: BytePath, entry: Entry): Verdict | undefined {
     const path = folder + sep + entry.name;
     if (path === this.#indexDir || (folder === this.#indexDir && isIndexFile(entry.name))) {
       return skip('index-dir', 'it is the index itself');
@@ -68,19 +67,19 @@ export class EntrySkips {
       // Its documents have other URLs there, and may be open to fewer people.
       return { ...skip('other-area', `it is the folder of the area ${area.name}`), evidence: 'config' };
     }
-    return skipByName(entry.name, entry.kind === 'folder') ?? this.#verdictOnKind(path, entry);
+    return skipByName(entry.name, entry.kind === 'folder') ?? this.#verdictOnKind(root, path, entry);
   }
 
-  #verdictOnKind(path: BytePath, { kind }: Entry): Verdict | undefined {
-    if (kind === 'link') return skip('symlink', `it is a symbolic link ${this.#whereLinkLeads(path)}`);
+  #verdictOnKind(root: BytePath, path: BytePath, { kind }: Entry): Verdict | undefined {
+    if (kind === 'link') return skip('symlink', `it is a symbolic link ${this.#whereLinkLeads(root, path)}`);
     return kind === 'special' ? skip('special-file', 'it is a pipe, a socket or a device') : undefined;
   }
 
   /** No link is followed: what it leads to is either found under its own name, or lies outside. */
-  #whereLinkLeads(link: BytePath): string {
+  #whereLinkLeads(root: BytePath, link: BytePath): string {
     try {
       const target = realpathSync.native(toSystemPath(link), 'latin1');
-      const isInside = join(target, sep).startsWith(join(this.#root, sep));
+      const isInside = join(target, sep).startsWith(join(root, sep));
       if (!isInside) return 'that leads outside the folder';
       return `to ${Buffer.from(target, 'latin1')}, which is read under its own name`;
     } catch (error) {

@@ -1,7 +1,7 @@
 import type { Area, Config } from '../../config/config.js';
 import { openExistingCatalog } from '../../src/catalog/catalog.js';
 import { Database, explainSqliteError, IN_MEMORY } from '../../src/catalog/database.js';
-import { SCHEMA } from '../../src/catalog/schema.js';
+import { migrate } from '../../src/catalog/schema.js';
 import { type Tables, tablesOf } from '../../src/catalog/tables.js';
 import { URL_STATES, type UrlState } from '../../src/catalog/url-row.js';
 import { coveredBeginnings } from '../../src/core/url-prefix.js';
@@ -43,7 +43,7 @@ export function openInspector(config: Config): Inspector {
 /** Before the first run, the config alone has something to say. */
 function emptyCatalog(): Database {
   const database = new Database(IN_MEMORY);
-  database.exec(SCHEMA);
+  migrate(database);
   return database;
 }
 

@@ -98,12 +98,14 @@ export class DuplicateElection {
       return;
     }
     const title = spare.title === nameOf(spare) ? nameOf({ url }) : spare.title;
-    const document = { ...spare, id, url, title, path: searchablePath(pass.area.prefix, url) };
+    const acl = pass.aclOf();
+    const document = { ...spare, id, url, acl, title, path: searchablePath(pass.area.prefix, url) };
     pool.add({ kind: 'write', document }, document.text.length, (result, rejection) => {
       if (!result || rejection !== undefined) return;
       pending.save(previous, {
         ...previous,
         ...NO_VERDICT,
+        acl,
         status: previous.status,
         state: 'indexed',
         searchable: 1,

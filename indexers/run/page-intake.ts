@@ -72,7 +72,7 @@ export class PageIntake implements Replacements {
       const columns = login ? { ...reading.columns, version: null } : reading.columns;
       recorder.verdict(pass, previous, verdict, { ...reading, columns });
     } else if (pass.leavesAlone(previous)) {
-      recorder.unchanged(pass, previous);
+      recorder.unchanged(pass, previous, { columns: { acl: pass.aclOf(undefined, previous.acl) } });
     } else if (!pass.rereadsAll && isSameDocument(previous, reading)) {
       recorder.unchanged(pass, previous, reading);
     } else if (document && replacesText(previous, reading)) {

@@ -1,6 +1,7 @@
 import type { Area, Config } from '../../config/config.js';
 import type { AreaRow } from '../../src/catalog/area-table.js';
 import type { UrlRow } from '../../src/catalog/url-row.js';
+import { aclOf, isSameAcl, NO_OWN_RIGHTS, type Rights } from '../../src/core/acl.js';
 import type { AreaReport, HeldBack } from '../report.js';
 import { AreaRules } from '../url-rules.js';
 import { settingsOf } from './settings.js';
@@ -20,6 +21,7 @@ export class Pass {
   readonly #startedAt = Date.now();
   readonly #startTick = performance.now();
   readonly #problems = new Set<string>();
+  readonly #acls = new WeakMap<Rights, string>();
 
   /** How many documents the area had before its source was asked. */
   documents = 0;
@@ -31,19 +33,31 @@ export class Pass {
   heldBack?: HeldBack;
 
   constructor(
-    config: Config,
+    private readonly config: Config,
     readonly area: Area,
     readonly row: AreaRow,
     full: boolean,
+    readonly hasOwnRights: boolean,
   ) {
     this.rules = new AreaRules(area);
     this.settings = settingsOf(config, area);
     this.position = config.areas.indexOf(area);
-    this.rereadsAll = area.update === 'All' || (full && area.update !== 'New');
+    this.rereadsAll = area.update === 'All' || (full && area.update === 'Changed');
   }
 
-  /** Under `Update: New`, a document that the index has is left as it is. */
+  /** The ACL of a document with these rights. That is its `present` one, if that says the same. */
+  aclOf(rights = NO_OWN_RIGHTS, present?: string): string {
+    let acl = this.#acls.get(rights);
+    if (acl === undefined) {
+      acl = aclOf(this.config, this.area, rights);
+      this.#acls.set(rights, acl);
+    }
+    return present !== undefined && isSameAcl(present, acl) ? present : acl;
+  }
+
+  /** Under `Update: New`, a document that the index has is not read again. Under `Keep`, none is read. */
   leavesAlone({ searchable, state }: UrlRow): boolean {
+    if (this.area.update === 'Keep') return true;
     return this.area.update === 'New' && searchable === 1 && state !== 'queued';
   }
 

@@ -1,7 +1,7 @@
 import { NO_LINKS } from '../../src/catalog/link-bundle.js';
 import type { Tables } from '../../src/catalog/tables.js';
 import type { UrlRow } from '../../src/catalog/url-row.js';
-import type { Batch, EngineWriter } from '../../src/engine/writing.js';
+import type { AclUpdate, Batch, EngineWriter } from '../../src/engine/writing.js';
 
 const MAX_PENDING_UPDATES = 20_000;
 
@@ -22,6 +22,8 @@ export class PendingCommit {
   readonly #callbacks: (() => void)[] = [];
   #lastCommit = Promise.resolve();
   #isClosed = false;
+  /** Some ACLs may have fallen out of use. */
+  hasChangedAcls = false;
 
   constructor(
     private readonly tables: Tables,
@@ -32,7 +34,7 @@ export class PendingCommit {
     this.#batches.push(batch);
   }
 
-  /** A row that stops being searchable takes its document with it. `links` go with `row.linksHash`. */
+  /** The document follows its row: it leaves the index, or gets a new ACL. `links` go with `row.linksHash`. */
   save(previous: UrlRow, row: UrlRow, links?: Uint8Array): void {
     this.#updates.push({ previous, row, links: row.linksHash === previous.linksHash ? undefined : links });
   }
@@ -69,7 +71,9 @@ export class PendingCommit {
     const callbacks = this.#callbacks.splice(0);
     const removed = updates.filter(({ previous, row }) => previous.searchable && !row?.searchable);
     const removedUrls = removed.map(({ previous }) => previous.url);
-    await this.engine.commit({ batches, removedUrls }, () => this.#write(updates));
+    const aclUpdates = aclUpdatesOf(updates);
+    this.hasChangedAcls ||= aclUpdates.length > 0;
+    await this.engine.commit({ batches, removedUrls, aclUpdates }, () => this.#write(updates));
     for (const callback of callbacks) callback();
   }
 
@@ -89,6 +93,16 @@ export class PendingCommit {
     links.save(newLinks);
     for (const area of areasWithNewLinks) areas.set(area, 'linksChanged', 1);
   }
+}
+
+/** The last word on each document counts. */
+function aclUpdatesOf(updates: readonly Update[]): AclUpdate[] {
+  const acls = new Map<string, string>();
+  for (const { previous, row } of updates) {
+    if (!row?.searchable) continue;
+    if (acls.has(row.url) || (previous.searchable && row.acl !== previous.acl)) acls.set(row.url, row.acl);
+  }
+  return Array.from(acls, ([url, acl]) => ({ url, acl }));
 }
 
 function changesLinks({ previous, row }: Update): boolean {

@@ -3,18 +3,12 @@ import type { Pass } from './pass.js';
 import type { Run } from './run.js';
 import { COUNT_NAMES, sumOf } from './tally.js';
 
-/** `waitingPages` are the URLs that the crawl has yet to ask for. */
-export function progressOf(
-  run: Run,
-  passes: readonly Pass[],
-  phase: Progress['phase'],
-  waitingPages: number,
-): Progress {
+export function progressOf(run: Run, passes: readonly Pass[], phase: Progress['phase']): Progress {
   const counts = sumOf(passes.map((pass) => pass.counts));
   const settled = COUNT_NAMES.reduce((sum, name) => sum + counts[name], 0);
   const { unread, unsettled, lastUrl } = run.pool.progress;
   const done = settled + unsettled;
   const known = passes.reduce((sum, { documents }) => sum + documents, 0);
-  const total = phase === 'finishing' ? done : Math.max(done + unread + waitingPages, known);
+  const total = phase === 'finishing' ? done : Math.max(done + unread + run.countUnvisited(), known);
   return { ...counts, phase, done, total, url: lastUrl };
 }

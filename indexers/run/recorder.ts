@@ -1,11 +1,5 @@
 import type { Database } from '../../src/catalog/database.js';
-import {
-  type ContentColumns,
-  NO_CONTENT,
-  NO_VERDICT,
-  type UrlRow,
-  type VerdictColumns,
-} from '../../src/catalog/url-row.js';
+import { NO_CONTENT, NO_VERDICT, type UrlRow, type VerdictColumns } from '../../src/catalog/url-row.js';
 import type { Change } from '../report.js';
 import type { Verdict } from '../verdict.js';
 import type { Reading } from '../worker/jobs.js';
@@ -15,8 +9,8 @@ import type { PendingCommit } from './pending-commit.js';
 import { CauseTally, type Explained } from './tally.js';
 
 /** What was read of a URL. */
-export interface Content {
-  readonly columns: Partial<ContentColumns & Pick<UrlRow, 'status'>>;
+export interface Findings {
+  readonly columns: Partial<UrlRow>;
   readonly links?: Uint8Array;
 }
 
@@ -25,10 +19,10 @@ export interface Removal {
   readonly previous: UrlRow;
   readonly verdict: Verdict;
   /** Absent for a file that is gone, whose URL is forgotten. */
-  readonly content?: Content;
+  readonly content?: Findings;
 }
 
-const NOTHING_READ: Content = { columns: {} };
+const NOTHING_READ: Findings = { columns: {} };
 const ABSENT: Verdict = {
   state: 'failed',
   cause: 'absent',
@@ -86,7 +80,7 @@ export class Recorder {
   }
 
   /** It stays as it is, in or out of the index. Its row is written only if there is something new to say. */
-  unchanged(pass: Pass, previous: UrlRow, content?: Content): void {
+  unchanged(pass: Pass, previous: UrlRow, content?: Findings): void {
     const isIndexed = previous.state === 'indexed';
     const hasRecovered = isIndexed && previous.cause !== null;
     const changes = [isIndexed ? NO_VERDICT : {}, content?.columns ?? {}];
@@ -100,7 +94,7 @@ export class Recorder {
   duplicate(
     pass: Pass,
     previous: UrlRow,
-    { columns, links }: Content,
+    { columns, links }: Findings,
     verdict: Pick<Verdict, 'cause' | 'reason'>,
   ): void {
     const state = 'duplicate';
@@ -155,7 +149,7 @@ export class Recorder {
     this.announce({ action: 'remove', url });
   }
 
-  #saveVerdict(previous: UrlRow, verdict: Verdict, { columns, links }: Content): void {
+  #saveVerdict(previous: UrlRow, verdict: Verdict, { columns, links }: Findings): void {
     const noDocument = { state: verdict.state, searchable: 0, textHash: null, canonical: null } as const;
     this.#save(previous, [NO_CONTENT, verdictColumns(verdict), columns, noDocument], links);
   }

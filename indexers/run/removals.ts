@@ -1,3 +1,4 @@
+import { readableUrl } from '../../src/core/url.js';
 import type { Verdict } from '../verdict.js';
 import type { Pass } from './pass.js';
 import type { Run } from './run.js';
@@ -68,7 +69,7 @@ function guardAgainstMassChange({ recorder }: Run, pass: Pass, replacements: num
     ...(removals > 0 ? [`${removals} would be removed`] : []),
     ...(replacements > 0 ? [`${replacements} would be replaced by one and the same text`] : []),
   ];
-  const source = pass.area.folder ?? pass.area.prefix;
+  const source = readableUrl(pass.area.prefix).replace(/^file:\/\/(.*)\/$/, '$1');
   const opening = isEmpty && replacements === 0 ? `${source} is unexpectedly empty. ` : '';
   const problem = `Of its ${documents} documents, ${changes.join(' and ')}. This is held back; if it is right, ${CONFIRM}.`;
   pass.holdBack({ removals, replacements, documents }, opening + problem);

@@ -16,10 +16,10 @@ export async function runIndex(config: Config, options: IndexOptions = {}): Prom
   return indexAreas(config, chooseAreas(config, options.area), options);
 }
 
-/** The areas with these names, or all. Those that the config says to keep as they are are left out. */
+/** The areas with these names, or all. */
 export function chooseAreas(config: Config, wanted?: string | readonly string[]): Area[] {
   const names = config.areas.map(({ name }) => name);
-  const chosen = [wanted ?? names].flat();
+  const chosen = [wanted ?? []].flat();
   const isSame = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
   const unknown = chosen.find((name) => !names.some((known) => isSame(known, name)));
   if (unknown !== undefined) {
@@ -27,7 +27,7 @@ export function chooseAreas(config: Config, wanted?: string | readonly string[])
     throw new YserverError('usage', 'unknown-area', message);
   }
   return config.areas.filter(
-    (area) => area.update !== 'Keep' && chosen.some((name) => isSame(area.name, name)),
+    (area) => wanted === undefined || chosen.some((name) => isSame(area.name, name)),
   );
 }
 

@@ -2,6 +2,7 @@ import type { Config } from '../../config/config.js';
 import { type Tables, tablesOf } from '../../src/catalog/tables.js';
 import type { WritableCatalog } from '../../src/catalog/writable-catalog.js';
 import type { EngineWriter } from '../../src/engine/writing.js';
+import { IdSet } from '../id-set.js';
 import type { IndexOptions } from '../report.js';
 import { WorkerPool } from '../worker/pool.js';
 import { PendingCommit } from './pending-commit.js';
@@ -20,6 +21,10 @@ export class Run {
   readonly number: number;
   /** Lines for the summary. */
   readonly notes = new Set<string>();
+  /** The URLs that a source has listed in this run. */
+  readonly listed = new IdSet();
+  /** How many URLs a crawl has found and has yet to ask for. */
+  countUnvisited = () => 0;
   readonly #stopper = new AbortController();
   #failure?: { cause: unknown };
   #commitTimer?: NodeJS.Timeout;

@@ -40,6 +40,6 @@ export function rulesOf({ include, exclude, index }: Area): string {
 
 /** Stands for which links are followed. When it changes, pages are fetched again for their links. */
 export function crawlScopeOf(config: Config): string {
-  const crawled = config.areas.filter(({ folder }) => !folder);
+  const crawled = config.areas.filter(({ startUrls }) => startUrls.length > 0);
   return digest(crawled.map(({ prefix }) => prefix).sort()).slice(0, SETTINGS_LENGTH);
 }

@@ -1,15 +1,16 @@
 import type { Area } from '../../config/config.js';
 import { readableUrl } from '../../src/core/url.js';
-import { FolderSource } from '../files/source.js';
 import { findBrokenLinks } from '../links/broken-links.js';
 import { incomingLinks } from '../links/incoming.js';
+import { SOURCES, sourceOf } from '../registry.js';
 import type { IndexReport, Progress } from '../report.js';
-import type { CrawlSession } from '../web/session.js';
+import type { Scan } from '../source.js';
 import { applyRules, dropOldAreas, reassignUrls, requeueMissing } from './config-changes.js';
 import { Pass, secondsSince } from './pass.js';
 import { progressOf } from './progress.js';
 import { settleRemovals } from './removals.js';
 import type { Run } from './run.js';
+import { Sink } from './sink.js';
 import { sumOf } from './tally.js';
 
 const PROGRESS_MILLISECONDS = 200;
@@ -18,21 +19,20 @@ const REPORTED_BROKEN_LINKS = 100;
 /** The stages of a run, in order. Each starts from what is committed, so a killed run needs no recovery. */
 export async function passOver(run: Run, areas: readonly Area[]): Promise<IndexReport> {
   const startTick = performance.now();
-  const passes = await prepare(run, areas);
-  const crawl = await openCrawl(run, passes);
+  const allPasses = await prepare(run, areas);
+  const passes = allPasses.filter(({ area }) => area.update !== 'Keep');
 
   let phase: Progress['phase'] = 'reading';
   const ticker = setInterval(() => {
-    run.options.onProgress?.(progressOf(run, passes, phase, crawl?.waitingPages ?? 0));
+    run.options.onProgress?.(progressOf(run, passes, phase));
     // A backlog that lasts is worth another worker.
     run.pool.dispatch();
   }, PROGRESS_MILLISECONDS);
   try {
-    const sources = [walkFolders(run, passes), crawl?.run()];
-    await Promise.all(sources.map((source) => source?.catch((error) => run.fail(error))));
+    const scans = await scanSources(run, allPasses);
     await run.commitAll();
     phase = 'finishing';
-    const removedWithAreas = run.signal.aborted ? 0 : await finish(run, passes, crawl);
+    const removedWithAreas = run.signal.aborted ? 0 : await finish(run, passes, scans);
     return saveReport(run, passes, removedWithAreas, startTick);
   } finally {
     clearInterval(ticker);
@@ -43,10 +43,14 @@ async function prepare(run: Run, areas: readonly Area[]): Promise<Pass[]> {
   const { config, tables, options } = run;
   await reassignUrls(run);
   await requeueMissing(run);
-  const passes = areas.map(
-    (area) => new Pass(config, area, tables.areas.getOrAdd(area.prefix), options.full ?? false),
-  );
+  const passes = areas.flatMap((area) => {
+    const hasOwnRights = sourceOf(area).hasOwnRights?.(area) ?? false;
+    // An area that is kept as it is has a pass only to bring its rights up to date.
+    if (area.update === 'Keep' && !hasOwnRights) return [];
+    return new Pass(config, area, tables.areas.getOrAdd(area.prefix), options.full ?? false, hasOwnRights);
+  });
   for (const pass of passes) {
+    if (pass.area.update === 'Keep') continue;
     await applyRules(run, pass);
     pass.documents = tables.urls.countSearchable(pass.row.id);
     if (pass.rereadsAll || pass.row.lastRun === null) run.pool.warmUp();
@@ -54,25 +58,22 @@ async function prepare(run: Run, areas: readonly Area[]): Promise<Pass[]> {
   return passes;
 }
 
-/** A run over folders alone loads no HTTP client. */
-async function openCrawl(run: Run, passes: readonly Pass[]): Promise<CrawlSession | undefined> {
-  const crawled = passes.filter(({ area }) => !area.folder);
-  if (crawled.length === 0) return undefined;
-  const { CrawlSession } = await import('../web/session.js');
-  return new CrawlSession(run, crawled);
-}
-
-async function walkFolders(run: Run, passes: readonly Pass[]): Promise<void> {
-  for (const pass of passes) {
-    if (pass.area.folder) await new FolderSource(run, pass, pass.area.folder).run();
-  }
+/** Runs the sources side by side. Gives what they have left to do, by their names. */
+async function scanSources(run: Run, passes: readonly Pass[]): Promise<Map<string, Scan>> {
+  const scans = new Map<string, Scan>();
+  const scanning = SOURCES.map(async (source) => {
+    const sinks = passes.filter(({ area }) => area.source === source.name).map((pass) => new Sink(run, pass));
+    const scan = sinks.length > 0 ? await source.scan(sinks) : undefined;
+    if (scan) scans.set(source.name, scan);
+  });
+  await Promise.all(scanning.map((scan) => scan.catch((error) => run.fail(error))));
+  return scans;
 }
 
 /** Gives the number of documents that were removed with areas that have left the config. */
-async function finish(run: Run, passes: readonly Pass[], crawl?: CrawlSession): Promise<number> {
+async function finish(run: Run, passes: readonly Pass[], scans: ReadonlyMap<string, Scan>): Promise<number> {
   for (const pass of passes) {
-    if (crawl && !pass.area.folder) await crawl.finish(pass);
-    else await settleRemovals(run, pass);
+    await (scans.get(pass.area.source)?.finish(pass) ?? settleRemovals(run, pass));
   }
   await run.commitAll();
   noteEmptyAreas(run, passes);
@@ -80,6 +81,7 @@ async function finish(run: Run, passes: readonly Pass[], crawl?: CrawlSession): 
   // The workers give up their memory while the links begin to need theirs.
   await Promise.all([run.pool.close(), rebuildIncomingLinks(run)]);
   await dropStrays(run, passes);
+  if (run.pending.hasChangedAcls) run.catalog.quickTransaction(() => run.tables.urls.acls.deleteUnused());
   await run.engine.finish();
   return removed;
 }
@@ -128,7 +130,7 @@ function saveReport(
     }
   });
   const counts = sumOf(areas);
-  const hasCrawled = passes.some(({ area }) => !area.folder);
+  const hasCrawled = passes.some(({ area }) => area.startUrls.length > 0);
   return {
     ...counts,
     removed: counts.removed + removedWithAreas,

@@ -4,6 +4,7 @@ import { followConfigFile, hasFileChanged } from '../../config/file-changes.js';
 import { loadConfig } from '../../config/load.js';
 import { codeOf, YserverError } from '../../src/core/errors.js';
 import { FolderWatch } from '../files/folder-watch.js';
+import { sourceOf } from '../registry.js';
 import type { IndexOptions, IndexReport } from '../report.js';
 import { chooseAreas, indexAreas } from './run-index.js';
 
@@ -21,7 +22,7 @@ export interface WatchOptions extends IndexOptions {
 }
 
 function foldersToWatch(config: Config, { area }: WatchOptions): Area[] {
-  const folders = chooseAreas(config, area).filter(({ folder }) => folder);
+  const folders = chooseAreas(config, area).filter((chosen) => sourceOf(chosen).isWatchable);
   if (folders.length > 0) return folders;
   const message =
     'There is no folder to watch. To crawl sites again and again, set Schedule and run "yserver serve".';

@@ -88,7 +88,7 @@ export class CatalogQueue implements CrawlQueue {
     this.#recent.set(url, true);
     const { urls } = this.run.tables;
     const area = findArea(this.run.config, url);
-    const areaId = area && !area.folder ? this.#areaIds.get(area.prefix) : undefined;
+    const areaId = area?.source === 'web' ? this.#areaIds.get(area.prefix) : undefined;
     if (areaId === undefined) return false;
 
     const knownId = urls.idOf(url);

@@ -34,10 +34,7 @@ export class CrawlSession implements Crawl {
     this.signal = run.signal;
     this.prefixes = [...this.#passes.keys()];
     this.queue = new CatalogQueue(run, passes);
-  }
-
-  get waitingPages(): number {
-    return this.queue.waiting;
+    run.countUnvisited = () => this.queue.waiting;
   }
 
   async run(): Promise<void> {
@@ -79,6 +76,7 @@ export class CrawlSession implements Crawl {
     const mayBeUnchanged = !pass.rereadsAll && (previous.searchable || previous.state === 'duplicate');
     const checksum =
       mayBeUnchanged && previous.version === this.queue.versionIn(pass) ? previous.checksum : null;
+    const acl = pass.aclOf(undefined, previous.acl);
     const job = {
       kind: 'page',
       id,
@@ -86,6 +84,7 @@ export class CrawlSession implements Crawl {
       area: pass.position,
       settings: pass.settings,
       checksum,
+      acl,
       page,
       lastmod,
     } as const;
@@ -95,7 +94,7 @@ export class CrawlSession implements Crawl {
     if (!result) return NOTHING_NEW;
 
     const { status, etag = null, lastModified = null } = page;
-    const check = { version: this.queue.versionIn(pass), status, etag, lastModified };
+    const check = { version: this.queue.versionIn(pass), status, etag, lastModified, acl };
     if (result.kind === 'unchanged') {
       recorder.unchanged(pass, previous, { columns: check });
       return NOTHING_NEW;
@@ -106,7 +105,8 @@ export class CrawlSession implements Crawl {
 
   unchanged(queued: QueuedUrl): void {
     const [pass, previous] = this.#find(queued);
-    this.#run.recorder.unchanged(pass, previous, { columns: { status: NOT_MODIFIED } });
+    const acl = pass.aclOf(undefined, previous.acl);
+    this.#run.recorder.unchanged(pass, previous, { columns: { status: NOT_MODIFIED, acl } });
   }
 
   record(queued: QueuedUrl, verdict: Verdict): void {

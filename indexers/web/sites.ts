@@ -17,7 +17,7 @@ export class Sites {
     network: Network,
     crawl: Crawl,
   ) {
-    const areas = config.areas.filter(({ folder }) => folder === undefined);
+    const areas = config.areas.filter(({ source }) => source === 'web');
     const bySettings = new Map<string, Site>();
     for (const area of areas) {
       const key = JSON.stringify([originOf(area.prefix), area.http, area.robotsDialect]);

@@ -35,7 +35,7 @@ class WebSource {
     config: Config,
     private readonly crawl: Crawl,
   ) {
-    const crawled = config.areas.filter(({ folder }) => folder === undefined);
+    const crawled = config.areas.filter(({ source }) => source === 'web');
     this.areas = crawled.filter(({ prefix }) => crawl.prefixes.includes(prefix));
     this.network = new Network(crawled, config.limits);
     this.sites = new Sites(config, this.network, crawl);

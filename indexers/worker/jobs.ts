@@ -1,14 +1,50 @@
 import type { Config } from '../../config/config.js';
 import type { ContentColumns } from '../../src/catalog/url-row.js';
-import type { IndexDocument } from '../../src/core/document.js';
+import type { Attributes, IndexDocument } from '../../src/core/document.js';
 import type { ErrorKind } from '../../src/core/errors.js';
 import type { Batch } from '../../src/engine/writing.js';
 import type { Verdict } from '../verdict.js';
 import type { FetchedPage, PageReading } from '../web/crawl.js';
 
+/** What a source says of a document besides its text. */
+interface Described {
+  /** In milliseconds since 1970. */
+  readonly modified?: number;
+  readonly attributes?: Attributes;
+}
+
+/** A file that the worker reads from the area's folder. */
+interface FileContent {
+  readonly kind: 'file';
+  readonly size: number;
+  readonly modified: number;
+}
+
+/** A file in any format. Its name and `contentType` tell which. */
+export interface BytesContent extends Described {
+  readonly kind: 'bytes';
+  readonly size: number;
+  /** Leave them out of a file that is too large, or of a kind that is not read. They must not be a slice of a larger buffer. */
+  readonly bytes?: Uint8Array;
+  readonly contentType?: string;
+  /** The file's name, if that is not the end of its URL. */
+  readonly name?: string;
+}
+
+/** A document that needs no parser. */
+export interface TextContent extends Described {
+  readonly kind: 'text';
+  readonly title: string;
+  readonly text: string;
+}
+
+export type Content = FileContent | BytesContent | TextContent;
+
 export interface ReadJob {
   readonly id: number;
   readonly url: string;
+  readonly link?: string;
+  readonly acl: string;
   /** The position of its area in the config. */
   readonly area: number;
   /** Stands for the settings that shape the document. */
@@ -19,9 +55,10 @@ export interface ReadJob {
   readonly isTooHeavy?: boolean;
 }
 
-/** Read a file, parse it and add it to the batch. */
+/** Read a listed document, parse it and add it to the batch. */
 export interface FileJob extends ReadJob {
   readonly kind: 'file';
+  readonly content: Content;
 }
 
 /** Parse a page and hand it back, because only the main thread knows whether it has a duplicate. */

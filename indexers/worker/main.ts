@@ -2,7 +2,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import type { IndexDocument } from '../../src/core/document.js';
 import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
 import { openBatchWriter } from '../../src/engine/open.js';
-import { readFile } from './file-reader.js';
+import { labelOf, readFile } from './file-reader.js';
 import {
   type Job,
   NO_JOB,
@@ -53,7 +53,7 @@ async function read(job: Job): Promise<Done> {
  * parses itself must wait for its turn, so that the right job is blamed if memory runs out.
  */
 function readAhead(job: Job | undefined): Promise<Done> | undefined {
-  if (job?.kind !== 'file' || !reader.parser.isIsolated({ url: job.url })) return undefined;
+  if (job?.kind !== 'file' || !reader.parser.isIsolated(labelOf(job))) return undefined;
   const reading = read(job);
   // A failure is thrown in its turn.
   reading.catch(() => {});

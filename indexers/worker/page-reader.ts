@@ -81,7 +81,7 @@ function pageChecksum(
   mainTextHash: string,
   canonical?: string,
 ): string {
-  const { text: _text, size: _size, modified: _modified, id: _id, ...rest } = document;
+  const { text: _text, size: _size, modified: _modified, id: _id, acl: _acl, ...rest } = document;
   return digest(job.settings, mainTextHash, rest, canonical);
 }
 

@@ -16,6 +16,8 @@ const REQUESTS_DURING_COMMIT = 12;
 const WORTH_A_WORKER = { cost: LONG_BACKLOG, secondsLeft: 2, secondsBehind: 5 };
 const SECONDS_TO_LEARN_PACE = 1;
 const MAX_WAITING_FILES = 50_000;
+/** Of content that a source has handed over. A file on disk takes no memory while it waits. */
+const MAX_WAITING_BYTES = 64 * REQUEST_COST;
 const MAX_WAITING_PAGES = 256;
 
 export interface PoolListener {
@@ -68,10 +70,14 @@ export class WorkerPool implements ThreadListener {
     return { unread, unsettled, lastUrl: this.#lastUrl };
   }
 
+  hasRoomFor(kind: 'file' | 'page'): boolean {
+    if (kind === 'page') return this.#pages.length < MAX_WAITING_PAGES;
+    return this.#files.length < MAX_WAITING_FILES && this.#files.heldBytes < MAX_WAITING_BYTES;
+  }
+
   /** Resolves when the queue for this kind of job can take more. */
   roomFor(kind: 'file' | 'page'): Promise<void> {
-    if (kind === 'file') return this.#until(() => this.#files.length < MAX_WAITING_FILES);
-    return this.#until(() => this.#pages.length < MAX_WAITING_PAGES);
+    return this.#until(() => this.hasRoomFor(kind));
   }
 
   /** Starts a worker ahead of its first job. */

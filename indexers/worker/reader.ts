@@ -21,6 +21,7 @@ export interface Origin {
   readonly size: number;
   readonly modified?: number;
   readonly robotsHeaders: readonly string[];
+  readonly attributes?: Attributes;
 }
 
 /** The part of reading that files and pages have in common. */
@@ -63,7 +64,8 @@ export class DocumentReader {
     return {
       id: job.id,
       url: job.url,
-      acl: '',
+      ...(job.link && { link: job.link }),
+      acl: job.acl,
       path: searchablePath(area.prefix, job.url),
       title,
       description: parsed?.description ?? '',
@@ -75,7 +77,7 @@ export class DocumentReader {
       size: origin.size,
       modified: parsed?.modified ?? origin.modified,
       language: await detectLanguage(text || title, parsed?.language),
-      attributes: attributesOf(area, parsed),
+      attributes: attributesOf(area, origin, parsed),
       noArchive: controls.noArchive ? true : undefined,
       noSnippet: controls.noSnippet ? true : undefined,
     };
@@ -135,11 +137,11 @@ function noteOn(outcome: ParseOutcome): string {
   return notes.join('; ');
 }
 
-function attributesOf(area: Area, parsed?: ParsedDocument): Attributes {
+function attributesOf(area: Area, { attributes = {} }: Origin, parsed?: ParsedDocument): Attributes {
   const metaTags = Object.entries(parsed?.metaTags ?? {}).filter(([name]) =>
     area.metaAttributes.includes(name),
   );
-  const own = [...Object.entries(parsed?.attributes ?? {}), ...metaTags];
+  const own = [...Object.entries(parsed?.attributes ?? {}), ...metaTags, ...Object.entries(attributes)];
   if (own.length === 0) return area.attributes;
   const merged = new Map(Object.entries(area.attributes));
   for (const [name, values] of own) merged.set(name, [...new Set([...(merged.get(name) ?? []), ...values])]);

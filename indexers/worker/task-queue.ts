@@ -5,6 +5,8 @@ export class TaskQueue {
   #incoming: Task[] = [];
   #outgoing: Task[] = [];
   cost = 0;
+  /** The cost of the tasks that hold their content in memory. */
+  heldBytes = 0;
 
   get length(): number {
     return this.#incoming.length + this.#outgoing.length;
@@ -13,6 +15,7 @@ export class TaskQueue {
   push(task: Task): void {
     this.#incoming.push(task);
     this.cost += task.cost;
+    this.heldBytes += heldBytesOf(task);
   }
 
   /** The first tasks, until their cost reaches `limit`. */
@@ -22,8 +25,13 @@ export class TaskQueue {
       if (this.#outgoing.length === 0) this.#outgoing = this.#incoming.splice(0).reverse();
       const task = this.#outgoing.pop() as Task;
       this.cost -= task.cost;
+      this.heldBytes -= heldBytesOf(task);
       tasks.push(task);
     }
     return tasks;
   }
+}
+
+function heldBytesOf({ job, cost }: Task): number {
+  return job.kind === 'file' && job.content.kind === 'file' ? 0 : cost;
 }

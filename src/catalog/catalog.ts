@@ -8,13 +8,11 @@ import {
   isSqliteError,
   OWNER_ONLY_FILE,
 } from './database.js';
+import { FORMAT_VERSION, formatOf } from './schema.js';
 
 export const CATALOG_FILE = 'catalog.sqlite';
 /** "YSRV". It tells our catalog from somebody else's file of the same name. */
 export const APPLICATION_ID = 0x59535256;
-export const FORMAT_VERSION = 2;
-/** Earlier formats were never released. */
-export const OLDEST_FORMAT_VERSION = 2;
 
 /** The database that says what an index holds. */
 export class Catalog extends Database {
@@ -26,7 +24,10 @@ export class Catalog extends Database {
   }
 }
 
-/** Opens the catalog for reading. Throws an `unavailable` error when there is no index that we can read. */
+/**
+ * Opens the catalog for reading, also in an older format: only a writer migrates it. Throws an `unavailable`
+ * error when there is no index that we can read.
+ */
 export function openCatalog(indexDir: string): Catalog {
   const catalog = openExistingCatalog(indexDir);
   if (!catalog) throw noIndex(indexDir);
@@ -62,7 +63,7 @@ export function copyCatalog(catalog: Catalog, folder: string): void {
   catalog.prepare('VACUUM INTO ?').run(file);
 }
 
-/** False for a database that is still empty. One that is foreign, obsolete or newer is an error. */
+/** False for a database that is still empty. One that is foreign or newer is an error. */
 export function hasKnownFormat(catalog: Catalog): boolean {
   return catalog.snapshot(() => {
     if (catalog.value('SELECT count(*) FROM sqlite_schema') === 0) return false;
@@ -70,12 +71,7 @@ export function hasKnownFormat(catalog: Catalog): boolean {
       const message = `${catalog.file} is not a yserver index. Set IndexDir to another folder.`;
       throw new YserverError('unavailable', 'foreign-index', message);
     }
-    const version = Number(catalog.value('PRAGMA user_version'));
-    if (version < OLDEST_FORMAT_VERSION) {
-      const remedy = 'Run "yserver index --full" to build the index again.';
-      const message = `${catalog.file} has format ${version}, which this yserver does not read. ${remedy}`;
-      throw new YserverError('unavailable', 'obsolete-index', message);
-    }
+    const version = formatOf(catalog);
     if (version <= FORMAT_VERSION) return true;
     throw new YserverError(
       'unavailable',

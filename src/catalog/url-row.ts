@@ -48,6 +48,12 @@ export interface UrlRow extends VerdictColumns, ContentColumns {
   /** The number of the run that last wrote this row. Runs are counted, because clocks jump. */
   readonly run: number;
   readonly checkedAt: number | null;
+  /** That of its document in the index. Empty until a run has stamped it. */
+  readonly acl: string;
+  /** What a result links to, if that is not `url`. */
+  readonly link: string | null;
+  /** When the source last confirmed an old copy that is now kept although its check fails. */
+  readonly readAt: number | null;
 }
 
 export const NO_VERDICT: VerdictColumns = {
@@ -90,6 +96,9 @@ const QUEUED: UrlRow = {
   checkedAt: null,
   ...NO_VERDICT,
   ...NO_CONTENT,
+  acl: '',
+  link: null,
+  readAt: null,
 };
 
 export const URL_COLUMNS = Object.keys(QUEUED) as (keyof UrlRow)[];

@@ -1,23 +1,48 @@
+import { crc32 } from 'node:zlib';
+import { AclTable } from './acl-table.js';
 import { type Database, damagedCatalog, type SqlValue } from './database.js';
-import { isIntact, STORED_COLUMNS, type StoredUrlRow, storedValuesOf } from './url-checksum.js';
-import type { UrlState } from './url-row.js';
-import { queuedRow, type UrlRow } from './url-row.js';
+import { formatOf } from './schema.js';
+import { queuedRow, URL_COLUMNS, type UrlRow, type UrlState } from './url-row.js';
 
 const PAGE_ROWS = 2000;
-
+const FIRST_FORMAT_WITH_LINKS = 3;
+const STORED_COLUMNS = [...URL_COLUMNS, 'rowChecksum'];
 const SAVE = `INSERT OR REPLACE INTO urls (${STORED_COLUMNS}) VALUES (${STORED_COLUMNS.map(() => '?')})`;
+/** This column and those after it came with format 3. */
+const ACL_COLUMN = URL_COLUMNS.indexOf('acl');
 
-/** A URL, with its version if it is indexed and nothing is amiss. */
-export type UrlVersion = readonly [url: string, cleanVersion: string | null];
+type StoredRow = Omit<UrlRow, 'acl'> & { acl: number | null; readonly rowChecksum: number };
+
+/** What tells whether a URL has to be read. It has a version only if it is indexed and nothing is amiss. */
+export interface UrlVersion {
+  readonly url: string;
+  readonly id: number;
+  readonly version: string | null;
+  readonly acl: string;
+}
 
 /** What is known of each URL. Its listings read a page of rows at a time, so callers may write meanwhile. */
 export class UrlTable {
   #lastId?: number;
 
-  constructor(private readonly database: Database) {}
+  readonly acls: AclTable;
+
+  constructor(private readonly database: Database) {
+    this.acls = new AclTable(database);
+  }
 
   get(url: string): UrlRow | undefined {
     return this.#select('url = ?', url).at(0);
+  }
+
+  byId(id: number): UrlRow | undefined {
+    return this.#select('id = ?', id).at(0);
+  }
+
+  /** The URL of a document whose results link to this address. */
+  linkingTo(link: string): string | undefined {
+    if (formatOf(this.database) < FIRST_FORMAT_WITH_LINKS) return undefined;
+    return this.database.value<string>('SELECT url FROM urls WHERE link = ?', link);
   }
 
   idOf(url: string): number | undefined {
@@ -31,7 +56,9 @@ export class UrlTable {
   }
 
   save(row: UrlRow): void {
-    this.database.prepare(SAVE).run(...storedValuesOf(row));
+    const values = valuesOf(row);
+    values[ACL_COLUMN] = this.acls.idOf(row.acl);
+    this.database.prepare(SAVE).run(...values, checksumOf(values));
   }
 
   delete(id: number): void {
@@ -45,8 +72,9 @@ export class UrlTable {
 
   /** In one area, or in all. */
   countSearchable(area?: number): number {
-    const sql = 'SELECT count(*) FROM urls WHERE searchable AND (?1 IS NULL OR area = ?1)';
-    return Number(this.database.value(sql, area ?? null));
+    const sql = 'SELECT count(*) FROM urls WHERE searchable';
+    const { database } = this;
+    return Number(area === undefined ? database.value(sql) : database.value(`${sql} AND area = ?`, area));
   }
 
   hasSearchableUnder(prefix: string): boolean {
@@ -117,25 +145,42 @@ export class UrlTable {
 
   /** A damaged row is refused here, before a run can save it again under a new checksum. */
   #select(condition: string, ...values: SqlValue[]): UrlRow[] {
-    const rows = this.database.prepare<StoredUrlRow>(`SELECT * FROM urls WHERE ${condition}`).all(...values);
-    const damaged = rows.find((row) => !isIntact(row));
+    const rows = this.database.prepare<StoredRow>(`SELECT * FROM urls WHERE ${condition}`).all(...values);
+    const damaged = rows.find((row) => checksumOf(valuesOf(row)) !== row.rowChecksum);
     if (damaged)
       throw damagedCatalog(this.database.file, `the checksum of the record of ${damaged.url} is wrong`);
-    return rows;
+    return rows.map((row) => Object.assign(row, { acl: this.acls.textOf(row.acl) }));
   }
 
-  /** An area's URLs in byte order. They travel as JSON, which is several times quicker than rows. */
-  *versions(area: number, prefix: string): IterableIterator<UrlVersion> {
-    // The plus sign keeps SQLite on the index of URLs, which is already in order.
+  /** The next URLs under a prefix, in byte order. They travel as JSON, which is several times quicker than rows. */
+  versionsFrom(start: string, prefix: string, limit: number): UrlVersion[] {
     const sql = `
-      SELECT json_group_array(json_array(url, iif(state = 'indexed' AND cause IS NULL, version, NULL)))
-      FROM (SELECT * FROM urls WHERE url > ? AND url < ? AND +area = ? ORDER BY url LIMIT ${PAGE_ROWS})`;
-    for (let after = prefix.slice(0, -1); ; ) {
-      const json = this.database.value<string>(sql, after, pastPrefix(prefix), area);
-      const page: UrlVersion[] = JSON.parse(json ?? '[]');
-      yield* page;
-      if (page.length < PAGE_ROWS) return;
-      after = page[PAGE_ROWS - 1][0];
+      SELECT json_group_array(json_array(url, id, iif(state = 'indexed' AND cause IS NULL, version, NULL), acl))
+      FROM (SELECT * FROM urls WHERE url >= ? AND url < ? ORDER BY url LIMIT ?)`;
+    const json = this.database.value<string>(sql, start, pastPrefix(prefix), limit);
+    const page: [string, number, string | null, number | null][] = JSON.parse(json ?? '[]');
+    return page.map(([url, id, version, acl]) => ({ url, id, version, acl: this.acls.textOf(acl) }));
+  }
+
+  /** The ids of all rows of an area. */
+  *idsIn(area: number): Iterable<number> {
+    const sql = `
+      SELECT json_group_array(id) FROM (SELECT id FROM urls WHERE area = ? AND id > ? ORDER BY id LIMIT ${PAGE_ROWS})`;
+    for (let lastId = 0; ; ) {
+      const ids: number[] = JSON.parse(this.database.value<string>(sql, area, lastId) ?? '[]');
+      yield* ids;
+      if (ids.length < PAGE_ROWS) return;
+      lastId = ids[PAGE_ROWS - 1];
+    }
+  }
+
+  /** The rows whose URLs begin with this text, in byte order. */
+  *under(beginning: string): Iterable<UrlRow> {
+    const nextPage = `url >= ? AND url < ? ORDER BY url LIMIT ${PAGE_ROWS + 1}`;
+    for (let start: string | undefined = beginning; start !== undefined; ) {
+      const rows: UrlRow[] = this.#select(nextPage, start, pastPrefix(beginning));
+      start = rows.at(PAGE_ROWS)?.url;
+      yield* rows.slice(0, PAGE_ROWS);
     }
   }
 
@@ -223,4 +268,19 @@ export interface CauseExample {
 /** URLs in normal form are ASCII, so this sorts after all that begin with the prefix. */
 export function pastPrefix(prefix: string): string {
   return `${prefix}\u007f`;
+}
+
+/** In the order of `URL_COLUMNS`, and as they are read back: the driver cuts text at a NUL, and SQLite has no NaN. */
+function valuesOf(row: UrlRow | StoredRow): SqlValue[] {
+  return URL_COLUMNS.map((column) => {
+    const value = row[column] ?? null;
+    if (typeof value === 'string') return value.includes('\0') ? value.slice(0, value.indexOf('\0')) : value;
+    return Number.isNaN(value) ? null : value;
+  });
+}
+
+/** SQLite notices no damage inside a value. Empty columns of a later format do not count, so a migration rewrites no row. */
+function checksumOf(values: readonly SqlValue[]): number {
+  const length = Math.max(ACL_COLUMN, values.findLastIndex((value) => value !== null) + 1);
+  return crc32(values.slice(0, length).join('\n'));
 }

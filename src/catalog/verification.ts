@@ -1,8 +1,7 @@
 import type { Catalog } from './catalog.js';
 import { Database, damagedCatalog, IN_MEMORY } from './database.js';
 import { LinkTable } from './link-table.js';
-import { addMirrors } from './mirrors.js';
-import { SCHEMA } from './schema.js';
+import { formatOf, migrate } from './schema.js';
 import { SpareTable } from './spare-table.js';
 import { UrlTable } from './url-table.js';
 
@@ -21,8 +20,7 @@ export function verifyCatalog(catalog: Catalog): void {
 function verifySchema(catalog: Catalog): void {
   const model = new Database(IN_MEMORY);
   try {
-    model.exec(SCHEMA);
-    addMirrors(model);
+    migrate(model, formatOf(catalog));
     const present = definitionsIn(catalog);
     for (const [name, definition] of definitionsIn(model)) {
       if (present.get(name) !== definition)

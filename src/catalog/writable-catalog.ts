@@ -2,18 +2,10 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync } from 'node:
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { codeOf } from '../core/errors.js';
-import {
-  APPLICATION_ID,
-  CATALOG_FILE,
-  Catalog,
-  FORMAT_VERSION,
-  hasKnownFormat,
-  openExistingCatalog,
-} from './catalog.js';
+import { APPLICATION_ID, CATALOG_FILE, Catalog, hasKnownFormat, openExistingCatalog } from './catalog.js';
 import { explainSqliteError, OWNER_ONLY_FOLDER } from './database.js';
 import { takeWriterLock, type WriterLock } from './lock.js';
-import { addMirrors } from './mirrors.js';
-import { SCHEMA } from './schema.js';
+import { FORMAT_VERSION, formatOf, migrate } from './schema.js';
 import { verifyCatalog } from './verification.js';
 
 /** Long enough for a search to finish its read of the catalog. A backup is not waited for. */
@@ -23,7 +15,7 @@ const READER_WAIT_MILLISECONDS = 100;
 export class WritableCatalog extends Catalog {
   #lock?: WriterLock;
 
-  /** With `repair`, a damaged or obsolete catalog is set aside and an empty one takes its place. */
+  /** Migrates an older catalog. With `repair`, a damaged one is set aside and an empty one takes its place. */
   static open(indexDir: string, { repair = false } = {}): WritableCatalog {
     refuseUnknownFormat(indexDir);
     makePrivateFolder(indexDir);
@@ -47,6 +39,7 @@ export class WritableCatalog extends Catalog {
       if (verify && exists) verifyCatalog(catalog);
       catalog.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
       if (!exists) createTables(catalog);
+      else if (formatOf(catalog) < FORMAT_VERSION) migrate(catalog);
       return catalog;
     } catch (error) {
       catalog.close();
@@ -58,7 +51,7 @@ export class WritableCatalog extends Catalog {
     try {
       return WritableCatalog.#connect(indexDir, { verify: true });
     } catch (error) {
-      if (codeOf(error) !== 'catalog-damaged' && codeOf(error) !== 'obsolete-index') throw error;
+      if (codeOf(error) !== 'catalog-damaged') throw error;
       setAside(join(indexDir, CATALOG_FILE));
       return WritableCatalog.#connect(indexDir);
     }
@@ -123,9 +116,8 @@ function refuseUnknownFormat(indexDir: string): void {
 
 function createTables(catalog: Catalog): void {
   catalog.transaction(() => {
-    catalog.exec(SCHEMA);
-    addMirrors(catalog);
-    catalog.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT_VERSION}`);
+    migrate(catalog);
+    catalog.exec(`PRAGMA application_id = ${APPLICATION_ID}`);
   });
   // Readers and backups take a catalog file with nothing in it for no index.
   catalog.exec('PRAGMA wal_checkpoint(PASSIVE)');

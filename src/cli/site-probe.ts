@@ -1,5 +1,4 @@
 import { load } from 'cheerio/slim';
-import { folderUrlOf } from '../../config/area-roots.js';
 import { httpOptionsSchema } from '../../config/schema/http-options.js';
 import type { LoginForm, StarterArea } from '../../config/starter.js';
 import { locationOf } from '../../indexers/web/http/answer.js';
@@ -9,7 +8,7 @@ import { decodeText } from '../../parsers/decode.js';
 import { extractHtml } from '../../parsers/html/extract.js';
 import { messageOf } from '../core/errors.js';
 import { DEFAULT_LIMITS } from '../core/limits.js';
-import { normalizeUrl, originOf, splitQuery, targetOf } from '../core/url.js';
+import { folderUrlOf, normalizeUrl, originOf, splitQuery, targetOf } from '../core/url.js';
 import { prefixCovers } from '../core/url-prefix.js';
 
 const TIMEOUT_SECONDS = 15;

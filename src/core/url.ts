@@ -1,7 +1,9 @@
 import { join, sep } from 'node:path';
 import { domainToUnicode } from 'node:url';
 
-const SCHEMES = new Set(['http:', 'https:', 'file:']);
+/** Of documents that have an id and no address, such as the rows of a table. */
+const RECORD_SCHEME = 'source:';
+const SCHEMES = new Set(['http:', 'https:', 'file:', RECORD_SCHEME]);
 
 /** An escape, or a character that RFC 3986 wants escaped but the URL parser lets through. */
 const ESCAPE_OR_UNSAFE = /%[\da-f]{2}|[^\w\-.~!$&'()*+,;=:@/?]/giu;
@@ -21,12 +23,13 @@ const SESSION_IN_PATH = /(?<!\/\.\.?);jsessionid=[^/;]*/gi;
 /**
  * The one spelling of a URL that is stored, compared and requested. It has no fragment, user name,
  * default port, dot segment, tracking or session parameter; its host is in lower-case ASCII; and it
- * has one spelling of each escape. Undefined for anything but a valid http, https or file URL.
+ * has one spelling of each escape. Undefined for an invalid URL, and for a scheme that no source has.
  */
 export function normalizeUrl(input: string, base?: string): string | undefined {
   const url = URL.parse(input, base);
   if (url === null || !SCHEMES.has(url.protocol)) return undefined;
   if (url.protocol === 'file:') return normalizeFileUrl(url);
+  if (url.protocol === RECORD_SCHEME) return `${RECORD_SCHEME}//${normalizeEscapes(url.host + url.pathname)}`;
   const path = normalizeEscapes(url.pathname).replace(SESSION_IN_PATH, '');
   const address = `${url.protocol}//${url.host}${path}`;
   return url.search === '' ? address : withoutParameters(address + normalizeEscapes(url.search), isNoise);
@@ -62,6 +65,30 @@ function isNoise(pair: string): boolean {
 export function splitQuery(url: string): [address: string, query: string] {
   const mark = url.indexOf('?');
   return mark < 0 ? [url, ''] : [url.slice(0, mark), url.slice(mark + 1)];
+}
+
+/** All up to the last slash of the path. */
+export function folderUrlOf(url: string): string {
+  const [address] = splitQuery(url);
+  return address.slice(0, address.lastIndexOf('/') + 1);
+}
+
+export function withFinalSlash(url: string): string {
+  return url.endsWith('/') ? url : `${url}/`;
+}
+
+/** The prefix of an area whose documents have ids and no addresses: `source://tickets/`. */
+export function recordPrefix(areaName: string): string {
+  return `${RECORD_SCHEME}//${encodeURIComponent(areaName.toLowerCase().toWellFormed())}/`;
+}
+
+/** Different ids give different URLs. A `~` goes before an id of dots, which would be a step in the path. */
+export function recordUrl(prefix: string, id: string): string {
+  return prefix + (/^~*\.\.?$/.test(id) ? '~' : '') + encodeURIComponent(id.toWellFormed());
+}
+
+export function isRecordUrl(url: string): boolean {
+  return url.startsWith(RECORD_SCHEME);
 }
 
 /** The scheme, host and port of a URL in normal form. */

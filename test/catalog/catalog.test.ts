@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { copyCatalog, openCatalog } from '../../src/catalog/catalog.js';
 import { Database, IN_MEMORY } from '../../src/catalog/database.js';
-import { SCHEMA } from '../../src/catalog/schema.js';
+import { migrate } from '../../src/catalog/schema.js';
 import { tablesOf } from '../../src/catalog/tables.js';
 import { queuedRow } from '../../src/catalog/url-row.js';
 import { verifyCatalog } from '../../src/catalog/verification.js';
@@ -68,16 +68,6 @@ test('a catalog that cannot be read is an error, and a repair sets it aside', ()
   expect(aside.map((name) => readFileSync(join(indexDir, name), 'utf8'))).toEqual([garbage]);
 });
 
-test('a catalog of a format that was never released is not read, and a repair replaces it', () => {
-  const writer = WritableCatalog.open(tempFolder());
-  writer.exec('PRAGMA user_version = 1');
-  writer.close();
-  expect(() => openCatalog(writer.indexDir)).toThrow(/has format 1.*--full/);
-  expect(() => WritableCatalog.open(writer.indexDir)).toThrow(/has format 1.*--full/);
-  WritableCatalog.open(writer.indexDir, { repair: true }).close();
-  openCatalog(writer.indexDir).close();
-});
-
 test('a flipped bit in a value that still makes sense is found, also in a copy', () => {
   const writer = WritableCatalog.open(tempFolder());
   const { urls } = tablesOf(writer);
@@ -109,7 +99,7 @@ test('the links of each page read back as they were last saved, by URL', () => {
   const prefix = 'http://wiki.example.test/';
   const check = (commits: [number, Uint8Array][][]) => {
     const database = new Database(IN_MEMORY);
-    database.exec(SCHEMA);
+    migrate(database);
     const { urls, links } = tablesOf(database);
     for (const changes of commits) {
       links.save(new Map(changes));
@@ -132,7 +122,7 @@ test.each([
 ])('links read back in rounds, from $pages pages of $bytes bytes', ({ pages, bytes }) => {
   const prefix = 'http://wiki.example.test/';
   const database = new Database(IN_MEMORY);
-  database.exec(SCHEMA);
+  migrate(database);
   const { urls, links } = tablesOf(database);
   const ids = Array.from({ length: pages }, (_, index) => index + 1);
   const rows = new Map(ids.map((id) => [id, Buffer.alloc(bytes, `${id} `)]));

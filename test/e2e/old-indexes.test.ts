@@ -3,17 +3,14 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkIndex } from '../../indexers/upkeep/check.js';
-import { FORMAT_VERSION, OLDEST_FORMAT_VERSION } from '../../src/catalog/catalog.js';
 import { packageFile } from '../../src/core/package.js';
 import { tempFolder } from '../support/folders.js';
 import { TestIndex } from '../support/indexing.js';
 import { startSite } from '../support/site.js';
 
-const FORMATS = Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1).slice(
-  OLDEST_FORMAT_VERSION - 1,
-);
+const RELEASED_FORMATS = [2];
 
-test.each(FORMATS)('an index of format %i opens, answers and is updated', async (format) => {
+test.each(RELEASED_FORMATS)('an index of format %i opens, answers and is updated', async (format) => {
   const fixture = packageFile(`test/fixtures/format-${format}`);
   const { area, pages } = JSON.parse(readFileSync(join(fixture, 'site.json'), 'utf8'));
   const origin = new URL(area.HttpPrefix).origin;

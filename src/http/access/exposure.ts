@@ -1,5 +1,6 @@
 import type { FastifyRequest } from 'fastify';
-import { type Area, type Config, hasCredentials } from '../../../config/config.js';
+import type { Area, Config } from '../../../config/config.js';
+import { sourceOf } from '../../../indexers/registry.js';
 import { isLoopback } from '../../core/addresses.js';
 import { YserverError } from '../../core/errors.js';
 import { HttpError } from '../errors.js';
@@ -15,7 +16,7 @@ const FORWARDING_HEADERS = [
 
 /** Not everyone can read its source, and nobody has said who may search it. */
 function lacksAccess(area: Area): boolean {
-  return !area.accessIsExplicit && (area.folder !== undefined || hasCredentials(area));
+  return !area.accessIsExplicit && (!sourceOf(area).isPublic || area.signsIn);
 }
 
 function wayIn({ server }: Config, host: string): string | undefined {
@@ -25,9 +26,9 @@ function wayIn({ server }: Config, host: string): string | undefined {
 }
 
 function accessRequired(area: Area, way: string): YserverError {
-  const source = area.folder === undefined ? 'with credentials' : 'from disk';
+  const { howRead = 'private' } = sourceOf(area);
   const message =
-    `${area.location.file}:${area.location.line}: the area "${area.name}" is read ${source} and has no Access, ` +
+    `${area.location.file}:${area.location.line}: the area "${area.name}" is ${howRead} and has no Access, ` +
     `but the server ${way}. Add "Access: Everyone", or the groups that may see it.`;
   return new YserverError('usage', 'access-required', message);
 }

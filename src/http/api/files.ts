@@ -1,18 +1,16 @@
-import type { Stats } from 'node:fs';
-import type { FileHandle } from 'node:fs/promises';
 import { Readable } from 'node:stream';
 import contentDisposition from 'content-disposition';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import parseRange from 'range-parser';
 import { findArea } from '../../../config/config.js';
-import { pathOfUrl } from '../../../indexers/files/paths.js';
+import { sourceOf } from '../../../indexers/registry.js';
+import type { Original } from '../../../indexers/source.js';
 import { readableUrl } from '../../core/url.js';
 import type { IndexedFile } from '../../search/types.js';
 import { HttpError, noSuchDocument } from '../errors.js';
 import { readParameters } from '../parameters.js';
 import { INERT_CONTENT } from '../security-headers.js';
 import type { Services } from '../services.js';
-import { openBelow } from './open-below.js';
 import { fileParameters } from './schemas.js';
 
 /** Browsers show these and run nothing in them. Anything else is a download. */
@@ -32,7 +30,7 @@ function isServerPage({ url, mime }: IndexedFile): boolean {
   return !url.startsWith('file:') && mime.includes('html') && !/\.x?html?$/i.test(url);
 }
 
-function headersOf({ url, mime, charset }: IndexedFile, stats: Stats) {
+function headersOf({ url, mime, charset }: IndexedFile, { size, modified }: Original) {
   const name = readableUrl(url.slice(url.lastIndexOf('/') + 1));
   const type = mime === 'text/plain' ? `${mime}; charset=${charset ?? 'utf-8'}` : mime;
   return {
@@ -43,8 +41,8 @@ function headersOf({ url, mime, charset }: IndexedFile, stats: Stats) {
       fallback: name.replace(/[^ -~]/g, '_'),
     }),
     'accept-ranges': 'bytes',
-    'last-modified': stats.mtime.toUTCString(),
-    etag: `"${stats.size}-${stats.mtimeMs}"`,
+    'last-modified': new Date(modified).toUTCString(),
+    etag: `"${size}-${modified}"`,
   };
 }
 
@@ -60,32 +58,34 @@ function rangeOf({ headers }: FastifyRequest, size: number, versions: string[]) 
   return ranges !== MALFORMED && ranges.type === 'bytes' && ranges.length === 1 ? ranges[0] : undefined;
 }
 
-function sendBytes(reply: FastifyReply, file: IndexedFile, handle: FileHandle, stats: Stats): void {
-  const headers = headersOf(file, stats);
-  const range = rangeOf(reply.request, stats.size, [headers.etag, headers['last-modified']]);
-  const { start, end } = range ?? { start: 0, end: stats.size - 1 };
+function sendBytes(reply: FastifyReply, file: IndexedFile, original: Original): void {
+  const { size } = original;
+  const headers = headersOf(file, original);
+  const range = rangeOf(reply.request, size, [headers.etag, headers['last-modified']]);
+  const { start, end } = range ?? { start: 0, end: size - 1 };
   reply.headers(headers);
   if (reply.request.headers['if-none-match'] === headers.etag) return void reply.code(304).send();
-  if (range) reply.code(206).header('content-range', `bytes ${start}-${end}/${stats.size}`);
+  if (range) reply.code(206).header('content-range', `bytes ${start}-${end}/${size}`);
   reply.header('content-length', end - start + 1);
-  const hasBody = stats.size > 0 && reply.request.method !== 'HEAD';
-  void reply.send(hasBody ? handle.createReadStream({ start, end, autoClose: false }) : Readable.from([]));
+  const hasBody = size > 0 && reply.request.method !== 'HEAD';
+  void reply.send(hasBody ? original.read(start, end) : Readable.from([]));
 }
 
 export async function sendFile(reply: FastifyReply, { searcher, setup }: Services): Promise<void> {
   const { url } = readParameters(fileParameters, reply.request.query);
   const file = await searcher.findIndexed(url, reply.request.visitor.groups);
   const area = file && findArea(setup.config, file.url);
-  if (file === undefined || area?.folder === undefined || isServerPage(file)) throw noSuchDocument();
+  const source = area && sourceOf(area);
+  if (!file || !area || !source?.open || isServerPage(file)) throw noSuchDocument();
 
-  const { handle, stats } = await openBelow(area.folder, pathOfUrl(area, file.url)).catch(() => {
+  const original = await source.open(area, file.url).catch(() => {
     throw new HttpError(404, 'file-gone', 'The file was moved, removed or locked after it was indexed.');
   });
   try {
-    sendBytes(reply, file, handle, stats);
+    sendBytes(reply, file, original);
     // A reply settles once it is sent, or the caller has gone.
     await reply;
   } finally {
-    await handle.close();
+    await original.close();
   }
 }

@@ -31,7 +31,6 @@ afterEach(() => {
 });
 
 test.each([
-  ['hr', 'EACCES'],
   ['hr', 'EIO'],
   ['stale', 'ESTALE'],
 ])('when the folder %s fails with %s, it is reported and nothing is removed', async (name, code) => {
@@ -55,6 +54,22 @@ test.each([
   expect(await index.run()).toMatchObject({ unchanged: 5, failed: 0, complete: true });
   expect(index.urls('failed')).toEqual([]);
 });
+
+test.each(['hr', 'stale'])(
+  'when the folder %s is closed, its documents go, and so do deleted ones',
+  async (name) => {
+    const { index, share } = await makeShare({ ...memos(4), ...memos(2, `${name}/deep/`) });
+    await index.run();
+    faults.codes.set(join(share, name), 'EACCES');
+    fs.rmSync(join(share, '0.txt'));
+    expect(await index.run()).toMatchObject({ removed: 3, complete: true });
+    expect(await index.find('memo')).toEqual(['1.txt', '2.txt', '3.txt']);
+    expect(index.explain(`${name}/deep/0.txt`)).toMatchObject({ cause: 'no-permission' });
+
+    faults.codes.clear();
+    expect(await index.run()).toMatchObject({ added: 2, failed: 0, complete: true });
+  },
+);
 
 test('a folder that has never been readable is a failure, and holds up no removal', async () => {
   const { index, share } = await makeShare({ ...memos(3), 'private/a.txt': 'secret' });

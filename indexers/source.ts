@@ -1,0 +1,109 @@
+/**
+ * The contract of a source: a kind of place that documents come from, such as folders or the web. A source
+ * says what it has. The run decides what that means for the index: see `Sink`.
+ *
+ * Every document is known by a URL under its area's prefix. A source with no URLs of its own makes them
+ * with `recordPrefix` and `recordUrl`, and may give each document another link to show.
+ *
+ * A new source is one file and one line in `registry.ts`. Every command loads that file with the config,
+ * so it imports what is heavy inside `scan` and `open`.
+ *
+ * @example
+ * export const greetings = defineSource({
+ *   name: 'greetings',
+ *   keys: { Greetings: list(text).optional() },
+ *   rootsOf: ({ greetings }) => (greetings ? [{ prefix: recordPrefix('greetings'), options: { greetings } }] : []),
+ *   scan: inTurn(async (sink) => {
+ *     for (const text of sink.options.greetings) {
+ *       const item = { url: recordUrl(sink.area.prefix, text), version: '1' };
+ *       if (sink.needs(item)) sink.add(item, { kind: 'text', title: text, text });
+ *       await sink.ready();
+ *     }
+ *     await sink.endListing();
+ *   }),
+ * });
+ */
+import type { Readable } from 'node:stream';
+import type * as z from 'zod';
+import type { Area } from '../config/config.js';
+import type { section } from '../config/schema/values.js';
+import type { Pass } from './run/pass.js';
+import type { Sink } from './run/sink.js';
+
+/** Where one area of a source lies. */
+export interface SourceRoot<Options> {
+  /** A URL in normal form. */
+  readonly prefix: string;
+  /** Plain data. An area takes what it leaves undefined from the area around it, if that has the same source. */
+  readonly options?: Options;
+  /** The absolute path that `prefix` stands for. Areas also nest by their folders. */
+  readonly folder?: string;
+  readonly startUrls?: readonly string[];
+  readonly sitemaps?: readonly string[];
+}
+
+/** The item of `IndexedArea` that is being read. */
+export interface WrittenArea {
+  readonly name?: string;
+  /** The folder of the config, which relative paths start from. */
+  readonly configFolder: string;
+  /** Refuses the config. The message goes on from the key's name, as in "needs a Name". */
+  refuse(key: string, message: string): never;
+}
+
+/** A document's original, for `/file`. */
+export interface Original {
+  readonly size: number;
+  /** In milliseconds since 1970. */
+  readonly modified: number;
+  /** Both ends are included. */
+  read(start: number, end: number): Readable;
+  close(): Promise<void>;
+}
+
+/** What is left to do once all that was scanned is committed. */
+export interface Scan {
+  /** Takes the place of `settleRemovals` at the end of each pass, and calls it. */
+  finish(pass: Pass): Promise<void>;
+}
+
+export interface SourceType<Keys extends z.ZodRawShape = z.ZodRawShape, Options = unknown> {
+  readonly name: string;
+  /** The keys that it adds to an area, all optional. */
+  readonly keys: Keys;
+  /** The areas that these settings make. None if they are another source's. */
+  rootsOf(settings: z.output<ReturnType<typeof section<Keys>>>, written: WrittenArea): SourceRoot<Options>[];
+  /** Anyone can read it, unless the area signs in. Any other area needs an `Access` before others may search it. */
+  readonly isPublic?: boolean;
+  /** Goes on from "the area is", where a missing `Access` is explained. */
+  readonly howRead?: string;
+  /** Whether the area is read with credentials. */
+  signsIn?(area: Pick<Area, 'http'>): boolean;
+  /** Whether its documents may have rights of their own. It is then scanned for them even under `Update: Keep`. */
+  hasOwnRights?(area: Area): boolean;
+  /** The system reports its changes, so `index --watch` can follow it. */
+  readonly isWatchable?: boolean;
+  /**
+   * One pass over its areas, while other sources scan theirs. It returns soon after the signal is aborted.
+   * Trouble with the source goes to `sink.incomplete`: a rejection fails the whole run.
+   */
+  scan(sinks: readonly Sink<Options>[]): Promise<Scan | undefined>;
+  /** Rejects if the document is no longer there. */
+  open?(area: Area, url: string): Promise<Original>;
+}
+
+/** Infers the types of the settings and the options. */
+export function defineSource<Keys extends z.ZodRawShape, Options>(
+  source: SourceType<Keys, Options>,
+): SourceType<Keys, Options> {
+  return source;
+}
+
+/** The `scan` of a source that reads one area after another. */
+export function inTurn<Options>(scanArea: (sink: Sink<Options>) => Promise<void>) {
+  return async (sinks: readonly Sink<Options>[]): Promise<undefined> => {
+    for (const sink of sinks) {
+      if (!sink.signal.aborted) await scanArea(sink);
+    }
+  };
+}
