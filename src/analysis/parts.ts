@@ -1,5 +1,5 @@
 /**
- * The parts of identifiers, codes and Russian compounds. A word is listed under a key for each part,
+ * The parts of identifiers, codes, phone numbers and Russian compounds. A word is listed under a key for each part,
  * and for each run of a few neighbouring ones, so `username` finds `getUserName`, `M428` finds
  * `M428fdn`, and `снабжение` finds `электроснабжения`.
  */
@@ -20,6 +20,10 @@ const INNER_CAPITAL = /.\p{Lu}/u;
 const DIGIT_BREAK = /(?<=\d)(?=\p{L})|(?<=\p{L})(?=\d)/gu;
 const DIGIT = /\d/;
 const RUSSIAN_WORD = /^[а-я]+$/;
+
+/** A phone number in one piece is also found by its last digits: without its country code, and without its town's. */
+const PHONE_NUMBER = /^\d{10,12}$/;
+const PHONE_PARTS = [10, 7];
 
 /** The first stem of a compound ends in a linking vowel: `электро|снабжение`, `авиа|билет`. */
 const LINKING_VOWELS = 'оеиа';
@@ -77,6 +81,8 @@ function tailsOfCompound(form: string): string[] {
 }
 
 function partsOf(form: string, caseBreaks: readonly number[]): string[] {
+  if (PHONE_NUMBER.test(form))
+    return PHONE_PARTS.map((digits) => form.slice(-digits)).filter((part) => part !== form);
   const digitBreaks = digitBreaksOf(form);
   if (digitBreaks.length >= MAX_PARTS.code) return [];
   const breaks = [...caseBreaks, ...digitBreaks].sort((first, second) => first - second);

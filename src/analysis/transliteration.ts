@@ -32,7 +32,7 @@ const SHARED_LATIN: Sounds = {
 
 /** Latin letters as passports and file names use them for Russian, and as foreign names do. */
 const READINGS = [
-  { ...SHARED_LATIN, c: 'C', cz: 'C', j: 'i' },
+  { ...SHARED_LATIN, c: 'C', cz: 'C', j: 'i', ji: 'dJi' },
   { ...SHARED_LATIN, c: 'k', ce: 'Ce', ci: 'Ci', j: 'dJ', ie: 'i', ee: 'i', oo: 'u', ou: 'u', th: 't' },
 ].map((sounds: Sounds) => {
   const longestFirst = Object.keys(sounds).sort((first, second) => second.length - first.length);

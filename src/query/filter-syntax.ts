@@ -1,14 +1,24 @@
+/** How a filter is read and written: `name:value`, `name:(a | b)` or `#name="value"`. */
 import { anyOf } from './build.js';
-import { attributeFilter, builtInFilter, type FilterValue, isBuiltInFilter } from './filters.js';
+import {
+  attributeFilter,
+  authorFilter,
+  builtInFilter,
+  type FilterContext,
+  type FilterValue,
+  isBuiltInFilter,
+} from './filters.js';
 import type { Query } from './tree.js';
 
 const NAME = String.raw`[\p{L}_][\p{L}\p{N}_.-]{0,63}`;
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|«[^«»]*»|“[^“”]*”`;
-const VALUE = String.raw`${QUOTED}|\([^()]+\)|[^\s()|"]+`;
+/** In a Windows path a backslash escapes nothing. */
+const WINDOWS_PATH = String.raw`(?<=(?:url|folder):)"(?:\\\\|[a-z]:\\)[^"]*"`;
+const VALUE = String.raw`(?<path>${WINDOWS_PATH})|${QUOTED}|\([^()]+\)|[^\s()|"]+`;
 
 const FILTER = new RegExp(
   `(?:(?<name>${NAME}):|#(?<hashName>${NAME}|${QUOTED}) ?= ?)(?<value>${VALUE})`,
-  'uy',
+  'iuy',
 );
 const NAME_BEFORE_VALUE = new RegExp(String.raw`(?<![\p{L}\p{N}_])(${NAME}):(?=\S)`, 'gu');
 
@@ -38,7 +48,7 @@ function readValues(typed: string): FilterValue[] {
 export function readFilter(
   text: string,
   start: number,
-  attributes: ReadonlySet<string>,
+  { attributes, areas }: FilterContext,
 ): { query: Query; end: number } | undefined {
   FILTER.lastIndex = start;
   const parts = FILTER.exec(text)?.groups;
@@ -48,9 +58,11 @@ export function readFilter(
   const name = readValue(typedName).value.toLowerCase();
   const isBuiltIn = isBuiltInFilter(typedName.toLowerCase());
   if (!isBuiltIn && !parts.hashName && !attributes.has(name)) return undefined;
-  const filters = readValues(parts.value)
-    .map((value) => (isBuiltIn ? builtInFilter(name, value) : attributeFilter(name, value)))
-    .filter((filter) => filter !== undefined);
+  const values = parts.path ? [readValue(parts.path.slice(1, -1))] : readValues(parts.value);
+  const filters = values.flatMap((value) => {
+    if (isBuiltIn) return builtInFilter(name, value, areas) ?? [];
+    return parts.name && name === 'author' ? authorFilter(value) : attributeFilter(name, value);
+  });
   return filters.length > 0 ? { query: anyOf(filters), end } : undefined;
 }
 

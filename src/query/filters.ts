@@ -1,7 +1,12 @@
+/**
+ * Filters: what each name means. A filter becomes comparisons
+ * of whole values or of their beginnings: `site:example.com` is that host, or a reversed host that begins `com.example.`.
+ */
 import { createRequire } from 'node:module';
 import { domainToASCII } from 'node:url';
-import { normalizeUrl } from '../core/url.js';
-import { anyOf } from './build.js';
+import { tokenize } from '../analysis/tokens.js';
+import { normalizeUrl, readableUrl } from '../core/url.js';
+import { allOf, anyOf } from './build.js';
 import { parseDateFilter } from './dates.js';
 import type { Filter, FilterField, Query } from './tree.js';
 
@@ -12,6 +17,18 @@ export interface FilterValue {
   readonly value: string;
   /** It ended in `*`. */
   readonly isPrefix: boolean;
+}
+
+/** An area's URL, and what results show in its place. */
+export interface ShownArea {
+  readonly prefix: string;
+  readonly displayPrefix?: string;
+}
+
+export interface FilterContext {
+  /** The names that filter when written as `name:value`. */
+  readonly attributes: ReadonlySet<string>;
+  readonly areas: readonly ShownArea[];
 }
 
 function filter(field: FilterField, value: string, isPrefix = false): Filter {
@@ -29,6 +46,56 @@ export function urlFilter({ value, isPrefix }: FilterValue): Query {
   const typed = value.replace(SCHEME, '');
   const spellings = new Set([typed, spellAsIndexed(value)]);
   return anyOf([...spellings].map((spelling) => filter('url', spelling, isPrefix)));
+}
+
+/** Either kind of slash is one slash, and so is a run of them. */
+function withPlainSlashes(address: string): string {
+  return address.replace(SCHEME, '').replace(/[\\/]+/g, '/');
+}
+
+/** Results show a file's path decoded, so its `#`, `?` and `%` are parts of its name. */
+function escapePath(path: string): string {
+  return path.replace(/[#?%]/g, encodeURIComponent);
+}
+
+/** The documents whose address, as results show it, is this one or begins so. */
+function shownAddressFilters({ value, isPrefix }: FilterValue, areas: readonly ShownArea[]): Query[] {
+  const typed = withPlainSlashes(value);
+  return areas.flatMap(({ prefix, displayPrefix }) => {
+    if (!displayPrefix && /^https?:/.test(prefix)) return [];
+    const shown = withPlainSlashes(displayPrefix ?? readableUrl(prefix)).toLowerCase();
+    if (isPrefix && shown.startsWith(typed.toLowerCase())) return urlFilter({ value: prefix, isPrefix });
+    if (!typed.toLowerCase().startsWith(shown)) return [];
+    return urlFilter({ value: prefix + escapePath(typed.slice(shown.length)), isPrefix });
+  });
+}
+
+function addressFilter(value: FilterValue, areas: readonly ShownArea[]): Query {
+  return anyOf([urlFilter(value), ...shownAddressFilters(value, areas)]);
+}
+
+/** All under a folder. A path with no root may also start at the top of any area. */
+function folderFilter({ value, isPrefix }: FilterValue, areas: readonly ShownArea[]): Query {
+  const folder = isPrefix ? value : `${value.replace(/[\\/]+$/, '')}/`;
+  const tops = /^(?:[\\/]|[a-z\d]+:)/i.test(folder) ? [] : areas;
+  const below = escapePath(withPlainSlashes(folder));
+  return anyOf([
+    addressFilter({ value: folder, isPrefix: true }, areas),
+    ...tops.map(({ prefix }) => urlFilter({ value: prefix + below, isPrefix: true })),
+  ]);
+}
+
+function extensionFilter({ value, isPrefix }: FilterValue): Query {
+  return filter('extension', value.replace(/^.*\./s, ''), isPrefix);
+}
+
+/** An author's whole name, or all of these words in it, in any order. */
+export function authorFilter(value: FilterValue): Query {
+  const forms = tokenize(value.value).map((token) => token.form);
+  const words = forms.map((form, index) =>
+    filter('author', form, value.isPrefix && index === forms.length - 1),
+  );
+  return anyOf([attributeFilter('author', value), ...(words.length > 0 ? [allOf(words)] : [])]);
 }
 
 function hostOf(address: string): string {
@@ -62,10 +129,14 @@ function mimeFilter({ value, isPrefix }: FilterValue): Query {
   return filter('mime', mimeTypes.lookup(value) || value);
 }
 
-type FilterMaker = (value: FilterValue) => Query | undefined;
+/** Gives undefined for a value that the filter does not take, as in `date:soon`. */
+type FilterMaker = (value: FilterValue, areas: readonly ShownArea[]) => Query | undefined;
 
 const BUILT_IN_FILTERS = new Map<string, FilterMaker>([
-  ['url', urlFilter],
+  ['url', addressFilter],
+  ['folder', folderFilter],
+  ['filetype', extensionFilter],
+  ['ext', extensionFilter],
   ['site', siteFilter],
   ['host', hostFilter],
   ['rhost', ({ value, isPrefix }) => filter('rhost', value, isPrefix)],
@@ -83,7 +154,10 @@ export function attributeFilter(name: string, { value, isPrefix }: FilterValue):
   return filter(`attribute:${name}`, value, isPrefix);
 }
 
-/** Undefined if the value is not one that this filter takes, as in `date:soon`. */
-export function builtInFilter(name: string, value: FilterValue): Query | undefined {
-  return BUILT_IN_FILTERS.get(name)?.(value);
+export function builtInFilter(
+  name: string,
+  value: FilterValue,
+  areas: readonly ShownArea[],
+): Query | undefined {
+  return BUILT_IN_FILTERS.get(name)?.(value, areas);
 }

@@ -1,9 +1,14 @@
+import { endOfSpacedDay } from './dates.js';
 import { readFilter } from './filter-syntax.js';
-import { type Operator, readOperator } from './operators.js';
+import type { FilterContext } from './filters.js';
+import { endOfSpacedNumber } from './numbers.js';
+import { hasOperatorWords, type Operator, readOperator, readOperatorWord } from './operators.js';
 import type { Query, QueryZone } from './tree.js';
 
 type Meaning =
   | { readonly kind: 'open' | 'close' | 'text' | 'quoted' }
+  /** A number or a date with blanks inside. */
+  | { readonly kind: 'spaced' }
   /** `+`, `-`, `!` and `!!` before an operand. */
   | { readonly kind: 'required' | 'excluded' | 'exact' | 'lemma' }
   | { readonly kind: 'zone'; readonly zone: QueryZone }
@@ -25,7 +30,7 @@ const END_OF_TEXT = new RegExp(String.raw`[\s()|]|&&|~~|${QUOTED_PHRASE}|$`, 'gu
 /** A pasted address keeps its signs and its own brackets. */
 const ADDRESS = /(?:https?|file):\/\/(?:[^\s()]|\([^\s()]*\))+/iy;
 
-const OPERAND = String.raw`(?=[\p{L}\p{N}_("«“„!$#])`;
+const OPERAND = String.raw`(?=[\p{L}\p{N}_("«“„!$#]|\*\p{L})`;
 const MODIFIERS = [
   ['required', new RegExp(String.raw`(?<![)"»”])\+${OPERAND}`, 'uy')],
   ['excluded', new RegExp(`(?<![)"»”])-${OPERAND}`, 'uy')],
@@ -61,12 +66,18 @@ function readText(text: string, start: number): Reading {
   return { kind: 'text', end: matchAt(END_OF_TEXT, text, afterFirst)?.index ?? text.length };
 }
 
-function read(text: string, start: number, attributes: ReadonlySet<string>): Reading {
-  const mark = readBracket(text, start) ?? readModifier(text, start);
+/** It is tried first, since the plus and the brackets of `+7 (495) 123-45-67` are no operators. */
+function readSpaced(text: string, start: number): Reading | undefined {
+  const end = endOfSpacedNumber(text, start) ?? endOfSpacedDay(text, start);
+  return end === undefined ? undefined : { kind: 'spaced', end };
+}
+
+function read(text: string, start: number, context: FilterContext, withOperatorWords: boolean): Reading {
+  const mark = readSpaced(text, start) ?? readBracket(text, start) ?? readModifier(text, start);
   if (mark) return mark;
-  const operator = readOperator(text, start);
+  const operator = readOperator(text, start) ?? (withOperatorWords && readOperatorWord(text, start));
   if (operator) return { kind: 'operator', ...operator };
-  const filter = readFilter(text, start, attributes);
+  const filter = readFilter(text, start, context);
   return filter ? { kind: 'filter', ...filter } : readText(text, start);
 }
 
@@ -82,11 +93,12 @@ function withoutStrayBrackets(lexemes: readonly Lexeme[]): Lexeme[] {
 }
 
 /** Cuts a query into lexemes. Its brackets come out balanced. */
-export function lex(text: string, attributes: ReadonlySet<string>): Lexeme[] {
+export function lex(text: string, context: FilterContext): Lexeme[] {
+  const withOperatorWords = hasOperatorWords(text);
   const lexemes: Lexeme[] = [];
   const nextCharacter = /\S/g;
   for (let found = nextCharacter.exec(text); found; found = nextCharacter.exec(text)) {
-    const reading = read(text, found.index, attributes);
+    const reading = read(text, found.index, context, withOperatorWords);
     lexemes.push({ ...reading, start: found.index });
     nextCharacter.lastIndex = reading.end;
   }

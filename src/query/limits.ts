@@ -3,7 +3,7 @@ import { YserverError } from '../core/errors.js';
 const QUERY_LIMITS = {
   characters: { max: 4096, code: 'query-too-long', unit: 'characters' },
   words: { max: 1024, code: 'query-too-complex', unit: 'words' },
-  prefixes: { max: 32, code: 'query-too-complex', unit: 'words that end in *' },
+  prefixes: { max: 32, code: 'query-too-complex', unit: 'words that end in * or begin with it' },
   brackets: { max: 32, code: 'query-too-deep', unit: 'levels of brackets' },
   distances: { max: 32, code: 'query-too-complex', unit: 'sentence and distance operators' },
 } as const;

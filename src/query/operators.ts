@@ -35,6 +35,8 @@ function near(unit: Distance['unit'], { min, max }: Range, negated: boolean, pre
 }
 
 function operatorOf(sign: string, range: Range | undefined): Operator {
+  if (sign === '|') return { relation: 'or', precedence: PRECEDENCE.or };
+  if (sign === '<<') return { relation: 'within', precedence: PRECEDENCE.within };
   const negated = sign.startsWith('~');
   if (sign === '&&' || sign === '~~') {
     if (range) return near('sentence', range, negated, PRECEDENCE.document);
@@ -44,14 +46,35 @@ function operatorOf(sign: string, range: Range | undefined): Operator {
   return near('sentence', { min: 0, max: 0 }, negated, PRECEDENCE.sentence);
 }
 
+/** The operators of other search engines, and the signs that they stand for. */
+const SIGNS_OF_WORDS: Readonly<Record<string, string>> = { OR: '|', AND: '&&', NOT: '~~' };
+const OPERATOR_WORD = /(?<=[\s)"»”])(?:AND\s+(?=NOT\s))?(OR|AND|NOT)(?=[\s("«“])/;
+const OPERATOR_WORD_HERE = new RegExp(OPERATOR_WORD, 'y');
+/** So many words in a row, with no operator between them, make a sentence. */
+const WORDS_OF_A_SENTENCE = { inCapitals: 3, otherwise: 8 };
+
+/** Whether `OR`, `AND` or `NOT` stands outside quotes, and not in a sentence such as a heading in capitals. */
+export function hasOperatorWords(text: string): boolean {
+  const operands = text.replace(/"[^"]*"|«[^»]*»|“[^”]*”/g, '"').split(OPERATOR_WORD);
+  const most = text === text.toUpperCase() ? WORDS_OF_A_SENTENCE.inCapitals : WORDS_OF_A_SENTENCE.otherwise;
+  return operands.length > 1 && operands.every((operand) => operand.trim().split(/\s+/).length < most);
+}
+
+/** Reads `OR`, `AND`, `NOT` or `AND NOT` at this place. */
+export function readOperatorWord(text: string, start: number): (Operator & { end: number }) | undefined {
+  OPERATOR_WORD_HERE.lastIndex = start;
+  const word = OPERATOR_WORD_HERE.exec(text)?.[1];
+  return word
+    ? { ...operatorOf(SIGNS_OF_WORDS[word], undefined), end: OPERATOR_WORD_HERE.lastIndex }
+    : undefined;
+}
+
 /** Reads the operator between two operands that starts at this place, if there is one. */
 export function readOperator(text: string, start: number): (Operator & { end: number }) | undefined {
   SIGN.lastIndex = start;
   const sign = SIGN.exec(text)?.[0] ?? '';
   const signEnd = start + sign.length;
-  if (sign === '|') return { relation: 'or', precedence: PRECEDENCE.or, end: signEnd };
-  if (sign === '<<') return { relation: 'within', precedence: PRECEDENCE.within, end: signEnd };
-  const range = readRange(text, signEnd);
+  const range = sign === '|' || sign === '<<' ? undefined : readRange(text, signEnd);
   if (!sign && !range) return undefined;
   return { ...operatorOf(sign, range), end: range?.end ?? signEnd };
 }

@@ -1,9 +1,14 @@
+/**
+ * The query parser. Any text is a query: a sign that lacks its operand or its pair is punctuation.
+ * `title:(a | b) -c` gives a sequence of a binary node and an excluded one; `compile` makes the engine's tree of that.
+ */
 import { anyOf } from './build.js';
+import type { ShownArea } from './filters.js';
 import { type Lexeme, lex } from './lexer.js';
 import { checkLimit } from './limits.js';
 import { PRECEDENCE } from './operators.js';
 import { listTerms, type Syntax, wordsOf } from './syntax.js';
-import { readPhrase, readTerms, type TermContext } from './terms.js';
+import { readPhrase, readSpacedTerm, readTerms, type TermContext } from './terms.js';
 
 const NO_ATTRIBUTES: ReadonlySet<string> = new Set();
 
@@ -72,6 +77,8 @@ class Parser {
     switch (lexeme.kind) {
       case 'text':
         return this.asText(lexeme, context);
+      case 'spaced':
+        return readSpacedTerm(this.text, [lexeme.start, lexeme.end], context);
       case 'quoted':
         return readPhrase(this.text, [lexeme.start, lexeme.end], context);
       case 'filter':
@@ -115,17 +122,22 @@ class Parser {
 function checkSize(root: Syntax | undefined): Syntax | undefined {
   const words = root ? listTerms(root).flatMap(({ term }) => wordsOf(term)) : [];
   checkLimit('words', words.length);
-  checkLimit('prefixes', words.filter((word) => word.match === 'prefix').length);
+  checkLimit('prefixes', words.filter((word) => word.match === 'prefix' || word.match === 'suffix').length);
   return root;
 }
 
 /**
  * Reads any text as a query; it fails only past a limit. Undefined if there is no word and no filter.
- * `attributes` are the names that filter when written as `name:value`.
+ * `attributes` are the names that filter when written as `name:value`, and `areas` let `url:` and `folder:`
+ * take an address as results show it.
  */
-export function parseQuery(text: string, attributes = NO_ATTRIBUTES): Syntax | undefined {
+export function parseQuery(
+  text: string,
+  attributes = NO_ATTRIBUTES,
+  areas: readonly ShownArea[] = [],
+): Syntax | undefined {
   checkLimit('characters', text.length);
-  const parser = new Parser(text, lex(text, attributes));
+  const parser = new Parser(text, lex(text, { attributes, areas }));
   return checkSize(parser.expression(PRECEDENCE.within, { match: 'lemma' }));
 }
 

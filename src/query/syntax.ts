@@ -9,7 +9,7 @@ export interface TypedWord {
   readonly end: number;
 }
 
-/** One word, words joined by punctuation such as `AB-1234/5`, or a quoted phrase. */
+/** One word, words joined by punctuation such as `AB-1234/5`, a number or date with blanks in it, or a quoted phrase. */
 export interface Term {
   readonly kind: 'term';
   /** Never empty. `null` is the `*` of a quoted phrase. */

@@ -13,6 +13,9 @@ export interface TermContext {
 
 const ADDRESS = /^(?:(?:https?|file):\/\/|[\w-]+(?:\.[\w-]+)+(?::\d+)?\/).*?(?=[.,;]?$)/is;
 const STAR_THAT_ENDS_A_WORD = /^\*(?![*\p{L}\p{N}])/u;
+const STAR_THAT_STARTS_A_WORD = /(?<![*\p{L}\p{N}])\*$/u;
+/** Shorter endings are those of too many words, and `*p` is mostly pasted code. */
+const MIN_SUFFIX_LENGTH = 3;
 const LONE_STAR = /(?<=\s)\*(?=\s)/g;
 /** Punctuation that people leave without a space between separate words, unlike that in `a.b` or `a-b`. */
 const SEPARATOR = /[,;<>[\]{}—…、。，；！？]|--|\.\./;
@@ -24,9 +27,11 @@ function readWords(text: string, [start, end]: Span, { match, ignoresStar }: Ter
   const source = text.slice(start, end);
   return tokenize(source).map((token) => {
     const isPrefix = !ignoresStar && STAR_THAT_ENDS_A_WORD.test(source.slice(token.end, token.end + 2));
+    const followsStar = STAR_THAT_STARTS_A_WORD.test(source.slice(Math.max(0, token.start - 2), token.start));
+    const isSuffix = !ignoresStar && followsStar && token.form.length >= MIN_SUFFIX_LENGTH;
     return {
       form: token.form,
-      match: isPrefix ? 'prefix' : match,
+      match: isPrefix ? 'prefix' : isSuffix ? 'suffix' : match,
       start: start + token.start,
       end: start + token.end,
     };
@@ -70,6 +75,11 @@ export function readTerms(text: string, source: Span, context: TermContext): Ter
   const address = ADDRESS.exec(text.slice(...source))?.[0];
   if (address) return [{ ...termOf(text, source, words, context), address }];
   return splitIntoTerms(text, source, words).map((term) => termOf(text, source, term, context));
+}
+
+/** Reads a number or a date as one term, whatever parts its words. */
+export function readSpacedTerm(text: string, source: Span, context: TermContext): Term {
+  return termOf(text, source, readWords(text, source, context), context);
 }
 
 /** Reads a phrase together with its quotes. */

@@ -7,7 +7,12 @@ export function show(query: Query): string {
   const zone = 'zone' in query && query.zone ? `${query.zone}:` : '';
   switch (query.kind) {
     case 'word':
-      return zone + { lemma: query.form, exact: `!${query.form}`, prefix: `${query.form}*` }[query.match];
+      return (
+        zone +
+        { lemma: query.form, exact: `!${query.form}`, prefix: `${query.form}*`, suffix: `*${query.form}` }[
+          query.match
+        ]
+      );
     case 'phrase':
       return `${zone}[${query.words.map((word) => (word ? show(word) : '_')).join(' ')}]`;
     case 'either':
@@ -30,7 +35,9 @@ export function show(query: Query): string {
   }
 }
 
-export function read(text: string, attributes = ['department']): string {
-  const root = parseQuery(text, new Set(attributes));
+const AREAS = [{ prefix: 'file:///srv/share/', displayPrefix: 'S:\\' }];
+
+export function read(text: string, attributes = ['department', 'author']): string {
+  const root = parseQuery(text, new Set(attributes), AREAS);
   return root ? show(compile(root)) : 'nothing';
 }
