@@ -10,6 +10,7 @@ import { tokenize } from '../src/analysis/tokens.js';
 import { MEGABYTE } from '../src/core/limits.js';
 import { openEngine } from '../src/engine/open.js';
 import { rebuildIndex } from '../src/engine/opensearch/rebuild.js';
+import { Access } from '../src/search/access.js';
 import { openSearcher } from '../src/search/searcher.js';
 import { folderMegabytes, scratchFolder, writeConfig } from './support/files.js';
 import { describeMachine, printTable, rounded } from './support/report.js';
@@ -46,13 +47,15 @@ async function costOf(cluster: Client, units: number, work: () => Promise<unknow
 async function sampleQueries(config: Config): Promise<string[]> {
   const engine = await openEngine(config);
   const pairs = new Set<string>();
-  for await (const batch of engine.listTitles(Number.MAX_SAFE_INTEGER)) {
+  const searcher = await engine.acquire(new Access(config).principalOf('all'));
+  for await (const batch of searcher.listTitles(Number.MAX_SAFE_INTEGER)) {
     for (const { title } of batch) {
       const forms = tokenize(title).map((token) => token.form);
       const words = forms.filter((form) => /^\p{L}{4,}$/u.test(form));
       if (words.length >= 2) pairs.add(words.slice(0, 2).join(' '));
     }
   }
+  searcher.release();
   await engine.close();
   const step = Math.ceil(pairs.size / (2 * QUERIES));
   return [...pairs].sort().filter((_, at) => at % step === 0);

@@ -6,7 +6,7 @@ import { loadConfig } from '../config/load.js';
 import type { IndexDocument } from '../src/core/document.js';
 import { packageFile } from '../src/core/package.js';
 import { readEmbeddedIndex } from '../src/engine/embedded/export.js';
-import { compareStrings } from '../src/engine/labels.js';
+import { compareStrings } from '../src/engine/fields.js';
 import { compareInProcess } from './search/in-process.js';
 import { OpenSearchPeer } from './search/opensearch-peer.js';
 import { compareOverHttp, compareRoutes } from './search/over-http.js';

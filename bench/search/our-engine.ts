@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { loadConfig } from '../../config/load.js';
 import { openEngine } from '../../src/engine/open.js';
 import type { Query, Word } from '../../src/query/tree.js';
+import { Access } from '../../src/search/access.js';
 import type { QuerySet, Words } from './queries.js';
 
 const TOP = 10;
@@ -25,14 +26,16 @@ const [configFile, queriesFile] = process.argv.slice(2);
 const config = await loadConfig(configFile);
 const sets: QuerySet[] = JSON.parse(readFileSync(queriesFile, 'utf8'));
 const engine = await openEngine(config);
-const scope = config.areas.map(({ name, prefix }) => ({ name, prefix, isVisible: true }));
+const principal = new Access(config).principalOf('all');
 const times = sets.map((): number[] => []);
 for (const [index, { kind, queries }] of sets.entries()) {
   for (const words of queries) {
     const start = performance.now();
     const query = treeOf(kind, words);
     // The peer does not count its matches either.
-    await engine.search({ query, scope, order: 'relevance', offset: 0, limit: TOP, onlyHits: true });
+    const searcher = await engine.acquire(principal);
+    await searcher.retrieve({ query, order: 'relevance', limit: TOP, onlyCandidates: true });
+    searcher.release();
     times[index].push(performance.now() - start);
   }
 }

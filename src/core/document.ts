@@ -46,6 +46,8 @@ export interface DocumentFacts {
   readonly language: string;
   /** Names are in lower case. */
   readonly attributes: Attributes;
+  /** A row or a pushed document, not a page or a file. */
+  readonly isRecord?: boolean;
   /** The stored copy must not be shown. */
   readonly noArchive?: boolean;
   /** No part of the text may be shown in results. */

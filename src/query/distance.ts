@@ -23,7 +23,8 @@ function placesOf(operands: readonly Operand[]): Positional[] {
 }
 
 function asOperand(query: Query): Operand {
-  if (query.kind === 'filter' || query.kind === 'date') return { conditions: [query] };
+  if (query.kind === 'filter' || query.kind === 'date' || query.kind === 'documents')
+    return { conditions: [query] };
   if (query.kind === 'weighted') return asOperand(query.child);
   if (query.kind !== 'group') return { places: query, conditions: [] };
   if (isConjunction(query)) {

@@ -96,4 +96,10 @@ export interface DateFilter {
   readonly to: number;
 }
 
-export type Query = Positional | Group | Weighted | Filter | DateFilter;
+/** The documents with these `IndexDocument.id`s, each with its score. Boosts multiply it as they do a word's. */
+export interface Documents {
+  readonly kind: 'documents';
+  readonly scores: ReadonlyMap<number, number>;
+}
+
+export type Query = Positional | Group | Weighted | Filter | DateFilter | Documents;

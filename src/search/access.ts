@@ -9,16 +9,11 @@ import { type Area, type Config, findArea } from '../../config/config.js';
 import { RuleList } from '../../config/rule-list.js';
 import { AclJudge, accessAdmitterOf, type Caller } from '../core/acl.js';
 import { prefixOfFolder } from '../core/url.js';
-import { prefixCovers } from '../core/url-prefix.js';
 import { type HiddenEntry, prefixesOf } from '../engine/hidden.js';
 import type { Principal, Scope, Withdrawn } from '../engine/principal.js';
 
 const REMEMBERED_PRINCIPALS = 1000;
 const NOTHING_HIDDEN: readonly HiddenEntry[] = [];
-
-export function maySee(caller: Caller, { access }: Pick<Area, 'access'>): boolean {
-  return accessAdmitterOf(caller)(access);
-}
 
 /**
  * A subfolder with an address of its own may still be indexed under that of the folder around it, until
@@ -85,17 +80,6 @@ export class Access {
 
   areaOf(url: string): Area | undefined {
     return findArea(this.#config, url);
-  }
-
-  visibleAreaOf(url: string, caller: Caller): Area | undefined {
-    const area = this.areaOf(url);
-    if (!area || !maySee(caller, area)) return undefined;
-    const isClosed = this.#formerPlaces.some((place) => {
-      return (
-        place.prefix.length > area.prefix.length && prefixCovers(place.prefix, url) && !maySee(caller, place)
-      );
-    });
-    return isClosed ? undefined : area;
   }
 
   #withdrawnBy(hidden: readonly HiddenEntry[]): Withdrawn {

@@ -1,5 +1,5 @@
 import type { FacetField, Facets, FacetValue } from '../engine/engine.js';
-import { attributeNameOf } from '../engine/labels.js';
+import { attributeNameOf } from '../engine/fields.js';
 import { writeAttributeFilter, writeBuiltInFilter } from '../query/filter-syntax.js';
 
 const BUILT_IN_FACETS = new Set(['area', 'mime', 'lang', 'year']);

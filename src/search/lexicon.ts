@@ -1,4 +1,4 @@
-import type { Engine, WordCount } from '../engine/engine.js';
+import type { IndexSearcher, WordCount } from '../engine/engine.js';
 import { forEachInSlices } from './background.js';
 
 /** The commonest words are kept. A rarer one is still found, but never proposed. */
@@ -40,8 +40,8 @@ export class Lexicon {
   private readonly byBeginning = new Map<string, WordCount[]>();
   private readonly sorted = new Set<WordCount[]>();
 
-  static async read(engine: Engine, signal: AbortSignal): Promise<Lexicon> {
-    return Lexicon.of(await engine.listWords(MAX_WORDS), signal);
+  static async read(searcher: IndexSearcher, signal: AbortSignal): Promise<Lexicon> {
+    return Lexicon.of(await searcher.listWords(MAX_WORDS), signal);
   }
 
   static async of(words: readonly WordCount[], signal: AbortSignal): Promise<Lexicon> {

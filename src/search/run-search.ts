@@ -1,18 +1,37 @@
-import type { EngineResult } from '../engine/engine.js';
+/** One search from its text to its answer: decide how to read it, retrieve, rescore, and present a page. */
+import type { Retrieved } from '../engine/engine.js';
 import { allOf, group, weighted } from '../query/build.js';
 import { compile } from '../query/compile.js';
-import type { Phrase, Query, Word } from '../query/tree.js';
+import type { Query } from '../query/tree.js';
 import type { Access } from './access.js';
 import { nameFacets } from './facets.js';
-import { type Decision, decide, readQuery, type Surroundings } from './planning/decide.js';
-import { rankedQueryOf } from './planning/ranked-query.js';
+import {
+  type Decision,
+  decide,
+  readQuery,
+  relaxedQuery,
+  type SearchContext,
+  type Wanted,
+} from './planning/decide.js';
+import type { Plan } from './planning/plan.js';
+import { type GroupedHit, regroup } from './ranking/grouping.js';
+import { rescorersFor } from './ranking/rescorers.js';
+import { type Hit, type Rescorer, rescore } from './ranking/rescoring.js';
 import type { CheckedRequest } from './request.js';
-import { Marker } from './results/marker.js';
-import { presentHit } from './results/present.js';
+import { Highlighter } from './results/highlighter.js';
+import { presentHits } from './results/present.js';
 import type { SearchResponse } from './types.js';
 import type { View } from './view.js';
 
-const NO_RESULT: EngineResult = { total: 0, hits: [], facets: {} };
+const ONLY_COUNT: Wanted = { order: 'relevance', limit: 0 };
+const NOTHING: Retrieved = { total: 0, candidates: [], facets: {} };
+
+/** The matches of the query that was chosen in the end. */
+interface Matches extends Retrieved {
+  readonly query?: Query;
+  /** Some of them lack a word. */
+  readonly isRelaxed: boolean;
+}
 
 async function readFilters(texts: readonly string[], view: View): Promise<Query | undefined> {
   const roots = await Promise.all(texts.map((text) => readQuery(text, view)));
@@ -24,62 +43,91 @@ function narrowed(query: Query, filter: Query | undefined): Query {
   return filter ? group({ required: [query, weighted(0, filter)] }) : query;
 }
 
-export function patternsToMark(decision: Decision | undefined): (Word | Phrase)[] {
-  return [...(decision?.plan.patterns ?? []), ...(decision?.relaxation?.looseWords ?? [])];
+function highlighterOf(decision: Decision | undefined): Highlighter {
+  return Highlighter.of([...(decision?.plan.patterns ?? []), ...(decision?.relaxation?.looseWords ?? [])]);
 }
 
-/** A relaxed query that finds no more than the strict one has relaxed nothing. */
-async function hasPartialMatches(
-  { plan, total, relaxation }: Decision,
+/** Marks what a search for the text would mark. */
+export async function highlighterFor(text: string, context: SearchContext): Promise<Highlighter> {
+  return highlighterOf(await decide(text, context, () => ONLY_COUNT));
+}
+
+function rescorersOf({ order }: CheckedRequest, plan: Plan | undefined, hasFullMatch: boolean): Rescorer[] {
+  return plan && order === 'relevance' ? rescorersFor(plan, { hasFullMatch }) : [];
+}
+
+function wantedFor(
+  { order, page, numdoc, grouping }: CheckedRequest,
+  rescorers: readonly Rescorer[],
+): Wanted {
+  const limit = Math.max((page + 1) * numdoc, ...rescorers.map((rescorer) => rescorer.window));
+  return { order, limit, grouping, withFacets: true };
+}
+
+/** With no filter and no need to relax, the decision has retrieved them already. */
+async function findMatches(
+  decision: Decision | undefined,
   filter: Query | undefined,
-  result: EngineResult,
-  view: View,
-): Promise<boolean> {
-  if (!relaxation) return false;
-  return result.total > (filter && total > 0 ? await view.count(narrowed(plan.strict, filter)) : total);
+  wanted: Wanted,
+  { searcher }: View,
+): Promise<Matches> {
+  const retrieve = (query: Query) => searcher.retrieve({ ...wanted, query });
+  if (!decision) return { ...(filter ? await retrieve(filter) : NOTHING), query: filter, isRelaxed: false };
+  const { relaxation, found } = decision;
+  const strict = narrowed(decision.query, filter);
+  const full = filter && found.total > 0 ? await retrieve(strict) : found;
+  if (!relaxation) return { ...full, query: strict, isRelaxed: false };
+
+  const query = narrowed(relaxedQuery(decision, relaxation), filter);
+  const all = await retrieve(query);
+  const candidates = wanted.order === 'relevance' ? all.candidates : fullMatchesFirst(full, all);
+  return { ...all, candidates, query, isRelaxed: all.total > full.total };
+}
+
+/** In an order by date no score lifts them. A query is relaxed only if they are few. */
+function fullMatchesFirst(full: Retrieved, all: Retrieved): Retrieved['candidates'] {
+  const fullKeys = new Set(full.candidates.map(({ key }) => key));
+  const partial = all.candidates.filter(({ key, copies = [] }) => {
+    return !fullKeys.has(key) && !copies.some((copy) => fullKeys.has(copy.key));
+  });
+  return [...full.candidates, ...partial];
+}
+
+function pageOf(hits: readonly Hit[], { groups = [] }: Retrieved, request: CheckedRequest): GroupedHit[] {
+  const { page, numdoc, grouping } = request;
+  const [start, end] = [page * numdoc, (page + 1) * numdoc];
+  return grouping ? regroup(hits, groups, grouping).slice(start, end).flat() : hits.slice(start, end);
 }
 
 /**
- * Answers a request. Its filters play no part in correcting and relaxing, so choosing a facet's
- * value gives the very documents that were counted under it.
+ * The request's filters play no part in correcting and relaxing, so choosing a facet's value gives the
+ * very documents that were counted under it.
  */
 export async function runSearch(
   request: CheckedRequest,
-  surroundings: Surroundings,
+  context: SearchContext,
   access: Access,
 ): Promise<SearchResponse> {
-  const { view } = surroundings;
+  const { view } = context;
   const filter = await readFilters(request.filters, view);
-  const decision = await decide(request.text, surroundings);
-  const ranked = decision && (await rankedQueryOf(decision, request.order === 'relevance', view));
-  const query = ranked ? narrowed(ranked.query, filter) : filter;
-  const marker = Marker.of(patternsToMark(decision));
-  const spared = decision?.relaxation?.spared ?? [];
-  const result = !query
-    ? NO_RESULT
-    : await view.search({
-        ...ranked,
-        query,
-        order: request.order,
-        offset: request.page * request.numdoc,
-        limit: request.numdoc,
-        grouping: request.grouping,
-        withFacets: true,
-        probes: spared.map((term) => term.query),
-        excerptWords: request.passages > 0 ? marker.words : undefined,
-        excerptCount: request.passages,
-        withScoreParts: request.explain,
-      });
-  const presentation = { marker, passages: request.passages, probeTexts: spared.map((term) => term.text) };
+  const decision = await decide(request.text, context, (plan) =>
+    filter ? ONLY_COUNT : wantedFor(request, rescorersOf(request, plan, true)),
+  );
+  const rescorers = rescorersOf(request, decision?.plan, decision?.found.total !== 0);
+  const matches = await findMatches(decision, filter, wantedFor(request, rescorers), view);
+  const hits = await rescore(matches.candidates, rescorers, view);
+  const presentation = {
+    highlighter: highlighterOf(decision),
+    passages: request.passages,
+    spared: decision?.relaxation?.spared ?? [],
+    explained: request.explain ? matches.query : undefined,
+  };
   return {
-    total: result.total,
-    ...(request.grouping && { totalGroups: result.totalGroups ?? 0 }),
-    relaxed: decision !== undefined && (await hasPartialMatches(decision, filter, result, view)),
+    total: matches.total,
+    ...(request.grouping && { totalGroups: matches.totalGroups ?? 0 }),
+    relaxed: matches.isRelaxed,
     correction: decision?.correction ?? null,
-    results: result.hits.flatMap((hit) => {
-      const area = access.areaOf(hit.document.url);
-      return area ? presentHit(hit, area, presentation) : [];
-    }),
-    facets: nameFacets(result.facets),
+    results: await presentHits(pageOf(hits, matches, request), presentation, view, access),
+    facets: nameFacets(matches.facets),
   };
 }

@@ -1,14 +1,16 @@
 import type { Config } from '../../config/config.js';
-import type { Engine, EngineStatus } from '../engine/engine.js';
+import { Deadline } from '../core/deadline.js';
+import type { Engine, EngineStatus, IndexSearcher } from '../engine/engine.js';
 import { openEngine } from '../engine/open.js';
+import { unrestricted } from '../engine/principal.js';
+import type { Access } from './access.js';
 import { Derived } from './derived.js';
 import { Lexicon } from './lexicon.js';
-import { decide, type Surroundings } from './planning/decide.js';
+import type { SearchContext } from './planning/decide.js';
 import { checkRequest } from './request.js';
-import { Marker } from './results/marker.js';
 import { presentDocument } from './results/present.js';
-import { patternsToMark, runSearch } from './run-search.js';
-import { type SearchSettings, settingsOf, surroundingsOf } from './settings.js';
+import { highlighterFor, runSearch } from './run-search.js';
+import { type SearchSettings, settingsOf } from './settings.js';
 import type { Suggester } from './suggestions/suggester.js';
 import type {
   Caller,
@@ -19,6 +21,7 @@ import type {
   SearchResponse,
   Suggestion,
 } from './types.js';
+import { View } from './view.js';
 
 const NO_GROUPS: Caller = [];
 
@@ -36,29 +39,36 @@ class SearchService implements Searcher {
     config: Config,
   ) {
     this.settings = settingsOf(config);
-    this.lexicon = new Derived(engine, () => Lexicon.read(engine, this.closing.signal));
+    this.lexicon = this.derive(Lexicon.read);
   }
 
   async search(request: SearchRequest, caller = NO_GROUPS): Promise<SearchResponse> {
-    return runSearch(checkRequest(request), this.surroundingsOf(caller), this.settings.access);
+    const checked = checkRequest(request);
+    return this.read(caller, (context, access) => runSearch(checked, context, access));
   }
 
   async suggest(text: string, caller = NO_GROUPS): Promise<Suggestion[]> {
-    return (await this.suggester()).suggest(text, caller);
+    const suggester = await this.suggester();
+    return this.read(caller, ({ view }) => suggester.suggest(text, view));
   }
 
-  async markedDocument(url: string, text: string, caller = NO_GROUPS): Promise<MarkedDocument | undefined> {
-    const area = this.settings.access.visibleAreaOf(url, caller);
-    const document = area && (await this.engine.fetchDocument(url));
-    if (!document || document.noArchive || document.noSnippet) return undefined;
-    const decision = await decide(text, this.surroundingsOf(caller));
-    return presentDocument(document, area, Marker.of(patternsToMark(decision)));
+  markedDocument(url: string, text: string, caller = NO_GROUPS): Promise<MarkedDocument | undefined> {
+    return this.read(caller, async (context, access) => {
+      const document = await context.view.searcher.fetchDocument(url);
+      const area = access.areaOf(url);
+      if (!document || !area || document.noArchive || document.noSnippet) return undefined;
+      return presentDocument(document, area, await highlighterFor(text, context));
+    });
   }
 
-  async findIndexed(url: string, caller = NO_GROUPS): Promise<IndexedFile | undefined> {
-    const area = this.settings.access.visibleAreaOf(url, caller);
-    const document = area && (await this.engine.fetchDocument(url));
-    return document && { url, mime: document.mime, charset: document.charset ?? null, area: area.name };
+  findIndexed(url: string, caller = NO_GROUPS): Promise<IndexedFile | undefined> {
+    return this.read(caller, async ({ view }, access) => {
+      const document = await view.searcher.fetchDocument(url);
+      const area = access.areaOf(url);
+      return (
+        document && area && { url, mime: document.mime, charset: document.charset ?? null, area: area.name }
+      );
+    });
   }
 
   status(): Promise<EngineStatus> {
@@ -81,15 +91,37 @@ class SearchService implements Searcher {
     return this.engine.close();
   }
 
-  private surroundingsOf(caller: Caller): Surroundings {
-    return surroundingsOf(this.settings, this.engine, caller, async () => (await this.lexicon.get()).value);
+  /** Every read of a request goes through the one view that this opens. */
+  private read<Result>(
+    caller: Caller,
+    work: (context: SearchContext, access: Access) => Promise<Result>,
+  ): Promise<Result> {
+    const { access, synonyms } = this.settings;
+    const deadline = new Deadline();
+    const lexicon = async () => (await deadline.uncounted(() => this.lexicon.get())).value;
+    return View.use(this.engine, access.principalOf(caller), deadline, (view) =>
+      work({ view, synonyms, lexicon }, access),
+    );
+  }
+
+  /** For what is built once for all callers. Each use of it is then checked against the caller's own view. */
+  private derive<Value>(
+    build: (searcher: IndexSearcher, signal: AbortSignal) => Promise<Value>,
+  ): Derived<Value> {
+    const { signal } = this.closing;
+    return new Derived(this.engine, () => {
+      const everything = unrestricted(this.settings.access.principalOf('all').areas);
+      return View.use(this.engine, everything, new Deadline(undefined, signal), (view) =>
+        build(view.searcher, signal),
+      );
+    });
   }
 
   /** FlexSearch is loaded only by a process that suggests. */
   private suggester(): Promise<Suggester> {
     const { settings } = this;
     settings.suggester ??= import('./suggestions/suggester.js').then(
-      ({ Suggester }) => new Suggester(this.engine, settings.access, this.lexicon, this.closing.signal),
+      ({ Suggester }) => new Suggester((build) => this.derive(build), this.lexicon),
     );
     return settings.suggester;
   }

@@ -1,7 +1,7 @@
 import type { Config } from '../../config/config.js';
 import type { Caller } from '../core/acl.js';
 import type { Place, Span } from '../core/document.js';
-import type { EngineStatus, FacetValue, Grouping, ScorePart } from '../engine/engine.js';
+import type { EngineStatus, FacetValue, Grouping } from '../engine/engine.js';
 
 export type { Caller };
 
@@ -32,6 +32,11 @@ export interface MarkedText {
 export interface Snippet extends MarkedText {
   /** Where it is, outermost first, in a document that has pages, sheets, slides or attachments. */
   readonly places?: readonly Place[];
+}
+
+export interface ScorePart {
+  readonly name: string;
+  readonly value: number;
 }
 
 export interface SearchResult {

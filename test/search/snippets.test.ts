@@ -1,6 +1,6 @@
 import { zipSync } from 'fflate';
 import { beforeAll, expect, test } from 'vitest';
-import { Marker } from '../../src/search/results/marker.js';
+import { Highlighter } from '../../src/search/results/highlighter.js';
 import { indexFiles, marked, page } from './support.js';
 
 const FILLER = 'Nothing of note happens in this sentence of the long report. ';
@@ -88,7 +88,7 @@ test('the stored copy marks every match of the query that was run, and nothing e
 
 test('a word is marked though its first letter is a capital, has an accent or is a Latin twin', () => {
   const marked = (form, text, language) =>
-    Marker.of([{ kind: 'word', form, match: 'lemma' }])
+    Highlighter.of([{ kind: 'word', form, match: 'lemma' }])
       .marksIn(text, language)
       .map(([start, end]) => text.slice(start, end));
   expect(marked('report', 'See fig. 2, Reports', 'en')).toEqual(['Reports']);

@@ -1,4 +1,5 @@
-import type { Phrase, Query, Word } from '../../query/tree.js';
+/** The words of a query tree. */
+import type { Phrase, Positional, Query, Word } from '../../query/tree.js';
 
 /** Equal for words that stand for the same terms, whatever their zones. */
 export function wordKey({ match, form }: Word): string {
@@ -31,6 +32,25 @@ export function wordsOf(query: Query): Word[] {
       return wordsOf(query.child);
     case 'filter':
     case 'date':
+    case 'documents':
       return [];
+  }
+}
+
+/** The node without its zones if all of it asks for link text, so that it can run on that text alone. */
+export function asLinkTextQuery(node: Positional): Positional | undefined {
+  switch (node.kind) {
+    case 'word':
+    case 'phrase':
+      return node.zone === 'anchor' ? { ...node, zone: undefined } : undefined;
+    case 'either': {
+      const alternatives = node.alternatives.flatMap((alternative) => asLinkTextQuery(alternative) ?? []);
+      return alternatives.length === node.alternatives.length ? { ...node, alternatives } : undefined;
+    }
+    case 'near': {
+      const left = asLinkTextQuery(node.left);
+      const right = left && asLinkTextQuery(node.right);
+      return left && right && { ...node, left, right };
+    }
   }
 }

@@ -2,8 +2,7 @@ import { openCatalog } from '../../catalog/catalog.js';
 import type { BatchWriter } from '../writing.js';
 import { Cluster } from './client/cluster.js';
 import { identityOf } from './layout/commits.js';
-import { EntrySender } from './write/entry-sender.js';
-import { originOf, type WriterSettings } from './write/settings.js';
+import { EntrySender, originOf, type WriterSettings } from './write/entry-sender.js';
 
 function readCatalogId(indexDir: string): string {
   const catalog = openCatalog(indexDir);

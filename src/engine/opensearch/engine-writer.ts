@@ -1,16 +1,25 @@
 import type { Catalog } from '../../catalog/catalog.js';
-import type { Changes, EngineWriter, ExpectedDocuments, IncomingLinks, KnownDocuments } from '../writing.js';
+import type {
+  AclUpdate,
+  Changes,
+  EngineWriter,
+  ExpectedDocuments,
+  IncomingLinks,
+  KnownDocuments,
+} from '../writing.js';
 import { sendAll } from './client/bulk.js';
 import { term } from './client/clauses.js';
 import { Cluster } from './client/cluster.js';
-import { inPages, PAGE_SIZE } from './client/pages.js';
-import { count, fetchByIds, refresh, scan } from './client/requests.js';
+import { count, fetchByIds, inPages, PAGE_SIZE, refresh, scan } from './client/requests.js';
 import { countCommit, establishIdentity, identityOf, isBehind, publish } from './layout/commits.js';
 import { ensureIndex } from './layout/index-definition.js';
-import { idOf, type Origin, REFERENCES_ONLY, referenceOf } from './layout/stored.js';
+import { idOf, loadEntries, type Origin, REFERENCES_ONLY, referenceOf } from './layout/stored.js';
+import { EntrySender, originOf, type WriterSettings } from './write/entry-sender.js';
 import { replaceLinks } from './write/incoming-links.js';
 import { moveEmbeddedIndex } from './write/move.js';
-import { originOf, type WriterSettings } from './write/settings.js';
+
+/** Of a document that is fetched by its URL alone. It sets how many go into one request. */
+const ASSUMED_TEXT_LENGTH = 50_000;
 
 class OpenSearchWriter implements EngineWriter {
   constructor(
@@ -20,8 +29,9 @@ class OpenSearchWriter implements EngineWriter {
   ) {}
 
   /** The batches are acknowledged already. */
-  async commit({ removedUrls }: Changes, updateCatalog: () => void): Promise<void> {
+  async commit({ removedUrls, aclUpdates = [] }: Changes, updateCatalog: () => void): Promise<void> {
     for (const urls of inPages(removedUrls)) await this.#remove(urls);
+    await this.#updateAcls(aclUpdates);
     const { id, commits } = identityOf(this.catalog);
     await publish(this.cluster, { id, commits: commits + 1 });
     this.catalog.transaction(() => {
@@ -66,6 +76,24 @@ class OpenSearchWriter implements EngineWriter {
 
   close(): Promise<void> {
     return this.cluster.close();
+  }
+
+  /** OpenSearch changes a field only by indexing the whole document again, which the stored text allows. */
+  async #updateAcls(updates: readonly AclUpdate[]): Promise<void> {
+    const latest = new Map(
+      updates.map((update) => [update.url, { ...update, textLength: ASSUMED_TEXT_LENGTH }]),
+    );
+    const sender = new EntrySender(this.cluster);
+    for await (const entry of loadEntries(this.cluster, [...latest.values()], { realtime: true })) {
+      const { acl } = entry.reference;
+      if (acl !== entry.document.acl) await sender.add({ ...entry, document: { ...entry.document, acl } });
+    }
+    // A document that cannot be given its new rights must not keep its old ones.
+    const rejected = await sender.flush();
+    await sendAll(
+      this.cluster,
+      rejected.map(({ url }) => ({ id: idOf(url) })),
+    );
   }
 
   /** Spares what another indexer wrote for an area that this one's config does not have. */

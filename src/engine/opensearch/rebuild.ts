@@ -3,8 +3,7 @@ import { YserverError } from '../../core/errors.js';
 import { exists } from './client/clauses.js';
 import { Cluster } from './client/cluster.js';
 import { noIndex } from './client/failures.js';
-import { PAGE_SIZE } from './client/pages.js';
-import { refresh, scan } from './client/requests.js';
+import { PAGE_SIZE, refresh, scan } from './client/requests.js';
 import { copyCommitMarks } from './layout/commits.js';
 import { createIndex } from './layout/index-definition.js';
 import {

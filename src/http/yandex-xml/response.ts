@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import type { FastifyReply } from 'fastify';
 import type { Span } from '../../core/document.js';
-import { hostOf } from '../../engine/labels.js';
+import { hostOf } from '../../engine/fields.js';
 import type { SearchResponse, SearchResult } from '../../search/types.js';
 import type { HttpError } from '../errors.js';
 import type { Messages } from '../pages/messages/en.js';

@@ -26,10 +26,12 @@ async function isQuotedFromDocument(text: string, sign: RegExp, view: View): Pro
   const around = runs.slice(Math.max(0, at - RUNS_AROUND_A_SIGN), at + RUNS_AROUND_A_SIGN).join(' ');
   const words = tokenize(around).map(({ form }) => toWord({ form, match: 'exact' }));
   if (words.length < 2) return false;
-  const documents = await view.fetchBest({ query: { kind: 'phrase', words }, limit: DOCUMENTS_TO_READ });
-  return documents.some((document) =>
-    standardize(`${document.title} ${document.text}`).includes(standardize(around)),
-  );
+  for (const { url } of await view.best({ kind: 'phrase', words }, DOCUMENTS_TO_READ)) {
+    const document = await view.searcher.fetchDocument(url);
+    if (document && standardize(`${document.title} ${document.text}`).includes(standardize(around)))
+      return true;
+  }
+  return false;
 }
 
 /**

@@ -3,9 +3,9 @@ import { compile, toWord } from '../../query/compile.js';
 import { findStopWords, isQuestionWord } from '../../query/stop-words.js';
 import { isPlain, listTerms, type Syntax, type Term, wordsOf } from '../../query/syntax.js';
 import type { Phrase, Query, Word } from '../../query/tree.js';
+import { QueryExpansion } from './expansion.js';
 import { type Relaxation, relax } from './relaxation.js';
 import type { Synonyms } from './synonyms.js';
-import { Widening } from './widening.js';
 
 /** From this many plain words on a query is a sentence, whose stop words documents need not have. */
 const SENTENCE_WORDS = 6;
@@ -49,7 +49,7 @@ function withoutRepeats(items: readonly Syntax[]): Syntax[] {
 }
 
 export function planQuery(text: string, root: Syntax, synonyms: Synonyms): Plan {
-  const widening = Widening.of(root, synonyms);
+  const expansion = QueryExpansion.of(root, synonyms);
   const plainTerms = itemsOf(root).filter((item): item is Term => isPlain(item));
   const stopWords: ReadonlySet<Syntax> = findStopWords(plainTerms);
   const isSentence = readsAsSentence(text, plainTerms);
@@ -60,15 +60,15 @@ export function planQuery(text: string, root: Syntax, synonyms: Synonyms): Plan 
   );
   const isParagraph = plainTerms.length >= PARAGRAPH_WORDS;
   const isLongSentence = plainTerms.length >= LONG_SENTENCE_WORDS && !isParagraph;
-  const relaxAs = (isProse: boolean) => relax({ items, stopWords, isProse, queryOf: widening.queryOf });
+  const relaxAs = (isProse: boolean) => relax({ items, stopWords, isProse, queryOf: expansion.queryOf });
   return {
     text,
     root,
     isSentence,
-    strict: allOf(withoutRepeats(items).map((item) => compile(item, widening.queryOf))),
+    strict: allOf(withoutRepeats(items).map((item) => compile(item, expansion.queryOf))),
     relaxation: relaxAs(isParagraph),
     lastResort: isLongSentence && !items.every(isPlain) ? relaxAs(true) : undefined,
-    patterns: terms.flatMap((term) => widening.patternsOf(term)),
+    patterns: terms.flatMap((term) => expansion.patternsOf(term)),
     keywords: terms.flatMap((term) => wordsOf(term).map((word) => toWord(word))).slice(0, MAX_KEYWORDS),
   };
 }

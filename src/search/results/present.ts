@@ -1,9 +1,17 @@
+/** Turns hits and stored documents into what callers are shown. */
 import type { Area } from '../../../config/config.js';
 import type { Attributes, DocumentFacts, IndexDocument, Place } from '../../core/document.js';
-import type { Hit } from '../../engine/engine.js';
+import type { Query } from '../../query/tree.js';
+import type { Access } from '../access.js';
+import type { Relaxation } from '../planning/relaxation.js';
+import { explain } from '../ranking/explanation.js';
+import type { GroupedHit } from '../ranking/grouping.js';
+import { candidatesOf } from '../ranking/rescoring.js';
 import type { MarkedDocument, SearchResult } from '../types.js';
+import type { View } from '../view.js';
 import { addressOf, titleOf } from './address.js';
-import type { Marker } from './marker.js';
+import { type Excerpted, readExcerpts } from './excerpts.js';
+import type { Highlighter } from './highlighter.js';
 import { makeSnippets } from './snippets.js';
 
 function modifiedOf({ modified }: DocumentFacts): string | null {
@@ -22,32 +30,57 @@ function fragmentOf({ mime }: DocumentFacts, [outermost]: readonly Place[]): str
 }
 
 export interface Presentation {
-  readonly marker: Marker;
+  readonly highlighter: Highlighter;
   readonly passages: number;
-  /** The typed text of each of the request's probes. */
-  readonly probeTexts: readonly string[];
+  /** What a result of a relaxed query may lack. */
+  readonly spared: Relaxation['spared'];
+  /** The query that gave the scores, if they are to be explained. */
+  readonly explained?: Query;
 }
 
-export function presentHit(
-  hit: Hit,
-  area: Area,
-  { marker, passages, probeTexts }: Presentation,
-): SearchResult {
-  const { document } = hit;
+export async function presentHits(
+  hits: readonly GroupedHit[],
+  presentation: Presentation,
+  view: View,
+  access: Access,
+): Promise<SearchResult[]> {
+  if (hits.length === 0) return [];
+  const { highlighter, passages, spared, explained } = presentation;
+  const candidates = candidatesOf(hits);
+  const documents = await readExcerpts(view.searcher, candidates, highlighter.words, passages);
+  const sparedScores = await view.searcher.score(
+    spared.map((term) => term.query),
+    candidates,
+  );
+  const explanations = explained && (await explain(explained, hits, view));
+  return hits.flatMap(({ score, group }, index) => {
+    const excerpted = documents[index];
+    const area = excerpted && access.areaOf(excerpted.document.url);
+    if (!area) return [];
+    return {
+      ...describe(excerpted, area, presentation),
+      score,
+      missing: spared.filter((_, term) => sparedScores[term][index] === undefined).map((term) => term.text),
+      ...(group && { group }),
+      ...(explanations && { explanation: explanations[index] }),
+    };
+  });
+}
+
+function describe(excerpted: Excerpted, area: Area, { highlighter, passages }: Presentation) {
+  const { document } = excerpted;
   const title = titleOf(document);
-  const snippets = makeSnippets(hit, marker, passages);
+  const snippets = makeSnippets(excerpted, highlighter, passages);
   const places = snippets.find((snippet) => snippet.marks.length > 0)?.places ?? [];
   return {
     url: document.url,
     address: addressOf(document.url, area),
     title,
-    titleMarks: marker.marksIn(title, document.language),
-    score: hit.score,
+    titleMarks: highlighter.marksIn(title, document.language),
     mime: document.mime,
     modified: modifiedOf(document),
     area: area.name,
     attributes: flatten(document.attributes),
-    missing: probeTexts.filter((_text, probe) => !hit.matchedProbes[probe]),
     snippets,
     description: document.noSnippet ? '' : document.description,
     places,
@@ -56,21 +89,23 @@ export function presentHit(
     charset: document.charset ?? null,
     language: document.language || null,
     noArchive: Boolean(document.noArchive || document.noSnippet),
-    ...(hit.group && { group: hit.group }),
-    ...(hit.scoreParts && { explanation: hit.scoreParts }),
   };
 }
 
-export function presentDocument(document: IndexDocument, area: Area, marker: Marker): MarkedDocument {
+export function presentDocument(
+  document: IndexDocument,
+  area: Area,
+  highlighter: Highlighter,
+): MarkedDocument {
   const { url, text, mime, language, headings, parts } = document;
   const title = titleOf(document);
   return {
     url,
     address: addressOf(url, area),
     title,
-    titleMarks: marker.marksIn(title, language),
+    titleMarks: highlighter.marksIn(title, language),
     text,
-    marks: marker.marksIn(text, language),
+    marks: highlighter.marksIn(text, language),
     mime,
     modified: modifiedOf(document),
     area: area.name,

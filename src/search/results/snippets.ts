@@ -1,8 +1,9 @@
 import type { Part, Span } from '../../core/document.js';
-import type { DocumentSummary, Excerpt, Hit } from '../../engine/engine.js';
+import type { DocumentSummary } from '../../engine/engine.js';
 import { isStopWord } from '../../query/stop-words.js';
 import type { Snippet } from '../types.js';
-import { type Marker, mergeMarks, type Scan } from './marker.js';
+import type { Excerpt, Excerpted } from './excerpts.js';
+import { type Highlighter, mergeMarks, type Scan } from './highlighter.js';
 import { PASSAGE_LENGTH, widenToPassage } from './passage-edges.js';
 
 /** The matches of one passage lie this close, which leaves room for words around them. */
@@ -15,14 +16,14 @@ const ADJACENT_GAP = 2;
 const PROSE_BLOCK_LENGTH = 80;
 
 /** A text to cut passages from: an excerpt of the body, or the description, which has no `start`. */
-interface Source extends Scan {
+interface ScannedText extends Scan {
   readonly text: string;
   readonly start?: number;
   readonly taken: Span[];
 }
 
 interface Choice {
-  readonly source: Source;
+  readonly source: ScannedText;
   readonly core: Span;
   readonly worth: number;
 }
@@ -42,10 +43,10 @@ class Picker {
 
   constructor(
     private readonly document: DocumentSummary,
-    private readonly sources: readonly Source[],
-    marker: Marker,
+    private readonly sources: readonly ScannedText[],
+    highlighter: Highlighter,
   ) {
-    this.worths = marker.patterns.map((word) =>
+    this.worths = highlighter.patterns.map((word) =>
       word.kind === 'word' && isStopWord(word.form) ? WORTH.stopWord : 1,
     );
   }
@@ -63,7 +64,7 @@ class Picker {
     return best && this.take(best.source, best.core);
   }
 
-  private choiceFrom(source: Source, first: number, block: Span): Choice | undefined {
+  private choiceFrom(source: ScannedText, first: number, block: Span): Choice | undefined {
     const { matches, taken, text } = source;
     const { start } = matches[first];
     const { title } = this.document;
@@ -91,7 +92,7 @@ class Picker {
   }
 
   /** The stretch around an offset that crosses no other passage, page or sheet. */
-  private roomAround({ text, start, taken }: Source, offset: number): Span {
+  private roomAround({ text, start, taken }: ScannedText, offset: number): Span {
     let [from, to] = [0, text.length];
     if (start !== undefined) {
       const { parts } = this.document;
@@ -106,7 +107,7 @@ class Picker {
     return [from, to];
   }
 
-  take(source: Source, core: Span): Snippet {
+  take(source: ScannedText, core: Span): Snippet {
     const [start, end] = widenToPassage(
       source.text,
       source.sentenceStarts,
@@ -130,16 +131,20 @@ class Picker {
 }
 
 /** The best passages of a hit. If only its title or address matches, its description or its beginning. */
-export function makeSnippets({ document, excerpts }: Hit, marker: Marker, count: number): Snippet[] {
+export function makeSnippets(
+  { document, excerpts }: Excerpted,
+  highlighter: Highlighter,
+  count: number,
+): Snippet[] {
   if (document.noSnippet || count === 0) return [];
-  const sourceOf = ({ text, start }: Partial<Excerpt> & { text: string }): Source => {
-    const { matches, sentenceStarts } = marker.scan(text, document.language);
+  const sourceOf = ({ text, start }: Partial<Excerpt> & { text: string }): ScannedText => {
+    const { matches, sentenceStarts } = highlighter.scan(text, document.language);
     return { text, start, taken: [], matches, sentenceStarts };
   };
   const { description } = document;
   const isDescriptionNew = description && !excerpts.some(({ text }) => text.includes(description));
   const sources = [...(isDescriptionNew ? [{ text: description }] : []), ...excerpts].map(sourceOf);
-  const picker = new Picker(document, sources, marker);
+  const picker = new Picker(document, sources, highlighter);
   const snippets: Snippet[] = [];
   while (snippets.length < count) {
     const snippet = picker.next();

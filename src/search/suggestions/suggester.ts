@@ -1,15 +1,14 @@
 import { type Token, tokenize } from '../../analysis/tokens.js';
-import type { Engine } from '../../engine/engine.js';
+import type { IndexSearcher } from '../../engine/engine.js';
 import { allOf } from '../../query/build.js';
 import { toWord } from '../../query/compile.js';
 import { checkLimit } from '../../query/limits.js';
-import type { Access } from '../access.js';
-import { Derived } from '../derived.js';
+import type { Derived } from '../derived.js';
 import { switchLayout } from '../keyboard.js';
 import { type Lexicon, MIN_BEGINNING } from '../lexicon.js';
 import { titleOf } from '../results/address.js';
-import type { Caller, Suggestion } from '../types.js';
-import { View } from '../view.js';
+import type { Suggestion } from '../types.js';
+import type { View } from '../view.js';
 import { completeLastWord, PROPOSED_COMPLETIONS } from './completions.js';
 import { type Entry, TitleIndex } from './title-index.js';
 
@@ -28,12 +27,12 @@ export class Suggester {
   private readonly titles: Derived<TitleIndex>;
 
   constructor(
-    private readonly engine: Engine,
-    private readonly access: Access,
+    derive: <Value>(
+      build: (searcher: IndexSearcher, signal: AbortSignal) => Promise<Value>,
+    ) => Derived<Value>,
     private readonly lexicon: Derived<Lexicon>,
-    signal: AbortSignal,
   ) {
-    this.titles = new Derived(engine, () => TitleIndex.read(engine, access, signal));
+    this.titles = derive(TitleIndex.read);
   }
 
   async warmUp(): Promise<void> {
@@ -41,20 +40,19 @@ export class Suggester {
   }
 
   /** What the typed text gives, and in the room that is left, what the same keys give in the other layout. */
-  async suggest(text: string, caller: Caller): Promise<Suggestion[]> {
+  async suggest(text: string, view: View): Promise<Suggestion[]> {
     checkLimit('characters', text.length);
-    const typed = await this.suggestFor(text, caller);
+    const typed = await this.suggestFor(text, view);
     const isEnough = typed.length >= MAX_SUGGESTIONS / 2;
-    const switched = isEnough ? [] : await this.suggestFor(switchLayout(text), caller);
+    const switched = isEnough ? [] : await this.suggestFor(switchLayout(text), view);
     return distinct([...typed, ...switched]).slice(0, MAX_SUGGESTIONS);
   }
 
-  private async suggestFor(text: string, caller: Caller): Promise<Suggestion[]> {
+  private async suggestFor(text: string, view: View): Promise<Suggestion[]> {
     const tokens = tokenize(text);
     const letters = tokens.reduce((count, token) => count + token.form.length, 0);
     if (letters < MIN_BEGINNING || tokens.length > MAX_TYPED_WORDS) return [];
-    const view = new View(this.engine, this.access.scopeOf(caller));
-    const titles = await this.findTitles(text, tokens, caller, view);
+    const titles = await this.findTitles(text, tokens, view);
     const last = tokens[tokens.length - 1];
     if (last.end < text.length || last.form.length < MIN_BEGINNING) return titles;
     const { value: lexicon } = await this.lexicon.get();
@@ -68,21 +66,16 @@ export class Suggester {
     return [...completions.slice(0, MAX_COMPLETIONS), ...titles];
   }
 
-  private async findTitles(
-    text: string,
-    tokens: readonly Token[],
-    caller: Caller,
-    view: View,
-  ): Promise<Entry[]> {
+  private async findTitles(text: string, tokens: readonly Token[], view: View): Promise<Entry[]> {
     const { value: titles, isCurrent } = await this.titles.get();
-    const remembered = titles.find(text, caller, MAX_SUGGESTIONS);
-    const entries = isCurrent ? remembered : await this.withoutOutdated(remembered);
+    const remembered = titles.find(text, view.principal, MAX_SUGGESTIONS);
+    const entries = isCurrent ? remembered : await this.withoutOutdated(remembered, view);
     const isAll = entries.length >= MAX_SUGGESTIONS / 2 || (isCurrent && titles.isComplete);
     return isAll ? entries : [...entries, ...(await this.searchTitles(tokens, view))];
   }
 
-  private async withoutOutdated(entries: readonly Entry[]): Promise<Entry[]> {
-    const documents = await Promise.all(entries.map(({ url }) => this.engine.fetchDocument(url)));
+  private async withoutOutdated(entries: readonly Entry[], view: View): Promise<Entry[]> {
+    const documents = await Promise.all(entries.map(({ url }) => view.searcher.fetchDocument(url)));
     return entries.filter(({ text }, index) => {
       const document = documents[index];
       return (
@@ -98,11 +91,7 @@ export class Suggester {
     const beginning = tokens[tokens.length - 1].form;
     const endings = new Set([beginning, ...lexicon.complete(beginning, PROPOSED_COMPLETIONS)]);
     const alternatives = [...endings].map((form) => toWord({ form, match: 'exact' }, 'title'));
-    const { hits } = await view.search({
-      query: allOf([...whole, { kind: 'either', alternatives }]),
-      limit: MAX_SUGGESTIONS,
-      onlyHits: true,
-    });
-    return hits.map(({ document }) => ({ text: document.title, url: document.url }));
+    const best = await view.best(allOf([...whole, { kind: 'either', alternatives }]), MAX_SUGGESTIONS);
+    return best.map(({ title, url }) => ({ text: title, url }));
   }
 }

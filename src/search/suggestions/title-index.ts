@@ -1,11 +1,9 @@
 import { Index } from 'flexsearch';
-import type { Area } from '../../../config/config.js';
 import { tokenize } from '../../analysis/tokens.js';
-import type { Engine } from '../../engine/engine.js';
-import { type Access, maySee } from '../access.js';
+import type { IndexSearcher } from '../../engine/engine.js';
+import { type Principal, sees } from '../../engine/principal.js';
 import { forEachInSlices } from '../background.js';
 import { titleOf } from '../results/address.js';
-import type { Caller } from '../types.js';
 
 /** Titles are kept first; headings fill the room that they leave. */
 const MAX_TITLES = 50_000;
@@ -21,9 +19,9 @@ export interface Entry {
   readonly url: string;
 }
 
-/** The entries of all areas that are open to the same groups, so that hidden ones never crowd out visible ones. */
+/** The entries with one ACL, so that hidden ones never crowd out visible ones. */
 interface Shelf {
-  readonly access: Area['access'];
+  readonly acl: string;
   readonly entries: Entry[];
   readonly index: Index;
   /** A text that many documents share is suggested once. */
@@ -47,30 +45,28 @@ export class TitleIndex {
   private readonly shelves = new Map<string, Shelf>();
   private size = 0;
 
-  static async read(engine: Engine, access: Access, signal: AbortSignal): Promise<TitleIndex> {
-    const titles: Entry[] = [];
-    const headings: Entry[] = [];
-    for await (const batch of engine.listTitles(MAX_TITLES)) {
+  static async read(searcher: IndexSearcher, signal: AbortSignal): Promise<TitleIndex> {
+    const titles: (Entry & { acl: string })[] = [];
+    const headings: typeof titles = [];
+    for await (const batch of searcher.listTitles(MAX_TITLES)) {
       signal.throwIfAborted();
       for (const document of batch) {
-        titles.push({ text: titleOf(document), url: document.url });
-        for (const text of document.headings) headings.push({ text, url: document.url });
+        titles.push({ text: titleOf(document), url: document.url, acl: document.acl });
+        for (const text of document.headings) headings.push({ text, url: document.url, acl: document.acl });
       }
     }
     const index = new TitleIndex();
     index.isComplete = titles.length < MAX_TITLES;
     // Among equal matches FlexSearch gives first what was added first.
     const entries = [...titles.sort(shortestFirst), ...headings];
-    await forEachInSlices(entries, signal, (entry) => index.add(entry, access));
+    await forEachInSlices(entries, signal, (entry) => index.add(entry, entry.acl));
     for (const shelf of index.shelves.values()) shelf.texts.clear();
     return index;
   }
 
-  private add(entry: Entry, access: Access): void {
+  private add(entry: Entry, acl: string): void {
     if (this.size >= MAX_ENTRIES || entry.text.length > MAX_TEXT_LENGTH) return;
-    const area = access.areaOf(entry.url);
-    if (!area) return;
-    const shelf = this.shelfFor(area);
+    const shelf = this.shelfFor(acl);
     const key = entry.text.toLowerCase();
     if (shelf.texts.has(key)) return;
     shelf.texts.add(key);
@@ -78,22 +74,24 @@ export class TitleIndex {
     this.size++;
   }
 
-  private shelfFor({ access }: Area): Shelf {
-    const key = JSON.stringify(access);
-    const known = this.shelves.get(key);
+  private shelfFor(acl: string): Shelf {
+    const known = this.shelves.get(acl);
     if (known) return known;
     const index = new Index({ tokenize: 'forward', resolution: POSITION_GRADES, encode: wordsToIndex });
-    const shelf = { access, entries: [], index, texts: new Set<string>() };
-    this.shelves.set(key, shelf);
+    const shelf = { acl, entries: [], index, texts: new Set<string>() };
+    this.shelves.set(acl, shelf);
     return shelf;
   }
 
   /** The best of each shelf come before the second best of any. */
-  find(text: string, caller: Caller, limit: number): Entry[] {
-    const visible = [...this.shelves.values()].filter((shelf) => maySee(caller, shelf));
+  find(text: string, principal: Principal, limit: number): Entry[] {
+    const visible = [...this.shelves.values()].filter((shelf) => principal.admits(shelf.acl));
     return visible
-      .flatMap(({ index, entries }) =>
-        index.search(text, { limit }).map((id, rank) => ({ ...entries[Number(id)], rank })),
+      .flatMap(({ index, entries, acl }) =>
+        index
+          .search(text, { limit })
+          .map((id, rank) => ({ ...entries[Number(id)], rank }))
+          .filter(({ url }) => sees(principal, { url, acl })),
       )
       .sort((a, b) => a.rank - b.rank || shortestFirst(a, b))
       .slice(0, limit)

@@ -1,11 +1,13 @@
 /** What a search thread runs. It keeps small caches, and nothing for suggestions or typos. */
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { Deadline } from '../../core/deadline.js';
 import { messageOf, YserverError } from '../../core/errors.js';
 import { openEngine } from '../../engine/open.js';
 import { checkRequest } from '../request.js';
 import { runSearch } from '../run-search.js';
-import { settingsOf, surroundingsOf } from '../settings.js';
+import { settingsOf } from '../settings.js';
 import type { Caller, SearchRequest } from '../types.js';
+import { View } from '../view.js';
 import type { Order, Outcome, Report, ThreadConfig } from './messages.js';
 import { Turns } from './turns.js';
 
@@ -22,10 +24,13 @@ function report(message: Report): void {
 }
 
 async function search(request: SearchRequest, caller: Caller): Promise<Outcome> {
-  const { access } = settings;
-  const surroundings = surroundingsOf(settings, engine, caller, () => Promise.reject(NO_LEXICON));
+  const { access, synonyms } = settings;
+  const lexicon = () => Promise.reject(NO_LEXICON);
   try {
-    return { kind: 'found', response: await runSearch(checkRequest(request), surroundings, access) };
+    const response = await View.use(engine, access.principalOf(caller), new Deadline(), (view) =>
+      runSearch(checkRequest(request), { view, synonyms, lexicon }, access),
+    );
+    return { kind: 'found', response };
   } catch (error) {
     if (error === NO_LEXICON) return { kind: 'returned' };
     const isRefusal = error instanceof YserverError && error.kind === 'usage';

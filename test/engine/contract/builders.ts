@@ -1,5 +1,5 @@
 import type { IndexDocument } from '../../../src/core/document.js';
-import type { Scope } from '../../../src/engine/engine.js';
+import type { Scope } from '../../../src/engine/principal.js';
 import type { Filter, Group, Near, Phrase, Positional, Query, Word } from '../../../src/query/tree.js';
 
 export const SITE = 'https://wiki.example.test/';

@@ -4,6 +4,7 @@ import { describeMatching } from './matching.js';
 import { describeRandomTrees } from './random-trees.js';
 import { describeRanking } from './ranking.js';
 import { describeReading } from './reading.js';
+import { describeRights } from './rights.js';
 import { describeWriting } from './writing.js';
 
 /** What every engine must do. `CONTRACT_SEED` and `CONTRACT_HISTORIES` widen the random part. */
@@ -12,6 +13,7 @@ export function describeEngineContract(name: string, createStore: CreateStore): 
     describeWriting(createStore);
     describeReading(createStore);
     describeMatching(createStore);
+    describeRights(createStore);
     describeRanking(createStore);
     describeRandomTrees(createStore);
   });

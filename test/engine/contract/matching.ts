@@ -129,7 +129,7 @@ export function describeMatching(createStore: CreateStore): void {
       const result = await index.search(word('сталь'), { scope, withFacets: true });
       expect(result).toMatchObject({ total: 0, hits: [] });
       expect(result.facets).toEqual({});
-      expect(await index.engine.countDocuments([word('сталь'), word('человек')], scope)).toEqual([0, 1]);
+      expect(await index.countDocuments([word('сталь'), word('человек')], scope)).toEqual([0, 1]);
     });
 
     test('with no area, nothing exists', async () => {

@@ -1,6 +1,7 @@
 import type { IndexDocument } from '../../../src/core/document.js';
 import { prefixCovers } from '../../../src/core/url-prefix.js';
-import type { Facets, Scope } from '../../../src/engine/engine.js';
+import type { Facets } from '../../../src/engine/engine.js';
+import type { Scope } from '../../../src/engine/principal.js';
 import type { FilterField, Query } from '../../../src/query/tree.js';
 import { placesOf, tokensOf } from './naive-places.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import type { IndexDocument, Span } from '../../../src/core/document.js';
-import type { Scope } from '../../../src/engine/engine.js';
+import type { Scope } from '../../../src/engine/principal.js';
 import { page } from './builders.js';
 import { formsOf, LANGUAGES, type Language } from './vocabulary.js';
 

@@ -82,7 +82,7 @@ export function describeRandomTrees(createStore: CreateStore): void {
       const paging = fc.record({ offset: fc.nat(2), limit: fc.integer({ min: 1, max: 3 }) });
       const agrees = fc.asyncProperty(fc.oneof(query, anyOf), scope, paging, async (tree, areas, page) => {
         const whole = await index.search(tree, { scope: areas, ...page });
-        const best = await index.search(tree, { scope: areas, ...page, onlyHits: true });
+        const best = await index.search(tree, { scope: areas, ...page, onlyCandidates: true });
         expect(best.hits).toEqual(whole.hits);
       });
       await fc.assert(agrees, { seed, numRuns: QUERIES_PER_HISTORY });

@@ -1,9 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { EVERYTHING, either, filter, group, page, weighted, word } from './builders.js';
+import { feedback } from '../../../src/search/ranking/feedback.js';
+import { opening, proximity } from '../../../src/search/ranking/proximity.js';
+import { EVERYTHING, either, filter, group, page, SITE, WHOLE_SITE, weighted, word } from './builders.js';
 import { type CreateStore, TestIndex } from './harness.js';
 
 const FILLER = 'one two three four five six seven eight nine ten';
 const [night, train] = [word('night'), word('train')];
+const RESCORERS = [proximity, opening, feedback].map((rescorer) => rescorer([night, train]));
 
 // In each case the better document has the later URL, so that a tie would fail.
 export function describeRanking(createStore: CreateStore): void {
@@ -45,13 +48,51 @@ export function describeRanking(createStore: CreateStore): void {
       const index = await indexOf(page('a', `night ${FILLER} train`), page('b', `night train ${FILLER}`));
       const query = group({ required: [night, train] });
       expect(await index.ranked(query)).toEqual(['a', 'b']);
-      expect(await index.ranked(query, { closeWords: [night, train] })).toEqual(['b', 'a']);
+      expect(await index.ranked(query, { rescorers: [proximity([night, train])] })).toEqual(['b', 'a']);
     });
 
-    test('a second query changes the order and not the set', async () => {
+    test('candidates are scored by any query, without their boosts', async () => {
       const index = await indexOf(page('a', 'train one'), page('b', 'train night'), page('c', 'night'));
-      expect(await index.ranked(train, { rerankBy: night })).toEqual(['b', 'a']);
-      expect(await index.ranked(train, { rerankBy: night, limit: 1 })).toEqual(['b']);
+      await index.link({ b: ['', ''] });
+      const [ofNight, ofTrain] = await index.use(async (searcher) => {
+        const { candidates } = await searcher.retrieve({ query: train, order: 'newest', limit: 10 });
+        return searcher.score([night, train], candidates);
+      });
+      expect(ofNight).toEqual([undefined, expect.closeTo(ofTrain[1], 4)]);
+      expect(ofTrain[0]).toBeCloseTo(ofTrain[1], 2);
+    });
+
+    test("an area's weight multiplies its scores, with all that they gain", async () => {
+      const index = await indexOf(page('archive/a', 'night train'), page('b', 'night train'));
+      const scope = [
+        ...WHOLE_SITE,
+        { name: 'old', prefix: `${SITE}archive/`, isVisible: true, weight: 0.25 },
+      ];
+      const { hits } = await index.search(train, { scope, rescorers: RESCORERS });
+      expect(hits.map((hit) => hit.document.url)).toEqual([`${SITE}b`, `${SITE}archive/a`]);
+      expect(hits[1].score).toBeCloseTo(hits[0].score / 4, 4);
+    });
+
+    test('documents are found by their ids, with the scores that they are given', async () => {
+      const [a, b, c] = [page('a', 'train'), page('b', 'night'), page('c', 'night')];
+      const index = await indexOf(a, b, c);
+      const given = {
+        kind: 'documents',
+        scores: new Map([
+          [b.id, 50],
+          [c.id, 60],
+          [999_999, 70],
+        ]),
+      };
+      expect(await index.ranked(group({ optional: [train, given] }))).toEqual(['c', 'b', 'a']);
+      expect(await index.ranked(group({ required: [given, filter('url', 'wiki.example.test/b')] }))).toEqual([
+        'b',
+      ]);
+      const ids = Uint32Array.of(a.id, b.id, 999_999);
+      expect((await index.use((searcher) => searcher.matchingIds(ids))).toSorted()).toEqual(
+        ids.slice(0, 2).sort(),
+      );
+      expect([...(await index.use((searcher) => searcher.matchingIds(ids, night)))]).toEqual([b.id]);
     });
 
     test('weights scale scores, alternatives take the best, and filters add nothing', async () => {
@@ -69,7 +110,7 @@ export function describeRanking(createStore: CreateStore): void {
     test('the parts of a score add up to it', async () => {
       const index = await indexOf(page('a', 'night train one'), page('b', 'other'));
       await index.link({ a: ['train'] });
-      const request = { closeWords: [night, train], rerankBy: word('one'), withScoreParts: true };
+      const request = { rescorers: RESCORERS, explains: true };
       const [hit] = (await index.search(group({ required: [night, train] }), request)).hits;
       expect(hit.scoreParts.length).toBeGreaterThan(1);
       expect(hit.scoreParts.reduce((sum, part) => sum + part.value, 0)).toBeCloseTo(hit.score, 3);
@@ -89,7 +130,7 @@ export function describeRanking(createStore: CreateStore): void {
       const index = await indexOf(...pages);
       const seen = [];
       for (let offset = 0; offset < pages.length; offset += 70) {
-        const request = { offset, limit: 70, closeWords: [night, train], rerankBy: word('one') };
+        const request = { offset, limit: 70, rescorers: RESCORERS };
         seen.push(...(await index.ranked(train, request)));
       }
       expect(seen.sort()).toEqual(pages.map((_, n) => `p${n}`).sort());

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { MAX_FACET_VALUES } from '../../../src/engine/engine.js';
+import { proximity } from '../../../src/search/ranking/proximity.js';
 import { EVERYTHING, exact, group, page, urlOf, WHOLE_SITE, word } from './builders.js';
 import { type CreateStore, TestIndex } from './harness.js';
 
@@ -19,21 +20,15 @@ const FULL = page('full', 'Отпуск 🌴\nЗаявление подают з
 
 const LONG_FILLER = 'Nothing of interest happens in this sentence.\n'.repeat(2000);
 
-async function allTitles(index: TestIndex, limit: number) {
-  const titles = [];
-  for await (const batch of index.engine.listTitles(limit)) titles.push(...batch);
-  return titles;
-}
-
 export function describeReading(createStore: CreateStore): void {
   const indexOf = (...documents) => TestIndex.forTest(createStore, documents);
 
   describe('reading', () => {
     test('a stored document comes back as it was written', async () => {
       const index = await indexOf(FULL, page('bare', ''));
-      expect(await index.engine.fetchDocument(FULL.url)).toEqual(FULL);
-      expect(await index.engine.fetchDocument(urlOf('bare'))).toEqual(page('bare', ''));
-      expect(await index.engine.fetchDocument(urlOf('FULL'))).toBeUndefined();
+      expect(await index.fetchDocument(FULL.url)).toEqual(FULL);
+      expect(await index.fetchDocument(urlOf('bare'))).toEqual(page('bare', ''));
+      expect(await index.fetchDocument(urlOf('FULL'))).toBeUndefined();
     });
 
     test('a hit carries the facts of its document', async () => {
@@ -50,7 +45,7 @@ export function describeReading(createStore: CreateStore): void {
       });
       const index = await indexOf(document);
       expect((await index.search(word('train'))).total).toBe(1);
-      expect(await index.engine.fetchDocument(document.url)).toEqual(document);
+      expect(await index.fetchDocument(document.url)).toEqual(document);
     });
 
     test('excerpts hold the words, wherever they stand in a long text', async () => {
@@ -80,7 +75,7 @@ export function describeReading(createStore: CreateStore): void {
         ...languages.map((language) => page(language, forms.join(' '), { language })),
       );
       const words = forms.map((form) => word(form));
-      const request = { closeWords: words, excerptWords: words, probes: words };
+      const request = { rescorers: [proximity(words)], excerptWords: words, probes: words };
       expect((await index.search(group({ optional: words }), request)).hits).toHaveLength(languages.length);
     });
 
@@ -111,8 +106,8 @@ export function describeReading(createStore: CreateStore): void {
         word('tr', { match: 'prefix' }),
         word('no'),
       ];
-      expect(await index.engine.countDocuments(words, WHOLE_SITE)).toEqual([2, 1, 2, 0]);
-      expect(await index.engine.countDocuments([], WHOLE_SITE)).toEqual([]);
+      expect(await index.countDocuments(words, WHOLE_SITE)).toEqual([2, 1, 2, 0]);
+      expect(await index.countDocuments([], WHOLE_SITE)).toEqual([]);
     });
 
     test('the list of words holds forms as written, the common ones first to be kept', async () => {
@@ -121,24 +116,24 @@ export function describeReading(createStore: CreateStore): void {
         page('b', 'люди'),
         page('c', 'люди night trains'),
       );
-      const words = await index.engine.listWords(100);
+      const words = await index.listWords(100);
       expect(words.toSorted((a, b) => a.documents - b.documents)).toEqual([
         { form: 'night', documents: 1 },
         { form: 'trains', documents: 2 },
         { form: 'люди', documents: 3 },
       ]);
-      expect(await index.engine.listWords(1)).toEqual([{ form: 'люди', documents: 3 }]);
+      expect(await index.listWords(1)).toEqual([{ form: 'люди', documents: 3 }]);
     });
 
     test('titles come with their headings, unless the document allows no snippet', async () => {
       const secret = page('secret', 'Salaries', { title: 'Pay', headings: [[0, 8]], noSnippet: true });
       const index = await indexOf(FULL, secret, page('gone', '', { title: 'Gone' }));
       await index.commit([], ['gone']);
-      expect((await allTitles(index, 10)).sort((a, b) => a.url.localeCompare(b.url))).toEqual([
-        { url: FULL.url, title: 'Правила', headings: ['Отпуск 🌴'] },
-        { url: secret.url, title: 'Pay', headings: [] },
+      expect((await index.listTitles(10)).sort((a, b) => a.url.localeCompare(b.url))).toEqual([
+        { url: FULL.url, acl: '', title: 'Правила', headings: ['Отпуск 🌴'] },
+        { url: secret.url, acl: '', title: 'Pay', headings: [] },
       ]);
-      expect(await allTitles(index, 1)).toHaveLength(1);
+      expect(await index.listTitles(1)).toHaveLength(1);
     });
   });
 }

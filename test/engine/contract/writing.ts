@@ -43,7 +43,7 @@ export function describeWriting(createStore: CreateStore): void {
       const index = await indexOf(page('a', 'train'), page('b', 'train'));
       await index.commit([page('c', 'train')], ['a', 'c', 'unknown']);
       expect(await index.found(EVERYTHING)).toEqual(['b']);
-      expect(await index.engine.fetchDocument(urlOf('a'))).toBeUndefined();
+      expect(await index.fetchDocument(urlOf('a'))).toBeUndefined();
       await index.commit([page('a', 'train')]);
       expect(await index.found(EVERYTHING)).toEqual(['a', 'b']);
     });
@@ -81,7 +81,7 @@ export function describeWriting(createStore: CreateStore): void {
       await index.link({ a: ['timetable'] });
       await index.commit([page('a', 'second')]);
       expect(await index.found(linkWord('timetable'))).toEqual(['a']);
-      expect(await index.engine.fetchDocument(urlOf('a'))).toEqual(page('a', 'second'));
+      expect(await index.fetchDocument(urlOf('a'))).toEqual(page('a', 'second'));
     });
 
     test("replacing an area's links leaves those of an area inside it", async () => {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { seededRandom } from '../../../bench/support/random.js';
+import { proximity } from '../../../src/search/ranking/proximity.js';
 import { group, page, phrase, SITE, WHOLE_SITE, word } from '../contract/builders.js';
 import { TestIndex } from '../contract/harness.js';
 import { createEmbeddedStore } from '../embedded-store.js';
@@ -63,8 +64,8 @@ test('common and rare words together find what a scan finds', async () => {
 
 test('passing over hopeless documents changes no hit', async () => {
   const agrees = fc.asyncProperty(query, fc.boolean(), async ({ kind, forms }, isReranked) => {
-    const request = { limit: 10, closeWords: isReranked ? forms.map((form) => word(form)) : [] };
-    const best = await index.search(kind.tree(forms), { ...request, onlyHits: true });
+    const request = { limit: 10, rescorers: isReranked ? [proximity(forms.map((form) => word(form)))] : [] };
+    const best = await index.search(kind.tree(forms), { ...request, onlyCandidates: true });
     expect(best.hits).toEqual((await index.search(kind.tree(forms), request)).hits);
   });
   await fc.assert(agrees, { seed: 2, numRuns: 300 });

@@ -46,7 +46,7 @@ test('a merged segment answers as one that was written at once', async () => {
     expect((await index.search(query)).hits).toEqual((await whole.search(query)).hits);
   }
   for (const { url } of range(TIER)) {
-    expect(await index.engine.fetchDocument(url)).toEqual(await whole.engine.fetchDocument(url));
+    expect(await index.fetchDocument(url)).toEqual(await whole.fetchDocument(url));
   }
 });
 
@@ -73,7 +73,7 @@ test('ACLs, and those that change before and during a merge, come through it', a
   await index.commit([], ['0', '1', '2', '3']);
   await update({ 5: 'staff', 6: 'during' });
   await index.writer.finish();
-  const aclOf = async (name) => (await index.engine.fetchDocument(urlOf(name))).acl;
+  const aclOf = async (name) => (await index.fetchDocument(urlOf(name))).acl;
   expect(await Promise.all([...'4567'].map(aclOf))).toEqual(['before', 'staff', 'during', 'staff']);
 });
 

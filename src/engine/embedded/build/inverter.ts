@@ -1,6 +1,6 @@
 import { isStemmedLanguage } from '../../../analysis/lemmas.js';
 import { ZONES } from '../../../analysis/zones.js';
-import { compareStrings } from '../../labels.js';
+import { compareStrings } from '../../fields.js';
 import type { PostingsWriter } from '../segment/postings-writer.js';
 import type { SegmentWriter } from '../segment/segment-writer.js';
 import type { Lexicon } from './lexicon.js';

@@ -1,6 +1,6 @@
 import type { IndexDocument } from '../../../core/document.js';
 import { MEGABYTE } from '../../../core/limits.js';
-import { labelsOf } from '../../labels.js';
+import { labelsOf } from '../../fields.js';
 import { depthOf } from '../../ranking.js';
 import type { IncomingLinks } from '../../writing.js';
 import { writeCard } from '../segment/card.js';

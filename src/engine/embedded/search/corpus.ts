@@ -8,6 +8,7 @@ const MAX_SPARE_ACCUMULATORS = 4;
 
 /** A segment whose documents have the numbers from `base` up to `end` in its corpus. */
 export interface CorpusPart {
+  readonly live: LiveSegment;
   readonly segment: Segment;
   readonly deletions: Deletions;
   readonly base: number;
@@ -22,8 +23,9 @@ export class Corpus {
   private readonly spareAccumulators: Accumulator[] = [];
 
   constructor(segments: readonly LiveSegment[]) {
-    for (const { segment, deletions } of segments) {
-      this.parts.push({ segment, deletions, base: this.size, end: this.size + segment.documentCount });
+    for (const live of segments) {
+      const { segment, deletions } = live;
+      this.parts.push({ live, segment, deletions, base: this.size, end: this.size + segment.documentCount });
       this.size += segment.documentCount;
     }
   }

@@ -1,10 +1,9 @@
 import type { Pacer } from '../../../core/pacer.js';
 import type { Either, Group, Near, Phrase, Positional, Query, Word } from '../../../query/tree.js';
-import { asLinkTextQuery } from '../../matching/link-text.js';
 import { placesOf } from '../../matching/places.js';
-import { wordKey, wordsOf, wordsOfPhrase } from '../../matching/words.js';
+import { asLinkTextQuery, wordKey, wordsOf, wordsOfPhrase } from '../../matching/words.js';
 import { phraseScore } from '../../ranking.js';
-import { applyFilter } from './filters.js';
+import { applyFilter, matchIds } from './filters.js';
 import {
   addScores,
   allocateMatches,
@@ -57,6 +56,8 @@ export class Evaluator {
       case 'filter':
       case 'date':
         return applyFilter(query, this.view, within ?? this.view.all);
+      case 'documents':
+        return matchIds(query, this.view, within ?? this.view.all);
       default:
         return this.positional(query, within);
     }
@@ -147,12 +148,12 @@ export class Evaluator {
   private async phrase(phrase: Phrase, within?: Matches): Promise<Matches> {
     const candidates = await this.candidatesFor(phrase, within);
     if (candidates.count === 0 || this.isOptimistic) return candidates;
-    const rarity = (await this.words.raritiesOf(wordsOfPhrase(phrase))).reduce((sum, each) => sum + each, 0);
+    const idf = (await this.words.idfsOf(wordsOfPhrase(phrase))).reduce((sum, each) => sum + each, 0);
     const { boosts } = this.source;
     const counter = new PhraseCounter(phrase, this.source);
     return this.verify(candidates, (reader, document, scoreOfWords) => {
       const count = counter.weightedCount(reader, document);
-      return count > 0 ? phraseScore(scoreOfWords, rarity * boosts[document], count) : NO_MATCH;
+      return count > 0 ? phraseScore(scoreOfWords, idf * boosts[document], count) : NO_MATCH;
     });
   }
 

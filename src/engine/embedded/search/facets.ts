@@ -1,5 +1,5 @@
 import type { FacetField, Facets } from '../../engine.js';
-import { commonestValues } from '../../labels.js';
+import { commonestValues, isFacetField } from '../../fields.js';
 import type { CorpusPart } from './corpus.js';
 import type { Matches } from './matches.js';
 import type { View } from './view.js';
@@ -21,8 +21,7 @@ export function countFacets(view: View, matches: Matches): Facets {
     const { all } = part.segment.labels;
     for (let label = 0; label < all.length; label++) {
       const [field, value] = all[label];
-      if (field !== 'host' && field !== 'extension' && field !== 'author')
-        add(field, value, labelCounts[label]);
+      if (isFacetField(field)) add(field as FacetField, value, labelCounts[label]);
     }
   });
 

@@ -1,5 +1,5 @@
-import type { DateFilter, Filter } from '../../../query/tree.js';
-import { filterAccepts, reverseHost } from '../../labels.js';
+import type { DateFilter, Documents, Filter } from '../../../query/tree.js';
+import { filterAccepts, reverseHost } from '../../fields.js';
 import type { CorpusPart } from './corpus.js';
 import { allocateMatches, append, type Matches } from './matches.js';
 import type { View } from './view.js';
@@ -14,6 +14,17 @@ export function applyFilter(filter: Filter | DateFilter, view: View, within: Mat
     for (let index = from; index < to; index++) {
       const document = within.documents[index];
       if (passes(document - part.base)) append(passed, document, 0);
+    }
+  });
+  return passed;
+}
+
+export function matchIds({ scores }: Documents, view: View, within: Matches): Matches {
+  const passed = allocateMatches(Math.min(within.count, scores.size));
+  view.documents.corpus.forEachPart(within, ({ segment, base }, from, to) => {
+    for (const document of within.documents.subarray(from, to)) {
+      const score = scores.get(segment.columns.ids[document - base]);
+      if (score !== undefined) append(passed, document, score * view.documents.boosts[document]);
     }
   });
   return passed;

@@ -4,6 +4,7 @@ import type { TitleEntry, WordCount } from '../../engine.js';
 import { TERM_COLUMNS } from '../segment/layout.js';
 import type { Segment } from '../segment/segment.js';
 import type { Corpus } from './corpus.js';
+import type { View } from './view.js';
 
 const TERMS_BETWEEN_PAUSES = 1024;
 const TITLES_PER_BATCH = 200;
@@ -55,20 +56,20 @@ async function commonest(
 }
 
 /** When there are more documents than the limit, an even sample of all the segments. */
-export async function* listTitles(corpus: Corpus, limit: number): AsyncGenerator<TitleEntry[]> {
-  const liveCount = corpus.parts.reduce((sum, part) => sum + part.end - part.base - part.deletions.count, 0);
+export async function* listTitles(view: View, limit: number): AsyncGenerator<TitleEntry[]> {
+  const liveCount = view.all.count;
   const pacer = new Pacer();
   let batch: TitleEntry[] = [];
   let credit = 0;
-  for (const { segment, deletions } of corpus.parts) {
+  for (const { live, segment, base } of view.documents.corpus.parts) {
     for (let document = 0; document < segment.documentCount; document++) {
-      if (deletions.has(document)) continue;
+      if (!view.visible[base + document]) continue;
       credit += Math.min(limit, liveCount);
       if (credit < liveCount) continue;
       credit -= liveCount;
       const { url, title } = segment.summaryOf(document);
       const headings = segment.leadingHeadingsOf(document);
-      if (batch.push({ url, title, headings }) < TITLES_PER_BATCH) continue;
+      if (batch.push({ url, acl: live.aclOf(document), title, headings }) < TITLES_PER_BATCH) continue;
       yield batch;
       batch = [];
       await pacer.pause();

@@ -1,5 +1,5 @@
-import type { EngineRequest, Grouping } from '../../engine.js';
-import { compareStrings } from '../../labels.js';
+import type { Grouping, Order } from '../../engine.js';
+import { compareStrings } from '../../fields.js';
 import { Heap } from '../heap.js';
 import type { Corpus, CorpusPart } from './corpus.js';
 import type { Matches } from './matches.js';
@@ -14,7 +14,7 @@ export class Ordering {
   constructor(
     private readonly corpus: Corpus,
     private readonly matches: Matches,
-    order: EngineRequest['order'],
+    order: Order,
   ) {
     this.keys =
       order === 'relevance' ? matches.scores : dateKeys(corpus, matches, order === 'newest' ? 1 : -1);
@@ -135,7 +135,7 @@ export function groupMatches(
   return [...groups.values()].sort((first, second) => ordering.compare(first.indexes[0], second.indexes[0]));
 }
 
-function groupNamer(
+export function groupNamer(
   view: View,
   { segment, base }: CorpusPart,
   by: Grouping['by'],

@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { MEGABYTE } from '../../../core/limits.js';
-import type { EngineStatus, Scope } from '../../engine.js';
-import { attributeNameOf } from '../../labels.js';
+import type { EngineStatus } from '../../engine.js';
+import { attributeNameOf } from '../../fields.js';
+import type { Principal } from '../../principal.js';
 import type { LiveSegment } from '../live-segment.js';
 import { Corpus } from './corpus.js';
 import { Dictionary } from './dictionary.js';
@@ -23,7 +24,7 @@ export class Snapshot implements Commit {
   readonly status: EngineStatus;
   /** The calls that are reading it. Its files stay open until there are none. */
   users = 0;
-  private readonly views: LRUCache<Scope, View>;
+  private readonly views: LRUCache<Principal, View>;
 
   constructor(
     readonly revision: string,
@@ -49,11 +50,11 @@ export class Snapshot implements Commit {
     this.views = new LRUCache({ max: Math.min(MAX_VIEWS, affordable) });
   }
 
-  viewOf(scope: Scope): View {
-    let view = this.views.get(scope);
+  viewOf(principal: Principal): View {
+    let view = this.views.get(principal);
     if (!view) {
-      view = new View(this, scope);
-      this.views.set(scope, view);
+      view = new View(this, principal);
+      this.views.set(principal, view);
     }
     return view;
   }

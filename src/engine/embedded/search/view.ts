@@ -1,6 +1,6 @@
 import { ZONES } from '../../../analysis/zones.js';
 import { coveredBeginnings } from '../../../core/url-prefix.js';
-import type { Scope } from '../../engine.js';
+import type { Principal, Scope } from '../../principal.js';
 import { staticBoost } from '../../ranking.js';
 import type { Corpus } from './corpus.js';
 import type { Dictionary } from './dictionary.js';
@@ -30,19 +30,25 @@ export class View {
   readonly areas: Int32Array;
   /** Every visible document. Do not change it. */
   readonly all: Matches;
+  readonly visible: Uint8Array;
+  readonly scope: Scope;
   readonly wordCache: WordCache;
 
   constructor(
     { documents, documentDictionary, links, linkDictionary, wordCache }: Commit,
-    readonly scope: Scope,
+    principal: Principal,
   ) {
+    const scope = principal.areas;
+    this.scope = scope;
     this.wordCache = wordCache;
     this.areas = areasOf(documents, scope);
-    this.all = visibleDocuments(documents, this.areas, scope);
+    this.all = visibleDocuments(documents, this.areas, principal);
     const visible = new Uint8Array(documents.size);
+    this.visible = visible;
     for (let index = 0; index < this.all.count; index++) visible[this.all.documents[index]] = 1;
     this.linkTargets = linkTargetsOf(links, documents, visible);
     const boosts = boostsOf(documents, links, this.linkTargets);
+    for (const [document, area] of this.areas.entries()) boosts[document] *= scope[area]?.weight ?? 1;
     this.documents = new WeightedCorpus(documents, documentDictionary, visible, ZONES, boosts);
 
     const visibleLinks = new Uint8Array(links.size);
@@ -56,7 +62,7 @@ export class View {
   }
 }
 
-function areasOf(corpus: Corpus, scope: Scope): Int32Array {
+function areasOf(corpus: Corpus, scope: readonly { readonly prefix: string }[]): Int32Array {
   const areas = new Int32Array(corpus.size).fill(NOWHERE);
   // A longer prefix comes later, and takes its documents over.
   const shortestFirst = [...scope.keys()].sort((a, b) => scope[a].prefix.length - scope[b].prefix.length);
@@ -76,13 +82,21 @@ function areasOf(corpus: Corpus, scope: Scope): Int32Array {
   return areas;
 }
 
-function visibleDocuments(corpus: Corpus, areas: Int32Array, scope: Scope): Matches {
+function visibleDocuments(corpus: Corpus, areas: Int32Array, principal: Principal): Matches {
+  const { prefixes, excludes } = principal.withdrawn;
+  const hiddenBy = areasOf(
+    corpus,
+    prefixes.map((prefix) => ({ prefix })),
+  );
+  const admitted = new Map<string, boolean>();
   const visible = lastingMatches(corpus.size);
-  for (const { deletions, base, end } of corpus.parts) {
+  for (const { live, segment, deletions, base, end } of corpus.parts) {
     for (let document = base; document < end; document++) {
-      const area = areas[document];
-      if (area !== NOWHERE && scope[area].isVisible && !deletions.has(document - base))
-        append(visible, document, 0);
+      if (!principal.areas[areas[document]]?.isVisible || deletions.has(document - base)) continue;
+      if (hiddenBy[document] !== NOWHERE || excludes?.(segment.urlOf(document - base))) continue;
+      const acl = live.aclOf(document - base);
+      if (!admitted.has(acl)) admitted.set(acl, principal.admits(acl));
+      if (admitted.get(acl)) append(visible, document, 0);
     }
   }
   return visible;

@@ -2,7 +2,7 @@ import { ZONES } from '../../../analysis/zones.js';
 import type { Pacer } from '../../../core/pacer.js';
 import type { QueryZone } from '../../../query/tree.js';
 import { zoneCovers } from '../../matching/places.js';
-import { OTHER_FORM_WEIGHT, type RankedZone, zoneFactor } from '../../ranking.js';
+import { fieldNorm, OTHER_FORM_WEIGHT, type RankedZone } from '../../ranking.js';
 import type { Accumulator } from './accumulator.js';
 import type { Corpus, CorpusPart } from './corpus.js';
 import type { Dictionary, FoundWord } from './dictionary.js';
@@ -19,7 +19,7 @@ let nextId = 0;
  */
 export class WeightedCorpus {
   readonly id = nextId++;
-  /** For each zone, each document's `zoneFactor`. It is 0 for a document that is not visible. */
+  /** For each zone, each document's `fieldNorm`. It is 0 for a document that is not visible. */
   readonly factors: readonly Float32Array[];
   readonly hidesNothing: boolean;
   private readonly noFactors: Float32Array;
@@ -83,7 +83,7 @@ function factorsOf(corpus: Corpus, visible: Uint8Array, zone: number, rankedAs: 
     if (factors[document] > 0) documentsWithZone++;
   }
   for (let document = 0; document < factors.length; document++) {
-    factors[document] = zoneFactor(rankedAs, factors[document], totalLength / documentsWithZone);
+    factors[document] = fieldNorm(rankedAs, factors[document], totalLength / documentsWithZone);
   }
   return factors;
 }

@@ -1,7 +1,7 @@
 import type { Pacer } from '../../../core/pacer.js';
 import type { Word } from '../../../query/tree.js';
 import { wordKey } from '../../matching/words.js';
-import { rarityOf, wordScore } from '../../ranking.js';
+import { idfOf, termScore } from '../../ranking.js';
 import type { Accumulator } from './accumulator.js';
 import type { FoundWord } from './dictionary.js';
 import { keepThoseIn, type Matches } from './matches.js';
@@ -50,10 +50,10 @@ export class WordMatcher {
     );
   }
 
-  async raritiesOf(words: readonly Word[]): Promise<number[]> {
-    const rarities: number[] = [];
-    for (const word of words) rarities.push(rarityOf(await this.frequencyOf(word), this.view.all.count));
-    return rarities;
+  async idfsOf(words: readonly Word[]): Promise<number[]> {
+    const idfs: number[] = [];
+    for (const word of words) idfs.push(idfOf(await this.frequencyOf(word), this.view.all.count));
+    return idfs;
   }
 
   private keyOf(word: Word): string {
@@ -81,9 +81,9 @@ export class WordMatcher {
   private scored(matches: Matches, frequency: number): Matches {
     const { documents, scores, count } = matches;
     const { boosts } = this.source;
-    const rarity = rarityOf(frequency, this.view.all.count);
+    const idf = idfOf(frequency, this.view.all.count);
     for (let index = 0; index < count; index++) {
-      scores[index] = Math.fround(wordScore(rarity, scores[index]) * boosts[documents[index]]);
+      scores[index] = Math.fround(termScore(idf, scores[index]) * boosts[documents[index]]);
     }
     return matches;
   }

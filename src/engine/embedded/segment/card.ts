@@ -4,7 +4,7 @@
  */
 import type { Attributes, IndexDocument, Part } from '../../../core/document.js';
 import type { DocumentSummary } from '../../engine.js';
-import { leadingHeadingsOf } from '../../headings.js';
+import { leadingHeadingsOf } from '../../fields.js';
 import type { ByteReader, ByteWriter } from '../storage/bytes.js';
 
 /** What is rarely set goes into an object at the end, where an absent key takes no room. */

@@ -5,7 +5,7 @@
  *
  * The file's description says where each part starts.
  */
-import type { Label } from '../../labels.js';
+import type { Label } from '../../fields.js';
 import type { FilterLocation } from '../storage/key-filter.js';
 import type { TableLocation } from '../storage/sorted-table.js';
 

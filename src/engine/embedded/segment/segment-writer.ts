@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { formOf } from '../../../analysis/terms.js';
 import { ANALYSIS_VERSION } from '../../../analysis/tokenizer.js';
-import { addressOf, compareStrings, type Label } from '../../labels.js';
+import { addressOf, compareStrings, type Label } from '../../fields.js';
 import { ByteWriter } from '../storage/bytes.js';
 import { FileWriter } from '../storage/file-writer.js';
 import { KeyFilterWriter } from '../storage/key-filter.js';

@@ -18,7 +18,7 @@ export function term(field: string, value: string): Clause {
   return { term: { [field]: value } };
 }
 
-export function terms(field: string, values: readonly string[]): Clause {
+export function terms(field: string, values: readonly (string | number)[]): Clause {
   return { terms: { [field]: values } };
 }
 

@@ -2,6 +2,19 @@ import type { Clause } from './clauses.js';
 import type { Cluster } from './cluster.js';
 import { clusterUnavailable, explainFailure, type Failure, HTTP } from './failures.js';
 
+/** Of ids or references in one request. */
+export const PAGE_SIZE = 1000;
+
+export function* inPages<Item>(items: Iterable<Item>): Generator<Item[]> {
+  let page: Item[] = [];
+  for (const item of items) {
+    if (page.push(item) < PAGE_SIZE) continue;
+    yield page;
+    page = [];
+  }
+  if (page.length > 0) yield page;
+}
+
 export interface SearchHit<Source = undefined> {
   readonly _index: string;
   readonly _id: string;
@@ -9,7 +22,6 @@ export interface SearchHit<Source = undefined> {
   readonly _source: Source;
   readonly fields: Readonly<Record<string, readonly (string | number)[]>>;
   readonly sort: readonly (string | number)[];
-  readonly matched_queries?: readonly string[];
 }
 
 interface ShardReport {
@@ -47,23 +59,31 @@ export function search<Aggregations = undefined, Source = undefined>(
   body: object,
   preference?: string,
 ): Promise<SearchAnswer<Aggregations, Source>> {
-  const querystring = {
-    allow_partial_search_results: false,
-    // Scores use the statistics of the whole index, not of one shard.
-    ...(preference && { preference, search_type: 'dfs_query_then_fetch' }),
-  };
+  const querystring = { allow_partial_search_results: false, ...scoringOptions(preference) };
   return cluster.retrying(async () => {
     const answer = await cluster.sendOnce<SearchAnswer<Aggregations, Source>>({
       method: 'POST',
       path: `/${cluster.index}/_search`,
       querystring,
-      body: { _source: false, timeout: `${Math.ceil(cluster.options.timeout * 1000)}ms`, ...body },
+      body: withDefaults(body, cluster),
     });
-    return checkComplete(answer, cluster.index);
+    return checkComplete(answer, cluster);
   });
 }
 
-function checkComplete<Answer extends SearchAnswer<unknown, unknown>>(answer: Answer, index: string): Answer {
+/** Scores use the statistics of the whole index, not of one shard. */
+function scoringOptions(preference: string | undefined): Record<string, string> {
+  return preference ? { preference, search_type: 'dfs_query_then_fetch' } : {};
+}
+
+function withDefaults(body: object, cluster: Cluster): object {
+  return { _source: false, timeout: `${Math.ceil(cluster.options.timeout * 1000)}ms`, ...body };
+}
+
+function checkComplete<Answer extends SearchAnswer<unknown, unknown>>(
+  answer: Answer,
+  { index }: Cluster,
+): Answer {
   if (answer.timed_out) throw clusterUnavailable('a search timed out');
   const { total, successful, failures } = answer._shards;
   if (successful === total && !failures?.length) return answer;
@@ -71,21 +91,32 @@ function checkComplete<Answer extends SearchAnswer<unknown, unknown>>(answer: An
   throw explainFailure(HTTP.serverError, failure, index);
 }
 
-/** How many documents each query matches, in one request. */
-export async function countEach(cluster: Cluster, queries: readonly Clause[]): Promise<number[]> {
-  if (queries.length === 0) return [];
+/** Several searches in one request. */
+export async function searchEach(
+  cluster: Cluster,
+  bodies: readonly object[],
+  preference?: string,
+): Promise<SearchAnswer[]> {
+  if (bodies.length === 0) return [];
   type Item = SearchAnswer & { readonly status: number; readonly error?: Failure };
   const path = `/${cluster.index}/_msearch`;
-  const bulkBody = queries
-    .map((query) => `{}\n${JSON.stringify({ query, size: 0, track_total_hits: true })}\n`)
-    .join('');
+  const header = JSON.stringify(scoringOptions(preference));
   return cluster.retrying(async () => {
+    const bulkBody = bodies
+      .map((body) => `${header}\n${JSON.stringify(withDefaults(body, cluster))}\n`)
+      .join('');
     const { responses } = await cluster.sendOnce<{ responses: Item[] }>({ method: 'POST', path, bulkBody });
     return responses.map((answer) => {
       if (answer.error) throw explainFailure(answer.status, answer.error, cluster.index);
-      return checkComplete(answer, cluster.index).hits.total.value;
+      return checkComplete(answer, cluster);
     });
   });
+}
+
+/** How many documents each query matches. */
+export async function countEach(cluster: Cluster, queries: readonly Clause[]): Promise<number[]> {
+  const bodies = queries.map((query) => ({ query, size: 0, track_total_hits: true }));
+  return (await searchEach(cluster, bodies)).map(({ hits }) => hits.total.value);
 }
 
 export async function count(cluster: Cluster, query: Clause): Promise<number> {

@@ -1,4 +1,4 @@
-import { HALF_SATURATION, type RankedZone, ZONE_RANKING, zoneFactor } from '../../ranking.js';
+import { fieldNorm, K1, type RankedZone, ZONE_RANKING } from '../../ranking.js';
 
 // BM25F in one Lucene field. A term's frequency holds two numbers: its count in the plain text, times
 // `PACKING`, and below that its weighted count in all other zones. The first dominates the field's length,
@@ -13,7 +13,7 @@ const MAX_TEXT_COUNT = 2 ** 24 / PACKING - 1;
 const TYPICAL_LENGTHS = { heading: 20, title: 9, description: 20, path: 5, anchor: 30 };
 
 export function factorOutsideText(zone: Exclude<RankedZone, 'text'>, length: number): number {
-  return zoneFactor(zone, length, TYPICAL_LENGTHS[zone]);
+  return fieldNorm(zone, length, TYPICAL_LENGTHS[zone]);
 }
 
 export function packFrequency(countInText: number, weightedCountElsewhere: number): number {
@@ -21,17 +21,17 @@ export function packFrequency(countInText: number, weightedCountElsewhere: numbe
   return Math.max(1, Math.min(countInText, MAX_TEXT_COUNT) * PACKING + elsewhere);
 }
 
-const { weight, lengthEffect } = ZONE_RANKING.text;
+const { weight, b } = ZONE_RANKING.text;
 
-/** `zoneFactor` and `wordScore` in Painless. A word's rarity comes as the boost of its query. */
+/** `fieldNorm` and `termScore` in Painless. A word's idf comes as the boost of its query. */
 export const SIMILARITY = {
   type: 'scripted',
   script: {
     source: `
       int packed = (int) doc.freq;
       double relativeLength = (double) doc.length * field.docCount / field.sumTotalTermFreq;
-      double count = (packed / ${PACKING}) * ${weight} / (1.0 - ${lengthEffect} + ${lengthEffect} * relativeLength)
+      double count = (packed / ${PACKING}) * ${weight} / (1.0 - ${b} + ${b} * relativeLength)
         + (double) (packed % ${PACKING}) / ${STEPS_PER_COUNT};
-      return query.boost * count * (${HALF_SATURATION} + 1) / (count + ${HALF_SATURATION});`,
+      return query.boost * count * (${K1} + 1) / (count + ${K1});`,
   },
 };

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { IndexDocument } from '../../../core/document.js';
 import type { TitleEntry } from '../../engine.js';
-import { leadingHeadingsOf } from '../../headings.js';
+import { leadingHeadingsOf } from '../../fields.js';
 import type { Operation } from '../client/bulk.js';
 import { type Clause, terms } from '../client/clauses.js';
 import type { Cluster } from '../client/cluster.js';
@@ -58,7 +58,7 @@ export function referenceOf({ fields }: SearchHit): Reference {
   return { url: String(fields.url[0]), textLength: Number(fields.textLength[0]) };
 }
 
-export function among(references: readonly Reference[]): Clause {
+export function among(references: readonly Pick<Reference, 'url'>[]): Clause {
   const urls = references.map(({ url }) => url);
   return terms('url', urls);
 }
@@ -73,6 +73,7 @@ export function idOf(url: string): string {
 export function toStoredSource({ document, links, origin }: Entry): StoredSource {
   const outline: TitleEntry = {
     url: document.url,
+    acl: document.acl,
     title: document.title,
     headings: leadingHeadingsOf(document),
   };
@@ -117,7 +118,8 @@ export async function* loadEntries<Item extends Reference>(
       if (!fetched) continue;
       const { document, links, ...origin } = fetched._source;
       const ifVersion = { if_seq_no: fetched._seq_no, if_primary_term: fetched._primary_term };
-      const parsed = { document: JSON.parse(document), links: links && JSON.parse(links) };
+      // Layout 1 had no ACLs.
+      const parsed = { document: { acl: '', ...JSON.parse(document) }, links: links && JSON.parse(links) };
       yield { ...parsed, origin, ifVersion, reference: request[at] };
     }
   }

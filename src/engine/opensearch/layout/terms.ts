@@ -2,8 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { lemmaKeys } from '../../../analysis/lemmas.js';
 import { formOf, variantKeysOf } from '../../../analysis/terms.js';
 import type { Zone } from '../../../analysis/zones.js';
-import type { FilterField, Word } from '../../../query/tree.js';
-import type { LabelField } from '../../labels.js';
+import type { Word } from '../../../query/tree.js';
 import { type Clause, prefix } from '../client/clauses.js';
 
 // A form is indexed as it is. All other terms begin with a sign that no form holds.
@@ -71,6 +70,15 @@ export function asKeyword(text: string): string {
 }
 
 /** All that filters compare lies in one field, so that no attribute's name becomes the name of a field. */
-export function filterTerm(field: FilterField | LabelField, value: string): string {
+export function filterTerm(field: string, value: string): string {
   return asKeyword(`${field}\0${value.toLowerCase()}`);
+}
+
+/** Deeper prefixes are rare, and are looked up among the whole URLs, which is slower. */
+const MAX_BEGINNINGS = 24;
+
+/** The URL up to each `/` or `?`. With these indexed, an area or a folder of any size is one term. */
+export function beginningsOf(url: string): string[] {
+  const separators = [...url.matchAll(/[/?]/g)].slice(0, MAX_BEGINNINGS);
+  return separators.map(({ index }) => url.slice(0, index + 1));
 }

@@ -8,8 +8,8 @@ import type {
   Query,
   Word,
 } from '../../../query/tree.js';
-import { filterAccepts } from '../../labels.js';
-import { asLinkTextQuery } from '../../matching/link-text.js';
+import { filterAccepts } from '../../fields.js';
+import { asLinkTextQuery } from '../../matching/words.js';
 import { allOf, anyOf, type Clause, MATCH_NONE, prefix, term, terms } from '../client/clauses.js';
 import { filterTerm, hasWildcard, termsOf, wildcardClause } from '../layout/terms.js';
 import { type PositionalField, Spans } from './spans.js';
@@ -75,6 +75,8 @@ export class Matcher {
         return this.#filter(query);
       case 'date':
         return this.#date(query);
+      case 'documents':
+        return terms('id', [...query.scores.keys()]);
     }
   }
 

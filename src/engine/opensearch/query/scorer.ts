@@ -1,13 +1,13 @@
-import type { Query, Word } from '../../../query/tree.js';
-import { OTHER_FORM_WEIGHT, wordScore } from '../../ranking.js';
-import { allOf, type Clause } from '../client/clauses.js';
+import type { Documents, Query, Word } from '../../../query/tree.js';
+import { OTHER_FORM_WEIGHT, termScore } from '../../ranking.js';
+import { type Clause, terms } from '../client/clauses.js';
 import { hasWildcard, scoredTerms, termsOf, wildcardClause } from '../layout/terms.js';
 import { isPlainWord, type Matcher } from './matcher.js';
 
-export type Rarities = (word: Word) => number;
+export type Idfs = (word: Word) => number;
 
 /** What a word earns in another form, where the typed form earns 1. */
-const OTHER_FORM_SHARE = wordScore(1, OTHER_FORM_WEIGHT) / wordScore(1, 1);
+const OTHER_FORM_SHARE = termScore(1, OTHER_FORM_WEIGHT) / termScore(1, 1);
 
 /** The words that add to a query's score. */
 export function scoredWords(query: Query): Word[] {
@@ -29,6 +29,12 @@ export function scoredWords(query: Query): Word[] {
   }
 }
 
+function givenScores({ scores }: Documents, weight: number): Clause {
+  const params = { scores: Object.fromEntries(scores), weight };
+  const source = "params.weight * params.scores[String.valueOf(doc['id'].value)]";
+  return { script_score: { query: terms('id', [...scores.keys()]), script: { source, params } } };
+}
+
 function bestOf(queries: readonly Clause[]): Clause[] {
   return queries.length <= 1 ? [...queries] : [{ dis_max: { queries } }];
 }
@@ -37,7 +43,7 @@ function bestOf(queries: readonly Clause[]): Clause[] {
 export class Scorer {
   constructor(
     private readonly matcher: Matcher,
-    private readonly rarityOf: Rarities,
+    private readonly idfOf: Idfs,
     /** Spends one clause on a word, its first lemma. */
     private readonly isFrugal: boolean,
   ) {}
@@ -53,7 +59,7 @@ export class Scorer {
     switch (query.kind) {
       case 'word':
       case 'phrase':
-        return scoredWords(query).flatMap((word) => this.#word(word, weight * this.rarityOf(word)));
+        return scoredWords(query).flatMap((word) => this.#word(word, weight * this.idfOf(word)));
       case 'either': {
         const alternatives = query.alternatives.map((alternative) =>
           this.#partsIfMatched(alternative, weight),
@@ -71,6 +77,8 @@ export class Scorer {
         ];
       case 'weighted':
         return this.#parts(query.child, weight * query.weight);
+      case 'documents':
+        return [givenScores(query, weight)];
       default:
         return [];
     }
@@ -78,8 +86,9 @@ export class Scorer {
 
   #partsIfMatched(query: Query, weight: number): Clause[] {
     if (query.kind === 'weighted') return this.#partsIfMatched(query.child, weight * query.weight);
-    if (weight <= 0 || isPlainWord(query)) return this.#parts(query, weight);
-    return scoredWords(query).length > 0 ? [this.scored(query, allOf([]), weight)] : [];
+    if (weight <= 0 || isPlainWord(query) || query.kind === 'documents') return this.#parts(query, weight);
+    const should = this.#parts(query, weight);
+    return should.length > 0 ? [{ bool: { filter: this.matcher.matches(query), should } }] : [];
   }
 
   #word(word: Word, boost: number): Clause[] {
@@ -89,9 +98,9 @@ export class Scorer {
     const frequency = (value: string, share: number) => ({
       term: { frequencies: { value, boost: boost * share } },
     });
-    const terms = scoredTerms(termsOf(word, this.matcher.languages));
-    if (terms[0] === word.form || this.isFrugal) return [frequency(terms[0], 1)];
-    const anyForm = bestOf(terms.map((value) => frequency(value, OTHER_FORM_SHARE)));
+    const values = scoredTerms(termsOf(word, this.matcher.languages));
+    if (values[0] === word.form || this.isFrugal) return [frequency(values[0], 1)];
+    const anyForm = bestOf(values.map((value) => frequency(value, OTHER_FORM_SHARE)));
     return [...anyForm, frequency(word.form, 1 - OTHER_FORM_SHARE)];
   }
 }

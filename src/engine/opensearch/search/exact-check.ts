@@ -1,7 +1,6 @@
 import type { Near } from '../../../query/tree.js';
-import { asLinkTextQuery } from '../../matching/link-text.js';
 import { placesOf } from '../../matching/places.js';
-import { wordsOf } from '../../matching/words.js';
+import { asLinkTextQuery, wordsOf } from '../../matching/words.js';
 import { allOf, anyOf, type Clause, terms } from '../client/clauses.js';
 import type { Cluster } from '../client/cluster.js';
 import { queryTooComplex } from '../client/failures.js';

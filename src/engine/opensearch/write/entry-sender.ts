@@ -1,11 +1,26 @@
+import { type Config, findArea, type OpenSearchOptions } from '../../../../config/config.js';
 import type { Batch } from '../../writing.js';
 import { type Operation, sendBulk } from '../client/bulk.js';
 import type { Cluster } from '../client/cluster.js';
 import { fetchByIds } from '../client/requests.js';
-import { toSource } from '../layout/source.js';
-import { CHARACTERS_PER_REQUEST, type Entry, idOf, type StoredSource } from '../layout/stored.js';
+import { toSource } from '../layout/index-definition.js';
+import {
+  CHARACTERS_PER_REQUEST,
+  type Entry,
+  idOf,
+  type Origin,
+  type StoredSource,
+} from '../layout/stored.js';
 
 const DOCUMENTS_PER_REQUEST = 500;
+
+export interface WriterSettings extends Pick<Config, 'areas' | 'indexDir'> {
+  readonly openSearch: OpenSearchOptions;
+}
+
+export function originOf(url: string, catalog: string, settings: WriterSettings): Origin {
+  return { catalog, area: findArea(settings, url)?.prefix ?? '' };
+}
 
 export interface Outgoing extends Entry {
   /** Takes the links from the document that it replaces. */

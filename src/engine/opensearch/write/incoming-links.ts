@@ -1,8 +1,7 @@
 import type { IncomingLinks } from '../../writing.js';
 import { type Clause, term, terms } from '../client/clauses.js';
 import type { Cluster } from '../client/cluster.js';
-import { inPages, PAGE_SIZE } from '../client/pages.js';
-import { scan } from '../client/requests.js';
+import { inPages, PAGE_SIZE, scan } from '../client/requests.js';
 import {
   digestOf,
   loadEntries,

@@ -4,8 +4,7 @@ import { removeUnlistedSegments } from '../../embedded/segment-files.js';
 import type { Cluster } from '../client/cluster.js';
 import { identityOf, publish } from '../layout/commits.js';
 import type { StoredLinks } from '../layout/stored.js';
-import { EntrySender } from './entry-sender.js';
-import { originOf, type WriterSettings } from './settings.js';
+import { EntrySender, originOf, type WriterSettings } from './entry-sender.js';
 
 /**
  * Sends the embedded index of this catalog, if it has one, to OpenSearch. The segments are then

@@ -1,11 +1,15 @@
+/**
+ * The first step towards snippets. By the positions of the query's words, it chooses the few stretches of a
+ * document that are worth reading, so that a long text is never loaded or analysed whole.
+ */
 import type { Sentences } from '../../analysis/sentences.js';
 import { isBodyZone } from '../../analysis/zones.js';
 import type { Span } from '../../core/document.js';
-
-export const DEFAULT_EXCERPT_COUNT = 2;
+import type { Candidate, DocumentSummary, IndexSearcher } from '../../engine/engine.js';
+import type { Word } from '../../query/tree.js';
 
 /** A set of words is kept as the bits of an integer, so only this many, the rarest, choose excerpts. */
-export const MAX_EXCERPT_WORDS = 16;
+const MAX_EXCERPT_WORDS = 16;
 
 /** In positions, where the gap between two blocks counts too. */
 const WINDOW = 28;
@@ -19,10 +23,23 @@ const SEQUENCE_WORTH = 0.5;
 const PROSE_WORTH = 0.15;
 const PROSE_LENGTH = 80;
 
-export interface ExcerptWord {
+/** Whole sentences of a document's text. */
+export interface Excerpt {
+  /** Where it starts in the document's text. */
+  readonly start: number;
+  readonly text: string;
+}
+
+export interface Excerpted {
+  readonly document: DocumentSummary;
+  /** In order, and never overlapping. */
+  readonly excerpts: readonly Excerpt[];
+}
+
+interface ExcerptWord {
   /** Ascending. */
   readonly positions: ArrayLike<number>;
-  readonly rarity: number;
+  readonly idf: number;
 }
 
 /** The query words in the body, in the order in which they stand there. */
@@ -38,11 +55,41 @@ interface Window {
   readonly wordBits: number;
 }
 
+/** Each candidate with at most `count` excerpts. Undefined for one that has gone. */
+export async function readExcerpts(
+  searcher: IndexSearcher,
+  candidates: readonly Candidate[],
+  words: readonly Word[],
+  count: number,
+): Promise<(Excerpted | undefined)[]> {
+  if (candidates.length === 0) return [];
+  const chosen = count > 0 ? await rarestWords(searcher, words) : [];
+  const sought = chosen.map(({ word }) => word);
+  return searcher.read(candidates, sought, (reader) => {
+    const document = reader.summary();
+    if (count === 0 || document.noSnippet) return { document, excerpts: [] };
+    const placed = chosen.map(({ word, idf }) => ({ positions: reader.positionsOf(word), idf }));
+    const spans = chooseExcerpts(placed, reader.sentences(), reader.textLength(), count);
+    return { document, excerpts: spans.map(([start, end]) => ({ start, text: reader.text(start, end) })) };
+  });
+}
+
+/** In typed order. */
+async function rarestWords(searcher: IndexSearcher, words: readonly Word[]) {
+  const idfs = await searcher.idfsOf(words);
+  const rated = words.map((word, index) => ({ word, idf: idfs[index] }));
+  if (rated.length <= MAX_EXCERPT_WORDS) return rated;
+  const counts = await searcher.countDocuments(words);
+  const present = rated.filter((_, index) => counts[index] > 0);
+  const rarest = present.toSorted((first, second) => second.idf - first.idf).slice(0, MAX_EXCERPT_WORDS);
+  return present.filter((each) => rarest.includes(each));
+}
+
 /**
  * The spans of a body, in order and of whole sentences, that best show the words, which come in typed
  * order. If it holds none of them, its beginning.
  */
-export function chooseExcerpts(
+function chooseExcerpts(
   words: readonly ExcerptWord[],
   sentences: Sentences,
   textLength: number,
@@ -150,7 +197,7 @@ class ExcerptChooser {
       const bit = 1 << word;
       if (!(wordBits & bit)) continue;
       const novelty = this.shownBits & bit ? REPEAT_WORTH : 1;
-      worth += this.words[word].rarity * novelty * (sequenceBits & bit ? 1 + SEQUENCE_WORTH : 1);
+      worth += this.words[word].idf * novelty * (sequenceBits & bit ? 1 + SEQUENCE_WORTH : 1);
     }
     return worth;
   }

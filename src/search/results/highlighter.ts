@@ -6,7 +6,7 @@ import type { Phrase, Word } from '../../query/tree.js';
 
 /** One occurrence of a word or phrase. */
 export interface Match {
-  /** An index into the marker's patterns. */
+  /** An index into the highlighter's patterns. */
   readonly pattern: number;
   readonly start: number;
   readonly end: number;
@@ -39,7 +39,7 @@ function withoutRepeats(patterns: readonly (Word | Phrase)[]): (Word | Phrase)[]
 }
 
 /** Finds a query's words and phrases in a text, in every form that an engine would match. */
-export class Marker {
+export class Highlighter {
   /** The words of all the patterns. */
   readonly words: Word[] = [];
   /** The words of each pattern, as indexes into `words`. */
@@ -48,8 +48,8 @@ export class Marker {
   private readonly unwantedInitials: Uint8Array;
   private readonly matchers = new Map<string, FormMatcher>();
 
-  static of(patterns: readonly (Word | Phrase)[]): Marker {
-    return new Marker(withoutRepeats(patterns));
+  static of(patterns: readonly (Word | Phrase)[]): Highlighter {
+    return new Highlighter(withoutRepeats(patterns));
   }
 
   private constructor(readonly patterns: readonly (Word | Phrase)[]) {

@@ -39,15 +39,15 @@ function documentAt(address: string): Query {
 }
 
 /** What else a term finds: its synonyms, `email` for `e-mail`, and the document at a pasted address. */
-export class Widening {
+export class QueryExpansion {
   private constructor(
     private readonly synonyms: SynonymsByTerm,
     private readonly wanted: ReadonlySet<Term>,
   ) {}
 
-  static of(root: Syntax, synonyms: Synonyms): Widening {
+  static of(root: Syntax, synonyms: Synonyms): QueryExpansion {
     const wanted = listTerms(root).flatMap(({ term, role }) => (role === 'excluded' ? [] : term));
-    return new Widening(synonyms.find(runsOf(root)), new Set(wanted));
+    return new QueryExpansion(synonyms.find(runsOf(root)), new Set(wanted));
   }
 
   private alternativesOf(term: Term): (Word | Phrase)[] {

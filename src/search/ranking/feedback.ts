@@ -1,0 +1,84 @@
+/**
+ * Pseudo-relevance feedback: the best documents are ranked again by the words that the very best share.
+ * It lifts documents that say the same thing as a question in other words.
+ */
+import { lemmaKeys } from '../../analysis/lemmas.js';
+import { tokenize } from '../../analysis/tokens.js';
+import { anyOf, weighted } from '../../query/build.js';
+import { toWord } from '../../query/compile.js';
+import { isAnyStopWord } from '../../query/stop-words.js';
+import type { Query, Word } from '../../query/tree.js';
+import { type Excerpted, readExcerpts } from '../results/excerpts.js';
+import { candidatesOf, type Rescorer, weightOf } from './rescoring.js';
+
+const FEEDBACK = {
+  window: 100,
+  documents: 10,
+  excerpts: 4,
+  words: 20,
+  /** A document's say is its share of the best score to this power, so a clear winner is not outvoted. */
+  trustExponent: 5,
+  /** Of all these words together, against all the typed ones. */
+  weight: 0.8,
+};
+
+const TOPIC_WORD = /^\p{L}{3,}$/u;
+
+interface Example extends Excerpted {
+  readonly score: number;
+}
+
+/** A word in all its forms, as the best documents use it. */
+interface Topic {
+  readonly form: string;
+  weight: number;
+  readonly examples: Set<Example>;
+}
+
+/** A word weighs its share of each example's text, times the trust that the example's score earns. */
+function topicsOf(examples: readonly Example[]): Topic[] {
+  const topics = new Map<string, Topic>();
+  for (const example of examples) {
+    const { document, excerpts, score } = example;
+    const texts = [document.title, ...excerpts.map((excerpt) => excerpt.text)];
+    const forms = tokenize(texts.join('\n')).map((token) => token.form);
+    const weight = (score / examples[0].score) ** FEEDBACK.trustExponent / forms.length;
+    for (const form of forms.filter((each) => TOPIC_WORD.test(each) && !isAnyStopWord(each))) {
+      const key = lemmaKeys(form, [document.language]).at(-1) ?? form;
+      const topic = topics.get(key) ?? { form, weight: 0, examples: new Set() };
+      topic.weight += weight;
+      topic.examples.add(example);
+      topics.set(key, topic);
+    }
+  }
+  return [...topics.values()];
+}
+
+function sharedWords(examples: readonly Example[], keywords: readonly Word[]): Query | undefined {
+  const topics = topicsOf(examples)
+    .filter((topic) => topic.examples.size > 1)
+    .sort((first, second) => second.weight - first.weight)
+    .slice(0, FEEDBACK.words);
+  if (topics.length === 0) return undefined;
+  const totalWeight = topics.reduce((sum, topic) => sum + topic.weight, 0);
+  const scale = (FEEDBACK.weight * new Set(keywords.map((word) => word.form)).size) / totalWeight;
+  return anyOf(topics.map(({ form, weight }) => weighted(weight * scale, toWord({ form, match: 'lemma' }))));
+}
+
+export function feedback(keywords: readonly Word[]): Rescorer {
+  return {
+    name: 'related words',
+    window: FEEDBACK.window,
+    async gainsOf(hits, view) {
+      const best = hits.slice(0, FEEDBACK.documents).filter((hit) => hit.score > 0);
+      const read = await readExcerpts(view.searcher, candidatesOf(best), keywords, FEEDBACK.excerpts);
+      const examples = read.flatMap((example, index) =>
+        example && !example.document.noSnippet ? { ...example, score: best[index].score } : [],
+      );
+      const query = sharedWords(examples, keywords);
+      if (!query) return [];
+      const [scores] = await view.searcher.score([query], candidatesOf(hits));
+      return hits.map((hit, index) => (scores[index] ?? 0) * weightOf(hit, view));
+    },
+  };
+}

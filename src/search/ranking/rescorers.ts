@@ -1,0 +1,22 @@
+import type { Plan } from '../planning/plan.js';
+import { feedback } from './feedback.js';
+import { opening, proximity } from './proximity.js';
+import type { Rescorer } from './rescoring.js';
+
+/** Feedback reads ten documents and scores twenty words, which a few keywords have no use for. */
+const KEYWORDS_FOR_FEEDBACK = { inSentence: 3, otherwise: 4 };
+
+/** The rescorers of a search by relevance, in the order in which they run. */
+export function rescorersFor(
+  { keywords, isSentence }: Plan,
+  { hasFullMatch }: { hasFullMatch: boolean },
+): Rescorer[] {
+  const wantsFeedback = isSentence
+    ? keywords.length >= KEYWORDS_FOR_FEEDBACK.inSentence
+    : !hasFullMatch && keywords.length >= KEYWORDS_FOR_FEEDBACK.otherwise;
+  const rescorers: Rescorer[] = [];
+  if (keywords.length > 1) rescorers.push(proximity(keywords));
+  if (keywords.length > 0) rescorers.push(opening(keywords));
+  if (wantsFeedback) rescorers.push(feedback(keywords));
+  return rescorers;
+}
