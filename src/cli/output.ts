@@ -1,16 +1,9 @@
-import type { Place } from '../core/document.js';
-
 /** All control characters but tab and line feed, and those that reorder the text around them. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Text from documents, servers and file names must not steer the terminal. */
 export function printable(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(UNPRINTABLE, '\ufffd');
-}
-
-/** Such as `[attachment plan.pdf, page 3]`. */
-export function describePlaces(places: readonly Place[]): string {
-  return `[${places.map(({ kind, name }) => `${kind} ${name}`).join(', ')}]`;
 }
 
 /** Prints a line of the result. */

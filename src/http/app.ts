@@ -76,6 +76,11 @@ export async function createApp(services: Services, certificate?: Certificate): 
 
   // What few requests need is loaded by the first of them, so that the server starts quickly.
   app.get('/file', async (_, reply) => (await import('./api/files.js')).sendFile(reply, services));
+  app.route({
+    method: ['POST', 'GET', 'DELETE'],
+    url: '/mcp',
+    handler: async (_, reply) => (await import('./api/mcp.js')).answerMcp(reply, services),
+  });
   app.get('/openapi.json', { config: { audience: 'anyone', isApi: true } }, async () =>
     (await import('./api/openapi.js')).describeApi(services.setup.config.server.publicUrl),
   );

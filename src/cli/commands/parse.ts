@@ -12,9 +12,10 @@ import {
 import type { Part } from '../../core/document.js';
 import { codeOf, messageOf, YserverError } from '../../core/errors.js';
 import { DEFAULT_LIMITS } from '../../core/limits.js';
+import { describePlaces } from '../../core/places.js';
 import { fileUrlOf } from '../../core/url.js';
 import type { ParseOptions } from '../options.js';
-import { describePlaces, log, print, printJson } from '../output.js';
+import { log, print, printJson } from '../output.js';
 
 export async function run(file: string, options: ParseOptions): Promise<void> {
   if (options.charset !== undefined && !(await isCharset(options.charset))) {

@@ -1,9 +1,10 @@
 import { styleText } from 'node:util';
 import { loadConfig } from '../../../config/load.js';
+import { describePlaces } from '../../core/places.js';
 import { openSearcher } from '../../search/searcher.js';
 import type { MarkedText, SearchResponse, SearchResult } from '../../search/types.js';
 import type { SearchOptions } from '../options.js';
-import { describePlaces, print, printable, printJson } from '../output.js';
+import { print, printable, printJson } from '../output.js';
 
 const INDENT = '    ';
 const SCORE_DIGITS = 3;

@@ -1,7 +1,13 @@
 import { z } from 'zod';
 import { VERSION } from '../../core/package.js';
 import { xmlSearchParameters } from '../yandex-xml/request.js';
-import { errorResponse, healthResponse, searchResponse, suggestResponse } from './response-schemas.js';
+import {
+  documentResponse,
+  errorResponse,
+  healthResponse,
+  searchResponse,
+  suggestResponse,
+} from './response-schemas.js';
 import { documentParameters, fileParameters, searchParameters, suggestParameters } from './schemas.js';
 
 function json(schema: z.ZodType) {
@@ -64,11 +70,20 @@ export function describeApi(publicUrl: string | undefined) {
         get: operation(
           'document',
           'The stored text, with matches marked',
-          text('text/html'),
+          { ...text('text/html'), ...json(documentResponse) },
           documentParameters,
         ),
       },
       '/file': { get: operation('file', 'The original of an indexed file', text('*/*'), fileParameters) },
+      '/mcp': {
+        post: {
+          ...operation('mcp', 'The Model Context Protocol', {
+            ...json(z.object({})),
+            ...text('text/event-stream'),
+          }),
+          requestBody: { content: json(z.object({})) },
+        },
+      },
       '/healthz': { get: operation('health', 'The index answers', json(healthResponse)) },
       '/metrics': {
         get: operation('metrics', 'Prometheus metrics, for the group admin', text('text/plain')),

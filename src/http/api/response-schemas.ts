@@ -44,6 +44,19 @@ export const searchResponse = z
   })
   .describe('Every string is plain text, never HTML: escape it before you put it into a page.');
 
+export const documentResponse = z.strictObject({
+  ...result.pick({ url: true, address: true, title: true, titleMarks: true }).shape,
+  ...result.pick({ mime: true, modified: true, area: true, language: true }).shape,
+  text: z.string().describe('One page of the text. A line feed ends a block. Offsets count from its start.'),
+  marks: spans,
+  headings: spans.describe('Where the headings are.'),
+  parts: z
+    .array(z.object({ start: z.int(), places }))
+    .describe('Where each page, sheet or attachment starts.'),
+  page: z.int().describe('Counted from 0. A page past the last has no text.'),
+  pages: z.int(),
+});
+
 export const suggestResponse = z.strictObject({
   suggestions: z.array(z.strictObject({ text: z.string(), url: z.string().optional() })),
 });

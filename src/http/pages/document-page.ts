@@ -1,5 +1,6 @@
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Span } from '../../core/document.js';
+import { DOCUMENT_PAGE_LENGTH, documentPageOf, TextPages } from '../../search/results/text-pages.js';
 import type { MarkedDocument } from '../../search/types.js';
 import { documentParameters } from '../api/schemas.js';
 import { noSuchDocument } from '../errors.js';
@@ -10,23 +11,6 @@ import { Frame, sendPage } from './frame.js';
 import type { Messages } from './messages/en.js';
 import { pagingOf } from './paging.js';
 import { isOnShare, originalHref, placeName } from './result-view.js';
-
-/** A long text is shown in pages of about this many characters. */
-const PAGE_LENGTH = 200_000;
-const LONGEST_STRETCH = 10_000;
-
-/** Where a page starts: at the next block if there is one near, or else at the next word. */
-function pageStart(text: string, page: number): number {
-  const offset = Math.min(page * PAGE_LENGTH, text.length);
-  if (offset === 0) return 0;
-  const ahead = text.slice(offset, offset + LONGEST_STRETCH);
-  return offset + 1 + (ahead.includes('\n') ? ahead.indexOf('\n') : ahead.indexOf(' '));
-}
-
-function pageHolding(text: string, offset: number): number {
-  const page = Math.floor(offset / PAGE_LENGTH);
-  return offset < pageStart(text, page) ? page - 1 : page;
-}
 
 /** Hands out the items of a sorted list, each once, as a position moves forward past their starts. */
 function cursorOver<Item>(items: readonly Item[], startOf: (item: Item) => number) {
@@ -57,15 +41,22 @@ function blocksOf(copy: MarkedDocument, [from, to]: Span, t: Messages) {
   });
 }
 
+function asksForJson({ headers: { accept = '' } }: FastifyRequest): boolean {
+  return /\bapplication\/json\b/i.test(accept) && !accept.includes('text/html');
+}
+
 export async function sendDocumentPage(reply: FastifyReply, { searcher, setup }: Services) {
   const { request } = reply;
   const { url, text, p } = readParameters(documentParameters, request.query);
   const copy = await searcher.markedDocument(url, text, request.visitor.groups);
   if (copy === undefined) throw noSuchDocument();
 
+  const pages = new TextPages(copy.text, DOCUMENT_PAGE_LENGTH);
+  const wanted = p ?? pages.pageHolding(copy.marks[0]?.[0] ?? 0);
+  if (asksForJson(request)) return reply.send(documentPageOf(copy, wanted, DOCUMENT_PAGE_LENGTH));
+
   const frame = new Frame(request, setup);
-  const pages = Math.max(1, Math.ceil(copy.text.length / PAGE_LENGTH));
-  const page = Math.min(p ?? pageHolding(copy.text, copy.marks[0]?.[0] ?? 0), pages - 1);
+  const page = Math.min(wanted, pages.count - 1);
   return sendPage(reply, frame, 'document', {
     text,
     copy,
@@ -73,7 +64,7 @@ export async function sendDocumentPage(reply: FastifyReply, { searcher, setup }:
     isOnShare: isOnShare(copy.url, setup.config),
     kind: kindOf(copy.mime, frame.t).label,
     original: originalHref(copy.url, frame),
-    blocks: blocksOf(copy, [pageStart(copy.text, page), pageStart(copy.text, page + 1)], frame.t),
-    paging: pagingOf(page, pages, (other) => frame.link('document', { url, text, p: other })),
+    blocks: blocksOf(copy, pages.spanOf(page), frame.t),
+    paging: pagingOf(page, pages.count, (other) => frame.link('document', { url, text, p: other })),
   });
 }
