@@ -47,6 +47,8 @@ export async function parseConfig(text: string, file: string, environment = proc
     schedule: settings.schedule,
     server: {
       ...withPaths(folder, server, ['logo', 'stylesheet']),
+      ldap: server.ldap && withPaths(folder, server.ldap, ['caFile']),
+      kerberos: server.kerberos && withPaths(folder, server.kerberos, ['keytab']),
       tls: server.tls && withPaths(folder, server.tls, TLS_FILES),
     },
     openSearch: engine.openSearch && withPaths(folder, engine.openSearch, TLS_FILES),

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import * as z from 'zod';
 import { headerName } from './http-options.js';
+import { kerberosSchema, ldapSchema, oidcSchema } from './sign-in.js';
 import {
   COMMAS,
   flag,
@@ -8,6 +9,7 @@ import {
   list,
   ONCE_VALID,
   path,
+  seconds,
   section,
   splitList,
   text,
@@ -100,8 +102,17 @@ export const serverSchema = section({
   TrustedProxy: trustedProxy
     .optional()
     .describe('A reverse proxy that signs people in, and names them in headers.'),
+  Ldap: ldapSchema.optional().describe('A directory that checks passwords, and has the groups and SIDs.'),
+  Kerberos: kerberosSchema.optional().describe('Single sign-on with the ticket of a domain account.'),
+  Oidc: oidcSchema.optional().describe('Sign-in at an OpenID Connect provider.'),
+  AdminGroups: splitList(text, COMMAS)
+    .default([])
+    .describe('The groups of a directory or a provider that open /admin and /metrics.'),
+  RefreshTime: seconds(0).default(120).describe("Seconds until a person's groups are asked for again."),
   RequireLogin: flag.default(false).describe('Show nothing to callers who have not signed in.'),
-  SessionSecret: text.optional().describe('Signs sessions. Set it when several servers share one address.'),
+  SessionSecret: text
+    .optional()
+    .describe('Encrypts sessions. Set it when several servers share one address.'),
   SessionTime: integer(1).default(WEEK).describe('Seconds until a person has to sign in again.'),
   SearchThreads: integer(1, 64)
     .optional()

@@ -33,6 +33,12 @@ const SERVER_FAULTS: Record<Exclude<ErrorKind, 'usage'>, { status: number; messa
   failure: { status: 500, message: 'The request failed. The log of the server says why.' },
 };
 
+const SIGN_IN_OUTAGES: Partial<Record<string, string>> = {
+  'directory-unavailable':
+    'The directory of users does not answer, so no one can be signed in. Try again later.',
+  'provider-unavailable': 'Signing in at the identity provider failed. The log of the server says why.',
+};
+
 const FRAMEWORK_CODES: Record<string, string> = {
   FST_ERR_CTP_BODY_TOO_LARGE: 'body-too-large',
   FST_ERR_CTP_INVALID_MEDIA_TYPE: 'unsupported-media-type',
@@ -48,7 +54,7 @@ export function toHttpError(error: unknown): HttpError {
   if (error instanceof YserverError) {
     if (error.kind === 'usage') return new HttpError(400, error.code, error.message);
     const { status, message } = SERVER_FAULTS[error.kind];
-    return new HttpError(status, error.code, message);
+    return new HttpError(status, error.code, SIGN_IN_OUTAGES[error.code] ?? message);
   }
   const status = clientStatusOf(error);
   if (status === undefined) return new HttpError(500, 'internal-error', SERVER_FAULTS.failure.message);

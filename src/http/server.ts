@@ -99,7 +99,7 @@ export async function startServer(config: Config, options: ListenOptions = {}): 
 
   return {
     url,
-    adminToken: setup.accounts.hasUsers ? undefined : adminToken,
+    adminToken: setup.signIn.accounts.hasUsers ? undefined : adminToken,
     log,
 
     async reload(changed) {

@@ -3,9 +3,10 @@ import type { Config, ServerOptions } from '../../config/config.js';
 import { addressMatcher } from '../core/addresses.js';
 import { openSearcher } from '../search/searcher.js';
 import { ThreadedSearcher } from '../search/threads/threaded-searcher.js';
-import { Accounts } from './access/accounts.js';
 import { Exposure } from './access/exposure.js';
 import { Sessions } from './access/sessions.js';
+import { SignIn } from './access/sign-in.js';
+import { SignOuts } from './access/sign-outs.js';
 import { Background } from './admin/background.js';
 import { Indexing } from './admin/indexing.js';
 import { QueryLog } from './admin/query-log.js';
@@ -14,7 +15,7 @@ import { type Assets, loadAssets } from './pages/assets.js';
 /** All that follows from one config. A reload replaces it whole, or not at all. */
 export interface Setup {
   readonly config: Config;
-  readonly accounts: Accounts;
+  readonly signIn: SignIn;
   readonly exposure: Exposure;
   readonly assets: Assets;
   readonly isTrustedProxy: (address: string | undefined) => boolean;
@@ -35,7 +36,7 @@ export interface Services {
 export function setUp(config: Config, host: string, adminToken: string): Setup {
   return {
     config,
-    accounts: new Accounts(config.server, adminToken),
+    signIn: new SignIn(config.server, adminToken),
     exposure: new Exposure(config, host),
     assets: loadAssets(config.server),
     isTrustedProxy: addressMatcher(config.server.trustedProxy?.addresses ?? []),
@@ -59,14 +60,15 @@ export async function openServices(setup: Setup): Promise<Services> {
     log,
     background,
     searcher: new ThreadedSearcher(await openSearcher(setup.config), setup.config, log),
-    sessions: new Sessions(),
+    sessions: new Sessions(() => currentConfig().server, new SignOuts(setup.config, log)),
     queryLog: new QueryLog(currentConfig, background, log),
     indexing: new Indexing(currentConfig, log),
   };
   return services;
 }
 
-export async function closeServices({ indexing, queryLog, background, searcher }: Services): Promise<void> {
+export async function closeServices(services: Services): Promise<void> {
+  const { indexing, queryLog, background, searcher, sessions } = services;
   await Promise.all([indexing.stop(), queryLog.close()]);
-  await Promise.all([background.close(), searcher.close()]);
+  await Promise.all([background.close(), searcher.close(), sessions.close()]);
 }

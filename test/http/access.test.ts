@@ -1,8 +1,9 @@
-import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
+import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { lookUpAccount } from '../../src/http/access/accounts.js';
 import { hashPassword, verifyPassword } from '../../src/http/access/passwords.js';
 import { startServer } from '../../src/http/server.js';
 import { makeConfig } from '../support/folders.js';
-import { SHARE, serveIntranet } from './intranet.js';
+import { SHARE, send, serveIntranet } from './intranet.js';
 
 const PASSWORD = 'мой:пароль';
 const TOKEN = 'token-of-the-robot-0123456789';
@@ -72,21 +73,120 @@ describe('programs', () => {
     ['key', (key) => site.get('/xmlsearch', { query: 'open', key })],
     ['the form', (token) => site.post('/login', { token })],
   ])(
-    'wait after a hundred different wrong tokens in %s, but not after one that is repeated',
+    'a hundred different wrong tokens in %s stop further wrong ones, and no right token or password',
     async (_, send) => {
       const bearer = { authorization: `Bearer ${TOKEN}` };
       await useServer({ Users: users });
       for (let count = 0; count < 100; count++) await send('outdated');
       expect(await seen(bearer)).toBe(2);
       for (let guess = 1; guess < 100; guess++) await send(`guess-${guess}`);
-      for (const token of ['one-more', TOKEN]) expect((await send(token)).headers['retry-after']).toBe('60');
-      expect(await status('/search', bearer)).toBe(429);
+      expect((await send('one-more')).headers['retry-after']).toBe('60');
+      for (const token of ['outdated', TOKEN]) expect((await send(token)).status).not.toBe(429);
+      expect(await seen(bearer)).toBe(2);
+      expect(await seen(basic('Ольга', PASSWORD))).toBe(2);
+      expect((await signIn()).status).toBe(303);
       expect(await seen({})).toBe(1);
     },
   );
+
+  test('a token that is short enough to guess waits its turn with the guesses, and then passes', async () => {
+    await useServer({ Users: { Name: 'robot', Token: 'short', Groups: 'hr' } });
+    const sendToken = (token) => status('/search', { authorization: `Bearer ${token}` });
+    for (let guess = 0; guess < 100; guess++) await sendToken(`guess-${guess}`);
+    const answered = [];
+    await Promise.all(
+      [...'abc'].map(async (guess) => answered.push(await sendToken(guess), performance.now())),
+    );
+    expect(answered.filter((_, at) => at % 2 === 0)).toEqual([429, 429, 429]);
+    expect(answered[5] - answered[1]).toBeGreaterThan(100);
+    expect(await sendToken('short')).toBe(200);
+  });
+
+  test("wrong passwords for a program's name do not stop its long token", async () => {
+    await useServer({ Users: users });
+    await Promise.all([...'0123456789'].map((guess) => status('/search', basic('robot', guess))));
+    expect(await status('/search', basic('robot', 'one-more'))).toBe(429);
+    expect(await seen(basic('robot', TOKEN))).toBe(2);
+  });
+
+  test('learn who they are from /whoami', async () => {
+    await useServer({ Users: users, RequireLogin: true });
+    const whoami = async (headers) => (await site.get('/whoami', {}, headers)).json();
+    expect(await whoami({})).toEqual({ name: null, groups: [] });
+    expect(await whoami(basic('ольга', PASSWORD))).toEqual({ name: 'Ольга', groups: ['hr'] });
+    expect(await status('/whoami', basic('robot', 'wrong'))).toBe(401);
+  });
+});
+
+describe('browsers', () => {
+  const BROWSER = { 'user-agent': 'Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0' };
+
+  test('are never asked for Basic, as programs are', async () => {
+    await useServer({ Users: users, RequireLogin: true });
+    const challenge = async (path, headers) =>
+      (await site.get(path, {}, headers)).headers['www-authenticate'];
+    for (const path of ['/suggest', '/search', '/xmlsearch', '/file', '/admin/progress']) {
+      expect(await challenge(path, {})).toMatch(/^Basic/);
+      expect(await challenge(path, BROWSER)).toMatch(/^Bearer/);
+      expect(await challenge(path, { 'sec-fetch-site': 'same-site' })).toMatch(/^Bearer/);
+    }
+  });
+
+  test('are guests with a password that was meant for a proxy, however often they send it', async () => {
+    await useServer({ Users: users });
+    const headers = { ...BROWSER, ...basic('Ольга', 'for the proxy') };
+    for (let count = 0; count < 12; count++) expect(await seen(headers)).toBe(1);
+    expect((await signIn()).status).toBe(303);
+  });
 });
 
 describe('people', () => {
+  test('stay signed out after a restart, and on another server of the same index', async () => {
+    const Server = { Users: users, SessionSecret: 'shared by all servers', LogLevel: 'silent' };
+    await useServer(Server);
+    const config = await makeConfig({ IndexedArea: AREAS, Server }, site.folder);
+    const start = async () => {
+      const server = await startServer(config, { port: 0 });
+      onTestFinished(() => server.close());
+      return async (headers) => (await send(`${server.url}/whoami`, { headers })).json().name;
+    };
+    const [ended, replaced, kept] = [
+      cookieOf(await signIn()),
+      cookieOf(await signIn()),
+      cookieOf(await signIn()),
+    ];
+    const nameOnOther = await start();
+    expect(await nameOnOther(ended)).toBe('Ольга');
+    await site.post('/logout', {}, ended);
+    await site.post('/login', { name: 'robot', password: TOKEN }, replaced);
+    for (const nameOf of [nameOnOther, await start()]) {
+      expect(await Promise.all([ended, replaced, kept].map(nameOf))).toEqual([null, null, 'Ольга']);
+    }
+  });
+
+  test.each([
+    '/docs/?text=x',
+    '/docs?text=a%26b%25',
+    '/admin/problems',
+    `/?text=${encodeURIComponent('ё\u00a0ж 😀')}`,
+  ])('come back to %s after signing in', async (address) => {
+    await useServer({ Users: users, RequireLogin: true, Collection: 'docs' });
+    const page = new URL(address, site.url);
+    const login = new URL((await send(page.href, { headers: PAGE })).headers.location, page);
+    const { location } = (await signIn({ next: login.searchParams.get('next') })).headers;
+    expect(new URL(location, login).href).toBe(page.href);
+  });
+
+  test('are offered to sign in at a closed copy, exactly as at an absent one', async () => {
+    await useServer({ Users: users });
+    const pageOf = async (name) => {
+      const { status, text } = await site.get('/document', { url: site.fileUrl(`share/hr/${name}`) }, PAGE);
+      return [status, text.replaceAll(name, '')];
+    };
+    expect(await pageOf('pay.txt')).toEqual([404, expect.stringContaining('only after you sign in')]);
+    expect(await pageOf('none.txt')).toEqual(await pageOf('pay.txt'));
+  });
+
   test('sign in, return to their page, and sign out for good', async () => {
     await useServer({ Users: users });
     const answer = await signIn({ next: '?text=budget' });
@@ -103,7 +203,14 @@ describe('people', () => {
       status: 401,
       text: expect.stringContaining('is wrong'),
     });
-    for (const next of ['//other.example.test', 'https://other.example.test/', '\\\\other', '?a\r\nb']) {
+    for (const next of [
+      '//other.example.test',
+      '../other',
+      'a/../..',
+      'https://other.example.test/',
+      '\\\\other',
+      '?a\r\nb',
+    ]) {
       expect((await signIn({ next })).headers.location).toBe('./');
     }
   });
@@ -111,8 +218,8 @@ describe('people', () => {
   test('lose a session that is altered, too old, or older than their password', async () => {
     await useServer({ Users: users, SessionTime: 600 });
     const session = cookieOf(await signIn());
-    const asRobot = session.cookie.replace(/=[^.]*/, `=${Buffer.from('robot').toString('base64url')}`);
-    expect(await seen({ cookie: asRobot })).toBe(1);
+    const altered = session.cookie.replace(/(?<==.{50})./, (letter) => (letter === 'A' ? 'B' : 'A'));
+    for (const cookie of [altered, 'yserver_session=x']) expect(await seen({ cookie })).toBe(1);
     vi.setSystemTime(Date.now() + 601_000);
     expect(await seen(session)).toBe(1);
     vi.useRealTimers();
@@ -169,6 +276,34 @@ test('the headers of a TrustedProxy count only from its addresses', async () => 
   expect(await seen({ ...headers, 'x-forwarded-for': '192.0.2.1' })).toBe(1);
   await useServer({ TrustedProxy: { Addresses: '127.0.0.0/8' } });
   expect(await seen(headers)).toBe(2);
+});
+
+test.each([
+  ['hr, a;b,x=y', ['hr', 'a;b', 'x=y']],
+  ['CN=hr,CN=Users,DC=corp,DC=test', ['hr']],
+  ['CN=hr,OU=Groups,DC=corp;cn=staff, ou=Groups, dc=corp', ['hr', 'staff']],
+  ['CN=hr,CN=Users,DC=corp,DC=test,CN=staff,CN=Users,DC=corp,DC=test,plain', ['plain', 'hr', 'staff']],
+  ['cn=hr,o=corp,c=ru,cn=staff,o=corp', ['hr', 'staff']],
+  ['CN=hr,DC=corp|CN=a|CN=b,DC=corp^CN=c,DC=corp', ['hr', 'a|CN=b', 'c']],
+  ['CN=Sales\\, East\\;CN=hr,DC=corp;CN=\\D0\\AFк 100%,DC=corp', ['Sales, East;CN=hr', 'Як 100%']],
+])("a proxy's groups %s are %j", async (header, groups) => {
+  await useServer({ TrustedProxy: { Addresses: '127.0.0.1' } });
+  const headers = { 'x-remote-user': 'olga', 'x-remote-groups': Buffer.from(header).toString('latin1') };
+  expect((await site.get('/whoami', {}, headers)).json()).toEqual({ name: 'olga', groups });
+});
+
+test("a directory's group makes an admin only if AdminGroups names it", async () => {
+  const statusWith = (groups) => status('/metrics', { 'x-remote-user': 'olga', 'x-remote-groups': groups });
+  await useServer({ TrustedProxy: { Addresses: '127.0.0.1' }, AdminGroups: 'Search Admins' });
+  expect(await statusWith('admin')).toBe(200);
+  expect(await statusWith('CN=admin,DC=corp')).toBe(403);
+  expect(await statusWith('CN=search admins,DC=corp')).toBe(200);
+});
+
+test('an account is looked up by its name', async () => {
+  const config = await makeConfig({ IndexedArea: SHARE, Server: { Users: users } });
+  expect(await lookUpAccount(config, 'ольга')).toMatchObject({ name: 'Ольга', groups: ['hr'] });
+  await expect(lookUpAccount(config, 'nobody')).rejects.toThrow('There is no user "nobody"');
 });
 
 test('on loopback, only loopback names and that of PublicUrl are answered', async () => {

@@ -5,13 +5,13 @@ import { get } from 'node:https';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { load } from 'cheerio';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { packageFile } from '../../src/core/package.js';
 import { SHARE, send, serveIntranet } from '../http/intranet.js';
 import { tempFolder } from '../support/folders.js';
 
-function blockOfManual(language: string): string {
-  const manual = readFileSync(packageFile('docs/operations.md'), 'utf8');
+function blockOfManual(language: string, page = 'operations'): string {
+  const manual = readFileSync(packageFile(`docs/${page}.md`), 'utf8');
   return manual.split(`\`\`\`${language}\n`)[1].split('```')[0];
 }
 
@@ -80,6 +80,65 @@ test("behind the manual's nginx block, pages, files, signing in and admin all st
   expect(await total({ cookie })).toBe(2);
   const { location } = (await post('admin/stop', '', { cookie })).headers;
   expect(new URL(location, `${base}admin/stop`).href).toBe(`${base}admin`);
+});
+
+describe("the manual's nginx block", () => {
+  const olga = { Name: 'olga', Token: 'token-of-olga-0123456789' };
+  const BROWSER = { accept: 'text/html', 'sec-fetch-site': 'same-origin' };
+
+  async function serveBehind(changeBlock = (block) => block) {
+    const port = await freePort();
+    const base = `http://127.0.0.1:${port}/search/`;
+    const Server = {
+      PublicUrl: base,
+      TrustedProxy: { Addresses: '127.0.0.1' },
+      Users: olga,
+      RequireLogin: true,
+      Collection: 'docs',
+    };
+    const site = await serveIntranet({ 'share/a.txt': 'Бюджет' }, { Server });
+    await startNginx(port, changeBlock(blockOfManual('nginx').replace('http://127.0.0.1:17000', site.url)));
+    return base;
+  }
+
+  /** Asks for a page, signs in at the form that it leads to, and gives where that ends. */
+  async function signInFrom(page: URL, headers = {}) {
+    const login = new URL(
+      (await send(page.href, { headers: { ...BROWSER, ...headers } })).headers.location,
+      page,
+    );
+    const $ = load((await send(login.href, { headers: { ...BROWSER, ...headers } })).text);
+    const answer = await send(new URL($('form.login').attr('action'), login).href, {
+      method: 'POST',
+      headers: { ...BROWSER, ...headers, 'content-type': 'application/x-www-form-urlencoded' },
+      body: String(new URLSearchParams({ name: 'olga', password: olga.Token, next: $('[name=next]').val() })),
+    });
+    const { href } = new URL(answer.headers.location, login);
+    const cookie = answer.headers['set-cookie'][0].split(';')[0];
+    return { href, status: (await send(href, { headers: { ...BROWSER, ...headers, cookie } })).status };
+  }
+
+  test.each([
+    ['a long Russian query', `?text=${encodeURIComponent('многостраничный '.repeat(120))}`],
+    ['a collection', 'docs/?text=x'],
+  ])('leads back to %s after signing in', async (_, address) => {
+    const page = new URL(address, await serveBehind());
+    expect(await signInFrom(page)).toEqual({ href: page.href, status: 200 });
+  });
+
+  test("works with nginx's own password, both as the sign-in and in front of it", async () => {
+    const passwords = join(tempFolder({ htpasswd: 'guard:{PLAIN}door' }), 'htpasswd');
+    const lines = blockOfManual('nginx', 'sign-in').replace('/etc/nginx/htpasswd', passwords);
+    const headers = { authorization: `Basic ${btoa('guard:door')}` };
+    const signsIn = await serveBehind((block) =>
+      block.replace('proxy_set_header X-Remote-User "";', () => lines),
+    );
+    expect((await send(`${signsIn}whoami`, { headers })).json().name).toBe('guard');
+
+    const guard = `auth_basic door; auth_basic_user_file ${passwords}; gzip on;`;
+    const page = new URL('?text=x', await serveBehind((block) => block.replace('gzip on;', guard)));
+    expect(await signInFrom(page, headers)).toEqual({ href: page.href, status: 200 });
+  });
 });
 
 test('with Server.Tls the server speaks HTTPS, and a reload takes a renewed certificate', async () => {

@@ -3,6 +3,7 @@ import { loadConfig } from '../../../config/load.js';
 import { findAccessWarnings } from '../../../indexers/inspect/warnings.js';
 import { checkIndex, checkParsers, type IndexCheck } from '../../../indexers/upkeep/check.js';
 import { noIndex } from '../../catalog/catalog.js';
+import { SignIn } from '../../http/access/sign-in.js';
 import type { CommonOptions } from '../options.js';
 import { log, print, printJson } from '../output.js';
 
@@ -16,9 +17,15 @@ export async function run(options: CommonOptions): Promise<void> {
   for (const problem of problems) log(problem);
   if (problems.length > 0) process.exitCode = 1;
 
+  // A server that is out of reach from here and now is no mistake in the config, so the exit status stays.
+  const connections = await new SignIn(config.server).checkConnections();
+  for (const { name, works, message } of connections) if (!works) log(`Warning: ${name}: ${message}`);
+
+  const documents = index?.documents ?? null;
   if (options.json)
-    printJson({ ok: problems.length === 0, problems, warnings, documents: index?.documents ?? null });
-  else print(`${config.file} is valid.\n${describe(config, index)}`);
+    return printJson({ ok: problems.length === 0, problems, warnings, documents, connections });
+  print(`${config.file} is valid.\n${describe(config, index)}`);
+  for (const { name, works, message } of connections) if (works) print(`${name}: ${message}`);
 }
 
 function describe({ indexDir, openSearch }: Config, index?: IndexCheck): string {

@@ -1,21 +1,29 @@
-import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { HttpError } from '../errors.js';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { ServerOptions } from '../../../config/config.js';
+import { HttpError, toHttpError } from '../errors.js';
 import type { Services } from '../services.js';
-import { CHALLENGE, identify } from './identify.js';
+import { challengeFor, identify } from './identify.js';
 import { Throttle } from './throttle.js';
-import { ANONYMOUS, isAdmin } from './visitor.js';
+import { ANONYMOUS, type Visitor } from './visitor.js';
 
-function checkAudience(
-  { visitor }: FastifyRequest,
-  audience: string | undefined,
-  requireLogin: boolean,
-): void {
-  const needsName = audience === 'admins' || (requireLogin && audience !== 'anyone');
-  if (needsName && visitor.name === undefined) {
-    throw new HttpError(401, 'login-required', 'Sign in, or send a password or a token.', CHALLENGE);
+function checkAudience(request: FastifyRequest, audience: string | undefined, options: ServerOptions): void {
+  const { name, isAdmin } = request.visitor;
+  const needsName = audience === 'admins' || (options.requireLogin && audience !== 'anyone');
+  if (needsName && name === undefined) {
+    const message = 'Sign in, or send a password or a token.';
+    throw new HttpError(401, 'login-required', message, challengeFor(request, options));
   }
-  if (audience === 'admins' && !isAdmin(visitor)) {
-    throw new HttpError(403, 'not-admin', 'This is open only to the group admin.');
+  if (audience === 'admins' && !isAdmin)
+    throw new HttpError(403, 'not-admin', 'This is open only to admins.');
+}
+
+/** Styles, and signing in and out, must work while the directory is down or a name has to wait. */
+async function identifyIfPossible(reply: FastifyReply, services: Services): Promise<Visitor> {
+  try {
+    return await identify(reply, services);
+  } catch (error) {
+    if ([429, 503].includes(toHttpError(error).status)) return ANONYMOUS;
+    throw error;
   }
 }
 
@@ -27,17 +35,20 @@ export function addGate(app: FastifyInstance, services: Services): void {
   });
 
   app.decorateRequest('visitor');
-  app.addHook('onRequest', async (request) => {
+  app.addHook('onRequest', async (request, reply) => {
     const { config, exposure } = services.setup;
     const { audience, isApi } = request.routeOptions.config;
     request.visitor = ANONYMOUS;
     exposure.check(request);
     if (request.method === 'POST' && !isApi) exposure.checkSameOrigin(request);
-    request.visitor = await identify(request, services);
+    const isOpenPage = audience === 'anyone' && !isApi;
+    request.visitor = await (isOpenPage ? identifyIfPossible : identify)(reply, services);
 
     const { name } = request.visitor;
+    // The Back button shows a kept page without asking, also to the next person at that browser.
+    if (name !== undefined) reply.header('cache-control', 'private, no-store');
     const { requestsPerSecond } = config.limits;
     if (requestsPerSecond > 0) rate.take(name === undefined ? request.ip : `user ${name}`, requestsPerSecond);
-    checkAudience(request, audience, config.server.requireLogin);
+    checkAudience(request, audience, config.server);
   });
 }

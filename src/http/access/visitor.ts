@@ -1,16 +1,19 @@
+import type { Identity } from '../../core/acl.js';
+
 /** Whoever sent a request. */
-export interface Visitor {
-  /** Absent for one who has not signed in. */
-  readonly name?: string;
-  readonly groups: readonly string[];
-  /** Signed in through `/login`, and so able to sign out. */
-  readonly hasSession?: boolean;
+export interface Visitor extends Identity {
+  /** May open `/admin` and `/metrics`. A directory's group that happens to be named admin does not give this. */
+  readonly isAdmin?: boolean;
+  /** False for one whom a proxy or a token names with every request. */
+  readonly canSignOut?: boolean;
 }
 
 export const ANONYMOUS: Visitor = { groups: [] };
 
+/** Makes an admin of a user of the config, and of one whom a proxy gives it by its plain name. */
 export const ADMIN_GROUP = 'admin';
 
-export function isAdmin(visitor: Visitor): boolean {
-  return visitor.groups.includes(ADMIN_GROUP);
+/** Names that differ only in letter case or Unicode composition have one key. */
+export function keyOfName(name: string): string {
+  return name.trim().normalize().toLowerCase();
 }

@@ -73,7 +73,7 @@ function sendBytes(reply: FastifyReply, file: IndexedFile, original: Original): 
 
 export async function sendFile(reply: FastifyReply, { searcher, setup }: Services): Promise<void> {
   const { url } = readParameters(fileParameters, reply.request.query);
-  const file = await searcher.findIndexed(url, reply.request.visitor.groups);
+  const file = await searcher.findIndexed(url, reply.request.visitor);
   const area = file && findArea(setup.config, file.url);
   const source = area && sourceOf(area);
   if (!file || !area || !source?.open || isServerPage(file)) throw noSuchDocument();

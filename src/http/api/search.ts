@@ -32,7 +32,7 @@ export async function searchFor(
   request: SearchRequest,
   { searcher, queryLog }: Services,
 ): Promise<SearchResponse> {
-  const response = await searcher.search(request, visitor.groups);
+  const response = await searcher.search(request, visitor);
   // Turning a page is not a new query.
   if (!request.page) queryLog.record(request.text, response.total);
   return response;
@@ -45,7 +45,7 @@ export function addSearchRoutes(app: FastifyInstance, services: Services): void 
 
   app.get('/suggest', FOR_PROGRAMS, async (request, reply) => {
     const { q = '', text = q, format } = readParameters(suggestParameters, request.query);
-    const suggestions = await services.searcher.suggest(text, request.visitor.groups);
+    const suggestions = await services.searcher.suggest(text, request.visitor);
     if (format === 'json') return { suggestions };
     reply.type('application/x-suggestions+json');
     return [text, suggestions.map((suggestion) => suggestion.text)];

@@ -48,7 +48,7 @@ function asksForJson({ headers: { accept = '' } }: FastifyRequest): boolean {
 export async function sendDocumentPage(reply: FastifyReply, { searcher, setup }: Services) {
   const { request } = reply;
   const { url, text, p } = readParameters(documentParameters, request.query);
-  const copy = await searcher.markedDocument(url, text, request.visitor.groups);
+  const copy = await searcher.markedDocument(url, text, request.visitor);
   if (copy === undefined) throw noSuchDocument();
 
   const pages = new TextPages(copy.text, DOCUMENT_PAGE_LENGTH);

@@ -1,6 +1,6 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { splitQuery } from '../../core/url.js';
-import { ANONYMOUS, isAdmin, type Visitor } from '../access/visitor.js';
+import { ANONYMOUS, type Visitor } from '../access/visitor.js';
 import type { Setup } from '../services.js';
 import { markUp, render } from '../templates.js';
 import { en, type Messages } from './messages/en.js';
@@ -27,6 +27,10 @@ function queryStringOf(parameters: LinkParameters): string {
     }
   }
   return query;
+}
+
+function unescapeLetters(escaped: string): string {
+  return decodeURIComponent(escaped).replace(/[\s\p{Cc}]/gu, encodeURIComponent);
 }
 
 /**
@@ -95,22 +99,25 @@ export class Frame {
   }
 
   get isAdmin(): boolean {
-    return isAdmin(this.visitor);
+    return this.visitor.isAdmin === true;
   }
 
   get canSignOut(): boolean {
-    return this.visitor.hasSession === true;
+    return this.visitor.canSignOut === true;
   }
 
   /** The sign-in page, which then leads back here. */
   get loginPage(): string {
     const isRepeatable = this.request.method === 'GET';
-    return this.link('login', { next: isRepeatable ? this.path + queryStringOf(this.query) : undefined });
+    // Letters stay unescaped in `next`. Escaped twice, a long Russian query would be too long for proxies.
+    const query = queryStringOf(this.query).replace(/(?:%[89A-F][\dA-F])+/g, unescapeLetters);
+    return this.link('login', { next: isRepeatable ? this.path + query : undefined });
   }
 
   /** `loginPage`, if this visitor has any use for it. */
   get signIn(): string | undefined {
-    const isUseful = this.setup.accounts.hasUsers && this.userName === undefined && this.path !== 'login';
+    const isSigningIn = this.path === 'login' || this.path === 'oidc-callback';
+    const isUseful = this.setup.signIn.accounts.offersSignIn && this.userName === undefined && !isSigningIn;
     return isUseful ? this.loginPage : undefined;
   }
 

@@ -33,12 +33,12 @@ export function addPageRoutes(app: FastifyInstance, services: Services): void {
   app.get('/open', async (request, reply) => {
     const { url, text } = readParameters(documentParameters, request.query);
     const { searcher, setup } = services;
-    const { groups } = request.visitor;
-    const indexed = await searcher.findIndexed(url, groups);
+    const { visitor } = request;
+    const indexed = await searcher.findIndexed(url, visitor);
     if (indexed === undefined) throw noSuchDocument();
     const frame = new Frame(request, setup);
     const leadsToText =
-      opensAsText(indexed) && (await searcher.markedDocument(url, '', groups)) !== undefined;
+      opensAsText(indexed) && (await searcher.markedDocument(url, '', visitor)) !== undefined;
     return reply.redirect(leadsToText ? storedTextHref(url, text, frame) : originalHref(indexed.url, frame));
   });
 

@@ -73,6 +73,10 @@ export const en = {
   password: 'Password',
   token: 'Admin token',
   tokenHint: 'yserver serve prints it when it starts.',
+  signInWithKerberos: 'Sign in with my Windows account',
+  signInWithProvider: (name = 'my company account') => `Sign in with ${name}`,
+  signInWithToken: 'Sign in with the admin token',
+  signInToSee: 'Some documents open only after you sign in.',
 
   errorTitles: {
     400: 'This request cannot be answered',
@@ -87,6 +91,7 @@ export const en = {
   errors: {
     'wrong-credentials': 'The name or the password is wrong.',
     'wrong-token': 'The token is wrong.',
+    'no-ticket': 'This browser could not sign you in with a Windows account.',
   } as Partial<Record<string, string>>,
   toSearch: 'Go to search',
 
