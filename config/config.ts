@@ -1,5 +1,6 @@
 import type { Attributes } from '../src/core/document.js';
 import type { Limits } from '../src/core/limits.js';
+import type { PathRule } from '../src/core/rule-list.js';
 import { PrefixTable } from './prefix-table.js';
 import type { OpenSearchOptions } from './schema/engine.js';
 import type { DocFormat, OcrOptions } from './schema/formats.js';
@@ -16,15 +17,7 @@ export interface Location {
   readonly line: number;
 }
 
-/** One item of `Include` or `Exclude`. */
-export interface UrlRule {
-  /** A `pattern` is as in .gitignore, on the decoded path below `base`. A `regex` is on the whole URL. */
-  readonly kind: 'pattern' | 'regex';
-  readonly text: string;
-  /** The prefix of the area that set the rule, which a nested area inherits it from. */
-  readonly base: string;
-  /** Where `base` stands for a subfolder with URLs of its own: the path down to it, as in a URL. */
-  readonly pathToBase?: string;
+export interface UrlRule extends PathRule {
   readonly location: Location;
 }
 

@@ -1,5 +1,5 @@
 import type { Area, Location, UrlRule } from '../config/config.js';
-import { RuleList } from '../config/rule-list.js';
+import { RuleList } from '../src/core/rule-list.js';
 import type { Verdict } from './verdict.js';
 
 function placeOf({ file, line }: Location): string {
@@ -8,8 +8,8 @@ function placeOf({ file, line }: Location): string {
 
 /** What the config says of the URLs of one area: `Include`, `Exclude` and the index and follow mode. */
 export class AreaRules {
-  readonly #include: RuleList;
-  readonly #exclude: RuleList;
+  readonly #include: RuleList<UrlRule>;
+  readonly #exclude: RuleList<UrlRule>;
 
   constructor(private readonly area: Area) {
     this.#include = new RuleList(area.include);

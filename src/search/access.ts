@@ -6,8 +6,8 @@
  */
 import { LRUCache } from 'lru-cache';
 import { type Area, type Config, findArea } from '../../config/config.js';
-import { RuleList } from '../../config/rule-list.js';
 import { AclJudge, accessAdmitterOf, type Caller } from '../core/acl.js';
+import { RuleList } from '../core/rule-list.js';
 import { prefixOfFolder } from '../core/url.js';
 import { type HiddenEntry, prefixesOf } from '../engine/hidden.js';
 import type { Principal, Scope, Withdrawn } from '../engine/principal.js';

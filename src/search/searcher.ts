@@ -1,6 +1,8 @@
 import type { Config } from '../../config/config.js';
 import { Deadline } from '../core/deadline.js';
 import type { Engine, EngineStatus, IndexSearcher } from '../engine/engine.js';
+import type { HiddenList } from '../engine/hidden.js';
+import { openHiddenList } from '../engine/hidden-list.js';
 import { openEngine } from '../engine/open.js';
 import { unrestricted } from '../engine/principal.js';
 import type { Access } from './access.js';
@@ -36,6 +38,7 @@ class SearchService implements Searcher {
 
   constructor(
     private readonly engine: Engine,
+    private readonly hiddenList: HiddenList,
     config: Config,
   ) {
     this.settings = settingsOf(config);
@@ -86,20 +89,21 @@ class SearchService implements Searcher {
     if (wasSuggesting) void this.warmUp();
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.closing.abort();
-    return this.engine.close();
+    await Promise.all([this.engine.close(), this.hiddenList.close()]);
   }
 
   /** Every read of a request goes through the one view that this opens. */
-  private read<Result>(
+  private async read<Result>(
     caller: Caller,
     work: (context: SearchContext, access: Access) => Promise<Result>,
   ): Promise<Result> {
     const { access, synonyms } = this.settings;
+    const hidden = await this.hiddenList.read();
     const deadline = new Deadline();
     const lexicon = async () => (await deadline.uncounted(() => this.lexicon.get())).value;
-    return View.use(this.engine, access.principalOf(caller), deadline, (view) =>
+    return View.use(this.engine, access.principalOf(caller, hidden), deadline, (view) =>
       work({ view, synonyms, lexicon }, access),
     );
   }
@@ -110,7 +114,7 @@ class SearchService implements Searcher {
   ): Derived<Value> {
     const { signal } = this.closing;
     return new Derived(this.engine, () => {
-      const everything = unrestricted(this.settings.access.principalOf('all').areas);
+      const everything = unrestricted(this.settings.access.scopeOf('all'));
       return View.use(this.engine, everything, new Deadline(undefined, signal), (view) =>
         build(view.searcher, signal),
       );
@@ -129,5 +133,5 @@ class SearchService implements Searcher {
 
 /** Opens the index that the config names. It picks up each new commit by itself. */
 export async function openSearcher(config: Config): Promise<Searcher> {
-  return new SearchService(await openEngine(config), config);
+  return new SearchService(await openEngine(config), await openHiddenList(config), config);
 }

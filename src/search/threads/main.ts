@@ -2,6 +2,7 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { Deadline } from '../../core/deadline.js';
 import { messageOf, YserverError } from '../../core/errors.js';
+import { openHiddenList } from '../../engine/hidden-list.js';
 import { openEngine } from '../../engine/open.js';
 import { checkRequest } from '../request.js';
 import { runSearch } from '../run-search.js';
@@ -16,6 +17,7 @@ const NO_LEXICON = new Error('Only the main thread corrects typos.');
 
 const port = parentPort as MessagePort;
 const engine = await openEngine(workerData as ThreadConfig, { cacheShare: CACHE_SHARE });
+const hiddenList = await openHiddenList(workerData as ThreadConfig);
 const turns = new Turns();
 let settings = settingsOf(workerData);
 
@@ -27,7 +29,8 @@ async function search(request: SearchRequest, caller: Caller): Promise<Outcome> 
   const { access, synonyms } = settings;
   const lexicon = () => Promise.reject(NO_LEXICON);
   try {
-    const response = await View.use(engine, access.principalOf(caller), new Deadline(), (view) =>
+    const principal = access.principalOf(caller, await hiddenList.read());
+    const response = await View.use(engine, principal, new Deadline(), (view) =>
       runSearch(checkRequest(request), { view, synonyms, lexicon }, access),
     );
     return { kind: 'found', response };

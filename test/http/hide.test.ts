@@ -1,0 +1,61 @@
+import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { backUp } from '../../indexers/upkeep/backup.js';
+import { hide, openSearcher } from '../../src/index.js';
+import { runCli } from '../support/cli.js';
+import { testHiding } from '../support/hiding.js';
+import { serveIntranet } from './intranet.js';
+
+const FILES = { 'share/a.txt': 'memo one', 'share/<b>.txt': 'memo two' };
+
+testHiding(() => ({}));
+
+test('an admin hides a document beside Explain, sees it listed, and shows it again', async () => {
+  const site = await serveIntranet(FILES);
+  const total = async () => (await site.get('/search', { text: 'memo' })).json().total;
+  const form = { url: join(site.folder, 'share/<b>.txt') };
+  expect((await site.post('/admin/hide', form)).status).toBe(401);
+  expect((await site.post('/admin/hide', form, { ...site.admin, origin: 'https://other.test' })).status).toBe(
+    403,
+  );
+  expect(await total()).toBe(2);
+
+  expect((await site.post('/admin/hide', form, site.admin)).status).toBe(303);
+  expect(await total()).toBe(1);
+  const { text } = await site.get('/admin', form, site.admin);
+  expect(text).toMatch(/Hidden from everyone.*share\/&lt;b&gt;\.txt/s);
+  expect(text).toContain('it is hidden from everyone by');
+
+  await site.post('/admin/unhide', { url: site.fileUrl('share/<b>.txt') }, site.admin);
+  expect(await total()).toBe(2);
+});
+
+test('a backup hides what its index hid, also after a write that a crash cut short', async () => {
+  const { config, folder } = await serveIntranet(FILES);
+  appendFileSync(join(config.indexDir, 'hidden.jsonl'), '{"url":"file:///');
+  await hide(config, join(folder, 'share/a.txt'));
+  const backup = await backUp(config, join(folder, 'backup'));
+  const searcher = await openSearcher({ ...config, indexDir: backup.folder });
+  expect((await searcher.search({ text: 'memo' }, 'all')).total).toBe(1);
+  await searcher.close();
+});
+
+test('a list that cannot be read shows nothing', async () => {
+  const site = await serveIntranet(FILES);
+  const list = join(site.config.indexDir, 'hidden.jsonl');
+  mkdirSync(list);
+  expect((await site.get('/search', { text: 'memo' })).status).toBe(503);
+  rmSync(list, { recursive: true });
+  expect((await site.get('/search', { text: 'memo' })).status).toBe(200);
+});
+
+test('a name under which nothing is indexed is hidden with a warning', async () => {
+  const { folder: cwd } = await serveIntranet(FILES);
+  expect(await runCli(['hide', 'share/A.txt'], { cwd })).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('Check the spelling'),
+  });
+  expect(await runCli(['hide', 'share'], { cwd })).toMatchObject({ status: 0, stderr: '' });
+  expect((await runCli(['hide'], { cwd })).status).toBe(2);
+});

@@ -1,0 +1,22 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { runJson } from '../support/cli.js';
+import { tempFolder, writeConfig } from '../support/folders.js';
+import { testHiding } from '../support/hiding.js';
+import { machine, newEngine } from './support/project.js';
+
+testHiding(() => ({ Engine: newEngine() }));
+
+test('what is hidden stays so through a move to OpenSearch and a rebuild, on a machine with no catalog', async () => {
+  const share = tempFolder({ 'a.txt': 'memo one', 'b.txt': 'memo two' });
+  const IndexedArea = { FilePrefix: share };
+  const indexer = machine({ IndexedArea });
+  await indexer.index();
+  await runJson(['hide', join(share, 'a.txt')], indexer);
+
+  const settings = { IndexedArea, Engine: newEngine() };
+  writeConfig(indexer.cwd, settings);
+  await indexer.index();
+  await runJson(['rebuild'], indexer);
+  expect(await machine(settings).find('memo')).toEqual(['b.txt']);
+});
