@@ -7,6 +7,8 @@ import { prefixCovers } from '../core/url-prefix.js';
 export interface ScopeArea {
   readonly name: string;
   readonly prefix: string;
+  /** What results show in place of `prefix`. Queries may name a folder so. */
+  readonly displayPrefix?: string;
   readonly isVisible: boolean;
   /** Multiplies the scores of its documents. Above 0, and 1 unless given. */
   readonly weight?: number;

@@ -8,7 +8,10 @@ export function toWord({ form, match }: Pick<TypedWord, 'form' | 'match'>, zone?
 }
 
 /** The word or phrase that a term spells, and nothing else. */
-export function literalQuery({ words, zone }: Pick<Term, 'words' | 'zone'>): Word | Phrase {
+export function literalQuery({
+  words,
+  zone,
+}: Pick<Term, 'zone'> & { words: readonly (Pick<TypedWord, 'form' | 'match'> | null)[] }): Word | Phrase {
   if (words.length === 1 && words[0]) return toWord(words[0], zone);
   const phrase: Phrase = { kind: 'phrase', words: words.map((word) => word && toWord(word)) };
   return zone ? { ...phrase, zone } : phrase;

@@ -48,9 +48,12 @@ export function urlFilter({ value, isPrefix }: FilterValue): Query {
   return anyOf([...spellings].map((spelling) => filter('url', spelling, isPrefix)));
 }
 
-/** Either kind of slash is one slash, and so is a run of them. */
+/** The same for `\\files\share` and `smb://files/share`: with no root, and one slash for any run of either kind. */
 function withPlainSlashes(address: string): string {
-  return address.replace(SCHEME, '').replace(/[\\/]+/g, '/');
+  return address
+    .replace(SCHEME, '')
+    .replace(/[\\/]+/g, '/')
+    .replace(/^\//, '');
 }
 
 /** Results show a file's path decoded, so its `#`, `?` and `%` are parts of its name. */

@@ -71,6 +71,7 @@ export class Access {
       scope = [...this.#config.areas, ...closedPlaces].map(({ name, prefix }, index) => ({
         name,
         prefix,
+        displayPrefix: this.#config.areas[index]?.displayPrefix,
         isVisible: visibility[index] ?? false,
       }));
       this.#scopes.set(key, scope);

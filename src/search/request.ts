@@ -24,9 +24,10 @@ function checkRange(name: string, value: number, min: number, max: number): void
 /** Fills in the defaults, and refuses what is out of range. */
 export function checkRequest(request: SearchRequest): CheckedRequest {
   const { text, page = 0, numdoc = DEFAULT_NUMDOC, passages = DEFAULT_PASSAGES } = request;
-  const { order = 'relevance', filters = [], grouping, explain = false } = request;
+  const { order = 'relevance', filters = [], grouping, explain = false, correct = true } = request;
   if (typeof text !== 'string') throw invalid('The request needs a text, as in { text: "annual leave" }.');
   if (!ORDERS.includes(order)) throw invalid(`order must be one of ${ORDERS.join(', ')}, but is ${order}.`);
+  if (typeof correct !== 'boolean') throw invalid(`correct must be true or false, but is ${correct}.`);
   checkRange('numdoc', numdoc, 1, MAX_NUMDOC);
   checkRange('page', page, 0, Number.MAX_SAFE_INTEGER);
   checkRange('passages', passages, 0, MAX_PASSAGES);
@@ -36,5 +37,5 @@ export function checkRequest(request: SearchRequest): CheckedRequest {
     const message = `Page ${page} lies beyond the first ${MAX_RESULT_DEPTH} results. Narrow the query instead.`;
     throw new YserverError('usage', 'page-too-deep', message);
   }
-  return { text, page, numdoc, passages, order, filters, grouping, explain };
+  return { text, page, numdoc, passages, order, filters, grouping, explain, correct };
 }

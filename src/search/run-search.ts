@@ -110,9 +110,8 @@ export async function runSearch(
 ): Promise<SearchResponse> {
   const { view } = context;
   const filter = await readFilters(request.filters, view);
-  const decision = await decide(request.text, context, (plan) =>
-    filter ? ONLY_COUNT : wantedFor(request, rescorersOf(request, plan, true)),
-  );
+  const wanted = (plan: Plan) => (filter ? ONLY_COUNT : wantedFor(request, rescorersOf(request, plan, true)));
+  const decision = await decide(request.text, context, wanted, request);
   const rescorers = rescorersOf(request, decision?.plan, decision?.found.total !== 0);
   const matches = await findMatches(decision, filter, wantedFor(request, rescorers), view);
   const hits = await rescore(matches.candidates, rescorers, view);

@@ -20,6 +20,8 @@ export interface SearchRequest {
   readonly passages?: number;
   /** Adds the parts of each score. */
   readonly explain?: boolean;
+  /** False searches for what was typed, and offers no correction. */
+  readonly correct?: boolean;
 }
 
 /** Plain text, never HTML. */

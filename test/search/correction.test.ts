@@ -1,7 +1,7 @@
 import damerauLevenshtein from 'damerau-levenshtein';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { costOfSlips } from '../../src/search/correction/slips.js';
+import { editCost } from '../../src/search/correction/edit-costs.js';
 import { Lexicon } from '../../src/search/lexicon.js';
 import { indexTexts } from './support.js';
 
@@ -14,6 +14,7 @@ beforeAll(async () => {
     form: 'Fill in the request form',
     foam1: 'Shaving foam',
     foam2: 'More foam',
+    names: 'Jiri says: pick leave days, set the stype. У вас DRC, Сидоров.',
     become: 'Хочу стать врачом',
   });
 });
@@ -29,7 +30,7 @@ test.each([
   ['infixoperator', 'infix operator'],
   ['foem', 'foam'],
   ['request foem', 'request form'],
-  ['title:x | "годовой отчтё" -zzzz', 'title:x | "годовой отчёт" -zzzz'],
+  ['title:x | годовой отчтё -zzzz', 'title:x | годовой отчёт -zzzz'],
   ['jngecr', 'отпуск'],
   ['шташч', 'infix'],
   [',.l;tn', 'бюджет'],
@@ -55,10 +56,29 @@ test('a correction is only offered when the typed query finds something', async 
   });
 });
 
-test('a real word that no document has is not replaced unasked', async () => {
-  expect(await index.search('сталь')).toMatchObject({
-    total: 0,
-    correction: { text: 'стать', applied: false },
+test.each([
+  ['a real word', 'сталь', 'стать'],
+  ['a real word', 'sick leave', 'pick leave'],
+  ['an abbreviation', 'ЭДО', 'ЭТО'],
+  ['an abbreviation', 'эдо', 'это'],
+  ['an abbreviation', 'ВКС', 'DRC'],
+  ['a name', 'Skype', 'Stype'],
+  ['a name', 'skype', 'stype'],
+  ['a name', 'Сидоркв', 'Сидоров'],
+  ['a quoted text', '"Jira"', '"Jiri"'],
+  ['a quoted text', '"годовой отчтё"', '"годовой отчёт"'],
+  ['a quoted text', '"jngecr"', '"отпуск"'],
+])('%s that no document has is not replaced unasked: %s', async (_kind, typed, text) => {
+  const response = await index.search(typed);
+  expect(response.correction).toEqual({ text, applied: false });
+  expect(response.total === 0 || response.relaxed).toBe(true);
+});
+
+test('a correction can be declined', async () => {
+  expect(await index.search('отпск', { correct: false })).toMatchObject({ total: 0, correction: null });
+  expect(await index.search('годовой отпск', { correct: false })).toMatchObject({
+    relaxed: true,
+    results: [{ missing: ['отпск'] }],
   });
 });
 
@@ -78,7 +98,7 @@ test.each([
   expect((await index.search(text)).correction).toBeNull();
 });
 
-test('the lexicon proposes every word that is one slip away', async () => {
+test('the lexicon proposes every word that is one edit away', async () => {
   const word = fc.string({ unit: fc.constantFrom(...'abcde'), minLength: 2, maxLength: 5 });
   const property = fc.asyncProperty(
     fc.uniqueArray(word, { minLength: 50, maxLength: 100 }),
@@ -90,7 +110,7 @@ test('the lexicon proposes every word that is one slip away', async () => {
       );
       const proposed = lexicon
         .roughlyLike(typed, 1)
-        .filter(({ form }) => costOfSlips(typed, form, 1) !== undefined);
+        .filter(({ form }) => editCost(typed, form, 1) !== undefined);
       const close = forms.filter((form) => damerauLevenshtein(typed, form).steps === 1);
       expect(proposed.map(({ form }) => form).sort()).toEqual(close.sort());
     },

@@ -166,3 +166,49 @@ describe('zones and filters', () => {
     await expect(index.search('printer', request)).rejects.toMatchObject({ kind: 'usage', code });
   });
 });
+
+describe('what people bring from other engines', () => {
+  let office;
+  beforeAll(async () => {
+    office = await indexFiles(
+      {
+        'docs/Общие/Отдел кадров #1/rules.html': page(
+          '',
+          '<p>отпуск',
+          '<meta name="author" content="Иванов Пётр">',
+        ),
+        'docs/Общие/form.TXT': 'отпуск и заявление',
+        'docs/Общие2/sql.md': 'Add WHERE name IS NOT NULL. Иванов: cats or dogs',
+        'docs/cats.txt': 'cats',
+      },
+      { IndexedArea: { FilePrefix: 'docs', DisplayPrefix: '\\\\files\\share' } },
+    );
+  });
+
+  test.each([
+    ['отпуск NOT заявление', 'rules'],
+    ['отпуск AND заявление', 'form'],
+    ['cats OR dogs', 'cats sql'],
+    ['name IS NOT NULL', 'sql'],
+    ['filetype:txt', 'cats form'],
+    ['отпуск -ext:.html', 'form'],
+    ['author:иванов', 'rules'],
+    ['author:"петр иванов"', 'rules'],
+    ['author:иван', ''],
+    [String.raw`url:\\files\share\Общие\*`, 'form rules'],
+    [String.raw`url:"\\FILES\share\Общие\Отдел кадров #1\*"`, 'rules'],
+    [String.raw`url:\\files\share\cats.txt`, 'cats'],
+    [String.raw`folder:"\\files\share\Общие"`, 'form rules'],
+    [String.raw`folder:"\\files\share\Общие\" заявление`, 'form'],
+    [String.raw`folder:"\\\\files\\share\\Общие2"`, 'sql'],
+    [String.raw`folder:\\files`, 'cats form rules sql'],
+    ['folder:Общие', 'form rules'],
+    ['folder:smb://files/share/Общие2/', 'sql'],
+  ])('%s', async (text, names) => {
+    expect(await office.found(text)).toBe(names);
+  });
+
+  test('a folder may be named by its path on the server', async () => {
+    expect(await office.found(`folder:"${office.folder}/docs/Общие2"`)).toBe('sql');
+  });
+});

@@ -1,11 +1,16 @@
+/**
+ * Finds the query that was probably meant. A correction replaces the typed query only if that finds
+ * nothing and the change is very likely right; any other is only offered. So `отпск` is searched for as
+ * `отпуск`, while `ЭДО` finds nothing, and asks whether `ЭТО` was meant.
+ */
 import { MAX_QUERY_LENGTH } from '../../query/limits.js';
 import { listTerms, type Syntax, type Term, type TypedWord, wordsOf } from '../../query/syntax.js';
 import type { Lexicon } from '../lexicon.js';
 import type { Correction } from '../types.js';
 import type { View } from '../view.js';
 import { applyEdits, type Edit } from './edit.js';
-import type { Suspect } from './typos.js';
-import { lookUpWords, type WordFacts } from './word-facts.js';
+import { isRealWord, lookUpWords, type Presence } from './known-words.js';
+import type { Suspect } from './spelling.js';
 
 /** Numbers and codes are never guessed at. */
 const CORRECTABLE_FORM = /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]{3,}$/u;
@@ -13,13 +18,15 @@ const MAX_TYPOS = 8;
 /** A longer text was pasted, not typed. */
 const MAX_TYPED_WORDS = 64;
 
-/** In a query this short that finds nothing, a word of so few documents may itself be a slip. */
+/** In a query this short that finds nothing, a word of so few documents may itself be misspelt. */
 const SHORT_QUERY_WORDS = 4;
 const RARE_WORD_DOCUMENTS = 5;
 
 export interface CorrectionTask {
   readonly text: string;
   readonly root: Syntax;
+  /** The terms that documents have in another spelling. */
+  readonly withVariants: readonly Term[];
   readonly view: View;
   readonly lexicon: () => Promise<Lexicon>;
   /** How many documents the query finds as it was typed. */
@@ -38,28 +45,33 @@ function correctableTerms(root: Syntax): Term[] {
 }
 
 function findSuspects(
-  { text, total }: CorrectionTask,
+  { text, total, withVariants }: CorrectionTask,
   words: readonly TypedWord[],
-  factsOf: (form: string) => WordFacts,
+  presenceOf: (form: string) => Presence,
 ): Suspect[] {
-  const ifPresent = (word?: TypedWord) => (word && factsOf(word.form).documents > 0 ? word.form : undefined);
+  const ifPresent = (word?: TypedWord) =>
+    word && presenceOf(word.form).documents > 0 ? word.form : undefined;
   const all = words.map((word, index) => ({
     word,
     typed: text.slice(word.start, word.end),
-    facts: factsOf(word.form),
+    presence: presenceOf(word.form),
+    mayBeMeant: word.match === 'exact' || withVariants.some((term) => term.words.includes(word)),
+    opensSentence: /^\p{Lu}\P{Lu}*$/u.test(text),
     before: ifPresent(words[index - 1]),
     after: ifPresent(words[index + 1]),
   }));
-  // A quoted word that occurs in another form was chosen for its form.
-  const open = all.filter(({ word, facts }) => {
+  const open = all.filter(({ word, presence }) => {
+    // A real or quoted word that occurs only in other forms was chosen for its form.
+    const isOtherForm = presence.isFound && presence.documents === 0;
     return (
-      CORRECTABLE_FORM.test(word.form) && !(facts.isFound && (facts.isInDictionary || word.match === 'exact'))
+      CORRECTABLE_FORM.test(word.form) &&
+      !(word.match === 'exact' ? presence.isFound : isOtherForm && isRealWord(word.form))
     );
   });
-  const absent = open.filter(({ facts }) => facts.documents === 0);
+  const absent = open.filter(({ presence }) => presence.documents === 0);
   if (absent.length > 0 || total > 0 || words.length > SHORT_QUERY_WORDS) return absent.slice(0, MAX_TYPOS);
-  const rare = open.filter(({ facts }) => facts.documents <= RARE_WORD_DOCUMENTS);
-  return rare.sort((a, b) => a.facts.documents - b.facts.documents).slice(0, 1);
+  const rare = open.filter(({ presence }) => presence.documents <= RARE_WORD_DOCUMENTS);
+  return rare.sort((a, b) => a.presence.documents - b.presence.documents).slice(0, 1);
 }
 
 async function findEdits(task: CorrectionTask): Promise<Edit[]> {
@@ -67,34 +79,37 @@ async function findEdits(task: CorrectionTask): Promise<Edit[]> {
   const terms = correctableTerms(task.root);
   const words = terms.flatMap(wordsOf);
   if (words.length > MAX_TYPED_WORDS) return [];
-  const factsOf = await lookUpWords(
+  const presenceOf = await lookUpWords(
     words.map((word) => word.form),
     view,
   );
-  if (total > 0 && words.every((word) => factsOf(word.form).documents > 0)) return [];
+  if (total > 0 && words.every((word) => presenceOf(word.form).documents > 0)) return [];
 
   const { correctLayout } = await import('./layout.js');
-  const mayBeSwitched = total === 0 || words.some((word) => !factsOf(word.form).isFound);
-  const switched = mayBeSwitched ? await correctLayout(text, terms, factsOf, view) : [];
+  const mayBeSwitched = total === 0 || words.some((word) => !presenceOf(word.form).isFound);
+  const switched = mayBeSwitched ? await correctLayout(text, terms, presenceOf, view) : [];
   const isSwitched = (word: TypedWord) =>
     switched.some(({ span }) => span[0] <= word.start && word.end <= span[1]);
-  const suspects = findSuspects(task, words, factsOf).filter(({ word }) => !isSwitched(word));
+  const suspects = findSuspects(task, words, presenceOf).filter(({ word }) => !isSwitched(word));
   if (suspects.length === 0) return switched;
 
-  const { correctTypo } = await import('./typos.js');
+  const { correctSpelling } = await import('./spelling.js');
   const lexicon = await task.lexicon();
-  const typos = await Promise.all(suspects.map((suspect) => correctTypo(suspect, lexicon, view)));
+  const typos = await Promise.all(suspects.map((suspect) => correctSpelling(suspect, lexicon, view)));
   return [...switched, ...typos.filter((edit) => edit !== undefined)];
 }
 
-/** The query that was probably meant. It is applied if the typed one finds nothing, and otherwise offered. */
 export async function correctQuery(task: CorrectionTask): Promise<Correction | null> {
   const { text, total } = task;
   const edits = await findEdits(task);
   const corrected = applyEdits(text, edits);
   if (edits.length === 0 || corrected.length > MAX_QUERY_LENGTH) return null;
   if ((await task.count(corrected)) >= Math.max(total, 1)) {
-    return { text: corrected, applied: total === 0 && edits.every((edit) => edit.confidence !== 'doubtful') };
+    const losesNothing = total === 0 || edits.every((edit) => edit.isSplit);
+    return {
+      text: corrected,
+      applied: losesNothing && edits.every((edit) => edit.confidence !== 'doubtful'),
+    };
   }
   const sure = edits.filter((edit) => edit.confidence === 'sure');
   return total === 0 && sure.length > 0 ? { text: applyEdits(text, sure), applied: true } : null;

@@ -6,9 +6,11 @@ export interface Edit {
   readonly replacement: string;
   /**
    * `sure`: make it whatever the query then finds. `likely`: make it if the query then finds something.
-   * `doubtful`: what was typed is a real word, so only offer it.
+   * `doubtful`: what was typed may well be meant, so only offer it.
    */
   readonly confidence: 'sure' | 'likely' | 'doubtful';
+  /** It only adds a space, which the typed word's variants have already searched for. */
+  readonly isSplit?: boolean;
 }
 
 /** The edits must not overlap. */

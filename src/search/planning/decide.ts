@@ -11,10 +11,11 @@ import { checkLimit } from '../../query/limits.js';
 import { parseQuery, parseWords } from '../../query/parse.js';
 import { isPlain, listTerms, type Syntax, wordsOf } from '../../query/syntax.js';
 import type { Query } from '../../query/tree.js';
-import { correctQuery } from '../correction/correct.js';
+import { type CorrectionTask, correctQuery } from '../correction/correct.js';
 import type { Lexicon } from '../lexicon.js';
 import type { Correction } from '../types.js';
 import type { View } from '../view.js';
+import { QueryExpansion } from './expansion.js';
 import { isPastedText } from './pasted.js';
 import { itemsOf, type Plan, planQuery } from './plan.js';
 import type { Relaxation } from './relaxation.js';
@@ -49,7 +50,7 @@ const COPIED_WORDS = { min: 4, max: 64 };
 
 export async function readQuery(text: string, view: View): Promise<Syntax | undefined> {
   checkLimit('characters', text.length);
-  return parseQuery(text, await view.attributesAmong(possibleAttributes(text)));
+  return parseQuery(text, await view.attributesAmong(possibleAttributes(text)), view.principal.areas);
 }
 
 function onlyExcludesWords(root: Syntax): boolean {
@@ -108,7 +109,7 @@ class Attempts {
 
   private async run(text: string, root: Syntax, { isPasted }: { isPasted: boolean }): Promise<Attempt> {
     const { view, synonyms } = this.context;
-    const plan = planQuery(text, root, synonyms);
+    const plan = planQuery(text, root, await QueryExpansion.of(text, root, synonyms, view));
     const verbatim = verbatimOf(root, isPasted);
     const query = withBonuses(plan.strict, verbatim);
     const wanted = this.wanted(plan);
@@ -128,17 +129,20 @@ export async function decide(
   text: string,
   context: SearchContext,
   wanted: (plan: Plan) => Wanted,
+  { correct } = { correct: true },
 ): Promise<Decision | undefined> {
   const attempts = new Attempts(context, wanted);
   const typed = await attempts.of(text);
   if (!typed) return undefined;
-  const correction = await correctQuery({
+  const task: CorrectionTask = {
     ...context,
     text,
     root: typed.plan.root,
+    withVariants: typed.plan.withVariants,
     total: typed.found.total,
     count: async (other) => (await attempts.of(other))?.found.total ?? 0,
-  });
+  };
+  const correction = correct ? await correctQuery(task) : null;
   const chosen = (correction?.applied && (await attempts.of(correction.text))) || typed;
   return { ...chosen, correction, relaxation: await relaxationOf(chosen, context.view) };
 }

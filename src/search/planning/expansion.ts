@@ -3,17 +3,17 @@ import { QUERY_WEIGHTS } from '../../engine/ranking.js';
 import { anyOf, group, weighted } from '../../query/build.js';
 import { literalQuery, toWord } from '../../query/compile.js';
 import { urlFilter } from '../../query/filters.js';
-import { listTerms, type Syntax, type Term, wordsOf } from '../../query/syntax.js';
+import { listTerms, type Syntax, type Term } from '../../query/syntax.js';
 import type { Phrase, Query, Word } from '../../query/tree.js';
+import { findVariants, type Variant, type VariantsByTerm } from '../variants.js';
+import type { View } from '../view.js';
 import type { Synonyms, SynonymsByTerm } from './synonyms.js';
-
-const HYPHENATED = /^\p{L}+[-‐‑]\p{L}+$/u;
 
 function takesAnyForm(term: Term): boolean {
   return term.words.every((word) => word?.match === 'lemma');
 }
 
-/** The runs of terms that stand side by side and may be widened. What is excluded is taken literally. */
+/** The runs of terms that stand side by side and may be expanded. `-word` is taken literally. */
 function runsOf(node: Syntax): Term[][] {
   if (node.kind === 'term') return takesAnyForm(node) ? [[node]] : [];
   if (node.kind === 'required') return runsOf(node.operand);
@@ -38,35 +38,44 @@ function documentAt(address: string): Query {
   });
 }
 
-/** What else a term finds: its synonyms, `email` for `e-mail`, and the document at a pasted address. */
+/** What else a term finds: its synonyms, its other spellings, and the document at a pasted address. */
 export class QueryExpansion {
   private constructor(
     private readonly synonyms: SynonymsByTerm,
-    private readonly wanted: ReadonlySet<Term>,
+    private readonly variants: VariantsByTerm,
   ) {}
 
-  static of(root: Syntax, synonyms: Synonyms): QueryExpansion {
-    const wanted = listTerms(root).flatMap(({ term, role }) => (role === 'excluded' ? [] : term));
-    return new QueryExpansion(synonyms.find(runsOf(root)), new Set(wanted));
+  static async of(
+    text: string,
+    root: Syntax,
+    synonyms: Synonyms,
+    { searcher }: View,
+  ): Promise<QueryExpansion> {
+    const excluded = new Set(listTerms(root).flatMap(({ term, role }) => (role === 'excluded' ? term : [])));
+    const runs = runsOf(root).filter((run) => run.length > 0 && !excluded.has(run[0]));
+    return new QueryExpansion(synonyms.find(runs), await findVariants(text, runs, searcher));
   }
 
-  private alternativesOf(term: Term): (Word | Phrase)[] {
-    if (!this.wanted.has(term)) return [];
-    const alternatives = [...(this.synonyms.get(term) ?? [])];
-    if (term.words.length > 1 && takesAnyForm(term) && HYPHENATED.test(term.text)) {
-      const forms = wordsOf(term).map((word) => word.form);
-      alternatives.push(toWord({ form: forms.join(''), match: 'lemma' }));
-    }
-    return term.zone ? alternatives.map((pattern) => ({ ...pattern, zone: term.zone })) : alternatives;
+  /** The terms that documents have in another spelling. */
+  get withVariants(): Term[] {
+    return [...this.variants.keys()];
+  }
+
+  private alternativesOf(term: Term): Variant[] {
+    const synonyms = (this.synonyms.get(term) ?? []).map((pattern) => ({
+      pattern: term.zone ? { ...pattern, zone: term.zone } : pattern,
+      weight: QUERY_WEIGHTS.synonym,
+    }));
+    return [...synonyms, ...(this.variants.get(term) ?? [])];
   }
 
   /** The words and phrases to mark for a term. */
   patternsOf(term: Term): (Word | Phrase)[] {
-    return [literalQuery(term), ...this.alternativesOf(term)];
+    return [literalQuery(term), ...this.alternativesOf(term).map(({ pattern }) => pattern)];
   }
 
   readonly queryOf = (term: Term): Query => {
-    const others = this.alternativesOf(term).map((pattern) => weighted(QUERY_WEIGHTS.synonym, pattern));
+    const others = this.alternativesOf(term).map(({ pattern, weight }) => weighted(weight, pattern));
     if (term.address && !term.zone) others.push(documentAt(term.address));
     return anyOf([literalQuery(term), ...others]);
   };

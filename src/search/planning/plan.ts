@@ -3,9 +3,8 @@ import { compile, toWord } from '../../query/compile.js';
 import { findStopWords, isQuestionWord } from '../../query/stop-words.js';
 import { isPlain, listTerms, type Syntax, type Term, wordsOf } from '../../query/syntax.js';
 import type { Phrase, Query, Word } from '../../query/tree.js';
-import { QueryExpansion } from './expansion.js';
+import type { QueryExpansion } from './expansion.js';
 import { type Relaxation, relax } from './relaxation.js';
-import type { Synonyms } from './synonyms.js';
 
 /** From this many plain words on a query is a sentence, whose stop words documents need not have. */
 const SENTENCE_WORDS = 6;
@@ -29,6 +28,8 @@ export interface Plan {
   readonly lastResort?: Relaxation;
   /** The words and phrases to mark. */
   readonly patterns: readonly (Word | Phrase)[];
+  /** The terms that documents have in another spelling. */
+  readonly withVariants: readonly Term[];
   /** The first words that carry the meaning, in typed order. */
   readonly keywords: readonly Word[];
 }
@@ -48,8 +49,7 @@ function withoutRepeats(items: readonly Syntax[]): Syntax[] {
   return [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }
 
-export function planQuery(text: string, root: Syntax, synonyms: Synonyms): Plan {
-  const expansion = QueryExpansion.of(root, synonyms);
+export function planQuery(text: string, root: Syntax, expansion: QueryExpansion): Plan {
   const plainTerms = itemsOf(root).filter((item): item is Term => isPlain(item));
   const stopWords: ReadonlySet<Syntax> = findStopWords(plainTerms);
   const isSentence = readsAsSentence(text, plainTerms);
@@ -69,6 +69,7 @@ export function planQuery(text: string, root: Syntax, synonyms: Synonyms): Plan 
     relaxation: relaxAs(isParagraph),
     lastResort: isLongSentence && !items.every(isPlain) ? relaxAs(true) : undefined,
     patterns: terms.flatMap((term) => expansion.patternsOf(term)),
+    withVariants: expansion.withVariants,
     keywords: terms.flatMap((term) => wordsOf(term).map((word) => toWord(word))).slice(0, MAX_KEYWORDS),
   };
 }
