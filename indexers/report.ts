@@ -75,12 +75,22 @@ export interface Change {
   readonly url: string;
 }
 
+/** What an operator has been shown, and lets through. It confirms nothing once the area holds back another number. */
+export interface Confirmation {
+  readonly prefix: string;
+  readonly count: number;
+}
+
 export interface IndexOptions {
   /** The names of the only areas to pass over. */
   readonly area?: string | readonly string[];
   /** Reads everything again, and repairs a damaged index. */
   readonly full?: boolean;
-  readonly confirmRemoval?: boolean;
+  /**
+   * Lets through the changes that earlier runs have held back, and no others. If there are none, `true`
+   * lets through whatever this run finds, and `held-back` nothing.
+   */
+  readonly confirmRemoval?: boolean | 'held-back' | Confirmation;
   /** Finds what would change, and leaves the index as it is. */
   readonly dryRun?: boolean;
   /** Ends the run early. What has been read is committed, and the report says `interrupted`. */

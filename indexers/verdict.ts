@@ -1,7 +1,12 @@
 /** What a verdict proves about a document that is already in the index. */
 export type Evidence =
-  /** Nothing: a timeout, a 5xx, a temporary redirect, an expired login. The document stays. */
+  /** Nothing: a timeout, a 5xx, a first temporary redirect, a failed login. The document stays. */
   | 'none'
+  /**
+   * A demand to log in, or a temporary redirect in a second run in a row. An expired session or an outage
+   * looks the same, so it counts as a refusal only if pages that were read earlier still read at the end.
+   */
+  | 'suspected'
   /** 404 or 410; 301 or 308, unless it leads to a login page; a file that is no longer there. */
   | 'gone'
   /** 401, 403 or no permission. It counts only while the rest of the area reads normally. */

@@ -69,7 +69,13 @@ export type ParseOutcome =
   /** Readable, but with no words in it: a scan, or a page that only has frames or a redirect. */
   | (Identified & { readonly status: 'no-text'; readonly reason: string; readonly document: ParsedDocument })
   /** `title` is the file's name, by which it can still be found. */
-  | (Identified & { readonly status: FailureStatus; readonly reason: string; readonly title: string });
+  | (Identified & {
+      readonly status: FailureStatus;
+      readonly reason: string;
+      readonly title: string;
+      /** A process died while it read the document, which may well be sound. */
+      readonly mayPass?: true;
+    });
 
 /** How a parser gives up for a known cause. Anything else that it throws counts as `corrupt`. */
 export class UnreadableError extends Error {
@@ -83,3 +89,6 @@ export class UnreadableError extends Error {
     super(reason, options);
   }
 }
+
+/** A parser's process, or its converter, has died. It may have been killed or starved from outside. */
+export class ProcessDiedError extends UnreadableError {}

@@ -1,6 +1,12 @@
 import { messageOf } from '../src/core/errors.js';
 import { describeSize } from './bytes.js';
-import { type Extraction, type ParsedDocument, type ParseOutcome, UnreadableError } from './document.js';
+import {
+  type Extraction,
+  type ParsedDocument,
+  type ParseOutcome,
+  ProcessDiedError,
+  UnreadableError,
+} from './document.js';
 import { extensionOf, mediaTypeOf, nameOf } from './labels.js';
 import type { Format } from './parser.js';
 import { isImage, UNKNOWN_TYPE } from './registry.js';
@@ -26,7 +32,14 @@ export function failure(error: unknown, label: DocumentLabel, format: Format | u
   const { status, message } = toUnreadable(error);
   const mime = format?.mimeTypes[0] ?? (mediaTypeOf(label.contentType ?? '') || UNKNOWN_TYPE);
   const reason = tidy(message).slice(0, MAX_REASON_LENGTH);
-  return { mime, parser: format?.name ?? '', status, reason, title: nameOf(label) };
+  return {
+    mime,
+    parser: format?.name ?? '',
+    status,
+    reason,
+    title: nameOf(label),
+    ...(error instanceof ProcessDiedError && { mayPass: true }),
+  };
 }
 
 export function toUnreadable(error: unknown): UnreadableError {

@@ -1,7 +1,7 @@
 import { type ExecFileException, execFile } from 'node:child_process';
 import { MEGABYTE } from '../src/core/limits.js';
 import { describeSize } from './bytes.js';
-import { UnreadableError } from './document.js';
+import { ProcessDiedError, UnreadableError } from './document.js';
 import { tidy } from './text-builder.js';
 
 const MAX_OUTPUT_BYTES = 256 * MEGABYTE;
@@ -40,5 +40,6 @@ function describeFailure(
   if (typeof code === 'string') return new UnreadableError('crashed', `${program} cannot be run (${code})`);
   const ending = signal ? `was killed by ${signal}` : `exited with status ${code}`;
   const complaint = tidy(stderr.subarray(-KEPT_STDERR_LENGTH).toString());
-  return new UnreadableError('crashed', `${program} ${ending}${complaint && `: ${complaint}`}`);
+  const Failure = signal ? ProcessDiedError : UnreadableError;
+  return new Failure('crashed', `${program} ${ending}${complaint && `: ${complaint}`}`);
 }

@@ -108,10 +108,10 @@ class FolderWalk {
   /** Remembers which folders had another file system mounted on them: unmounted, one looks merely empty. */
   #isUnmounted(url: string, isOnOwnDevice: boolean, isEmpty: boolean): boolean {
     if (!isOnOwnDevice && !isEmpty) return false;
-    const { catalog, tables, options } = this.sink.run;
+    const { catalog, tables } = this.sink.run;
     const key = `mount-point ${url}`;
     const wasMounted = tables.notes.get(key) === 'yes';
-    const isUnmounted = wasMounted && !isOnOwnDevice && !options.confirmRemoval;
+    const isUnmounted = wasMounted && !isOnOwnDevice && this.sink.pass.confirmed !== 'all';
     if (wasMounted !== isOnOwnDevice && !isUnmounted) {
       catalog.quickTransaction(() => tables.notes.set(key, isOnOwnDevice ? 'yes' : 'no'));
     }

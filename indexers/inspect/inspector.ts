@@ -56,7 +56,8 @@ function statusOf(tables: Tables, { name, prefix }: Area): AreaStatus {
   const row = tables.areas.get(prefix);
   const urls = Object.fromEntries(URL_STATES.map((state) => [state, 0])) as Record<UrlState, number>;
   for (const { state, count } of row ? tables.urls.countByState(row.id) : []) urls[state] = count;
-  return { name, prefix, urls, lastRun: row?.lastRun ? JSON.parse(row.lastRun) : undefined };
+  const heldBack = row ? tables.urls.countHeldBack(row.id) : 0;
+  return { name, prefix, urls, heldBack, lastRun: row?.lastRun ? JSON.parse(row.lastRun) : undefined };
 }
 
 function causesOf({ urls }: Tables, examplesEach: number): CauseCount[] {

@@ -30,6 +30,8 @@ export interface AreaStatus {
   readonly name: string;
   readonly prefix: string;
   readonly urls: Readonly<Record<UrlState, number>>;
+  /** How many removals and replacements wait for a confirmation. */
+  readonly heldBack: number;
   readonly lastRun?: AreaReport;
 }
 

@@ -2,6 +2,7 @@ import type { UrlRow } from '../../src/catalog/url-row.js';
 import type { IndexDocument } from '../../src/core/document.js';
 import type { Verdict } from '../verdict.js';
 import type { ParsedPage, Reading } from '../worker/jobs.js';
+import { keepsOldText } from '../worker/retries.js';
 import { DeferredChanges } from './deferred-changes.js';
 import type { Pass } from './pass.js';
 import type { Replacements } from './removals.js';
@@ -24,7 +25,7 @@ interface Arrival {
 
 function loginVerdict({ searchable }: UrlRow): Verdict {
   const state = searchable ? 'failed' : 'skipped';
-  return { state, cause: 'login-page', reason: 'the answer is a login form', evidence: 'none' };
+  return { state, cause: 'login-page', reason: 'the answer is a login form', evidence: 'suspected' };
 }
 
 /** A maintenance notice often says noindex. Under another text, that is no word on the document itself. */
@@ -73,9 +74,11 @@ export class PageIntake implements Replacements {
       recorder.verdict(pass, previous, verdict, { ...reading, columns });
     } else if (pass.leavesAlone(previous)) {
       recorder.unchanged(pass, previous, { columns: { acl: pass.aclOf(undefined, previous.acl) } });
+    } else if (keepsOldText(previous, reading)) {
+      recorder.keepUntilRetry(pass, previous, reading);
     } else if (!pass.rereadsAll && isSameDocument(previous, reading)) {
       recorder.unchanged(pass, previous, reading);
-    } else if (document && replacesText(previous, reading)) {
+    } else if (document && replacesText(previous, reading) && !pass.confirms(previous)) {
       // No text at all is suspect even on one page, so that has no turn and waits for the end.
       const arrival = { previous, reading, document };
       this.#replacements.add(pass.row.id, mainTextHash, arrival, mainTextHash === '' ? undefined : turn);

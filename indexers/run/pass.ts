@@ -1,9 +1,10 @@
 import type { Area, Config } from '../../config/config.js';
 import type { AreaRow } from '../../src/catalog/area-table.js';
-import type { UrlRow } from '../../src/catalog/url-row.js';
+import { HELD_BACK, type UrlRow } from '../../src/catalog/url-row.js';
 import { aclOf, isSameAcl, NO_OWN_RIGHTS, type Rights } from '../../src/core/acl.js';
 import type { AreaReport, HeldBack } from '../report.js';
 import { AreaRules } from '../url-rules.js';
+import { awaitsRetry } from '../worker/retries.js';
 import { settingsOf } from './settings.js';
 import { noCounts } from './tally.js';
 
@@ -30,6 +31,10 @@ export class Pass {
   /** How many documents keep their old copy because their check failed. */
   doubtful = 0;
   isIncomplete = false;
+  /** The source was seen to answer normally at the end, so what it said of a single document can be believed. */
+  stillAnswers = false;
+  /** Which removals and replacements the operator has confirmed. */
+  confirmed: 'none' | 'held-back' | 'all' = 'none';
   heldBack?: HeldBack;
 
   constructor(
@@ -56,9 +61,13 @@ export class Pass {
   }
 
   /** Under `Update: New`, a document that the index has is not read again. Under `Keep`, none is read. */
-  leavesAlone({ searchable, state }: UrlRow): boolean {
+  leavesAlone({ searchable, state, checksum }: UrlRow): boolean {
     if (this.area.update === 'Keep') return true;
-    return this.area.update === 'New' && searchable === 1 && state !== 'queued';
+    return this.area.update === 'New' && searchable === 1 && state !== 'queued' && !awaitsRetry(checksum);
+  }
+
+  confirms({ cause }: UrlRow): boolean {
+    return this.confirmed === 'all' || (this.confirmed === 'held-back' && cause === HELD_BACK);
   }
 
   /** The source has missed something, so that what is absent proves nothing. */

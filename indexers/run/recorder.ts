@@ -1,8 +1,15 @@
 import type { Database } from '../../src/catalog/database.js';
-import { NO_CONTENT, NO_VERDICT, type UrlRow, type VerdictColumns } from '../../src/catalog/url-row.js';
+import {
+  HELD_BACK,
+  NO_CONTENT,
+  NO_VERDICT,
+  type UrlRow,
+  type VerdictColumns,
+} from '../../src/catalog/url-row.js';
 import type { Change } from '../report.js';
 import type { Verdict } from '../verdict.js';
 import type { Reading } from '../worker/jobs.js';
+import { retryColumns } from '../worker/retries.js';
 import { DeferredChanges } from './deferred-changes.js';
 import type { Pass } from './pass.js';
 import type { PendingCommit } from './pending-commit.js';
@@ -22,11 +29,12 @@ export interface Removal {
   readonly content?: Findings;
 }
 
+const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
 const NOTHING_READ: Findings = { columns: {} };
 const ABSENT: Verdict = {
   state: 'failed',
   cause: 'absent',
-  reason: 'the file is no longer there',
+  reason: 'it is no longer there',
   evidence: 'gone',
 };
 
@@ -46,6 +54,7 @@ export class Recorder {
   /** Grouped by their evidence. */
   readonly removals: DeferredChanges<Removal>;
   truncated = 0;
+  readonly #keptCopies = { count: 0, oldest: Number.POSITIVE_INFINITY };
 
   constructor(
     database: Database,
@@ -71,7 +80,11 @@ export class Recorder {
     const { failure, columns, links } = reading;
     const state = failure ? 'failed' : 'indexed';
     const verdict = failure ? verdictColumns(failure) : NO_VERDICT;
-    this.#save(previous, [NO_CONTENT, verdict, columns, { state, searchable: 1 }], links);
+    this.#save(
+      previous,
+      [NO_CONTENT, verdict, columns, retryColumns(previous, reading), { state, searchable: 1 }],
+      links,
+    );
     pass.healthy++;
     if (reading.isTruncated) this.truncated++;
     if (failure) this.causes.add(pass.counts, url, { ...failure, state });
@@ -127,11 +140,35 @@ export class Recorder {
   }
 
   /** The old copy stays, and its row says why there is no new one. */
-  keep(pass: Pass, previous: UrlRow, verdict: Omit<Verdict, 'evidence'>): void {
+  keep(
+    pass: Pass,
+    previous: UrlRow,
+    verdict: Omit<Verdict, 'evidence'>,
+    columns: Partial<UrlRow> = {},
+  ): void {
     // A name-only document loses its cause here, so it is read again to get that back.
     const content = previous.state === 'indexed' ? {} : { version: null, checksum: null };
-    this.#save(previous, [verdictColumns(verdict), content]);
+    const readAt = previous.readAt ?? previous.checkedAt ?? Date.now();
+    this.#save(previous, [verdictColumns(verdict), content, columns, { readAt }]);
     this.causes.add(pass.counts, previous.url, verdict);
+    this.#keptCopies.count++;
+    this.#keptCopies.oldest = Math.min(this.#keptCopies.oldest, readAt);
+  }
+
+  /** Its parser has died for the first time. The old text stays, and the next run tries again. */
+  keepUntilRetry(pass: Pass, previous: UrlRow, reading: Reading): void {
+    const { cause = 'crashed', reason = '' } = reading.failure ?? {};
+    this.keep(pass, previous, { state: 'failed', cause, reason }, retryColumns(previous, reading));
+    pass.healthy++;
+  }
+
+  /** A line for the summary, if any old copy was kept. */
+  describeKeptCopies(): string[] {
+    const { count, oldest } = this.#keptCopies;
+    if (count === 0) return [];
+    const days = Math.max(0, Math.floor((Date.now() - oldest) / DAY_MILLISECONDS));
+    const age = `${days} ${days === 1 ? 'day' : 'days'} old, from ${new Date(oldest).toISOString()}`;
+    return [`Documents that keep an older text, since their check failed: ${count}. The oldest is ${age}.`];
   }
 
   #weigh(pass: Pass, removal: Removal): void {
@@ -141,7 +178,11 @@ export class Recorder {
       pass.doubtful++;
       this.keep(pass, previous, verdict);
     } else if (pass.leavesAlone(previous)) this.unchanged(pass, previous);
-    else this.removals.add(pass.row.id, verdict.evidence, removal);
+    else if (pass.confirms(previous) && (verdict.evidence !== 'suspected' || previous.cause === HELD_BACK)) {
+      // The guards judge the rest of the area as if this document had already gone.
+      pass.documents--;
+      this.remove(pass, removal);
+    } else this.removals.add(pass.row.id, verdict.evidence, removal);
   }
 
   #countRemoval(pass: Pass, { url }: UrlRow): void {
@@ -156,7 +197,10 @@ export class Recorder {
 
   /** Copying a row once and assigning to it is several times quicker than spreading each change. */
   #save(previous: UrlRow, changes: readonly Partial<UrlRow>[], links?: Uint8Array): void {
-    const row = Object.assign({ ...previous }, ...changes, { run: this.run, checkedAt: Date.now() });
+    const row = Object.assign({ ...previous, readAt: null }, ...changes, {
+      run: this.run,
+      checkedAt: Date.now(),
+    });
     this.pending.save(previous, row, links);
   }
 }

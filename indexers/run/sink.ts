@@ -13,6 +13,7 @@ import { isSameAcl, nobody, type Rights } from '../../src/core/acl.js';
 import { readableUrl } from '../../src/core/url.js';
 import type { Verdict } from '../verdict.js';
 import type { Content, Results } from '../worker/jobs.js';
+import { keepsOldText } from '../worker/retries.js';
 import { KnownUrls } from './known-urls.js';
 import type { Pass } from './pass.js';
 import type { Run } from './run.js';
@@ -95,9 +96,21 @@ export class Sink<Options = unknown> {
     const { id, url } = previous;
     const acl = pass.aclOf(item.rights, previous.acl);
     const checksum = pass.rereadsAll ? null : previous.checksum;
+    const last = { state: previous.state, checksum: previous.checksum };
     const { position: area, settings } = pass;
     const columns = { version: this.#versionOf(item), acl, link: item.link ?? null };
-    const job = { kind: 'file', id, url, link: item.link, acl, area, settings, checksum, content } as const;
+    const job = {
+      kind: 'file',
+      id,
+      url,
+      link: item.link,
+      acl,
+      area,
+      settings,
+      checksum,
+      content,
+      last,
+    } as const;
     run.pool.add(job, this.#costOf(content), (result, rejection) => {
       if (result) this.#record(previous, columns, result, rejection);
     });
@@ -154,6 +167,7 @@ export class Sink<Options = unknown> {
   async endListing(): Promise<void> {
     const { pass, run } = this;
     const { urls } = run.tables;
+    pass.stillAnswers = true;
     // This lets go of the rows that were read ahead.
     this.#known = new KnownUrls(urls, pass.area.prefix);
     for (const id of urls.idsIn(pass.row.id)) {
@@ -233,7 +247,8 @@ export class Sink<Options = unknown> {
       recorder.unchanged(pass, previous, { columns });
       return;
     }
-    const isWritten = result.kind === 'read' && !result.verdict && rejection === undefined;
+    const isRetried = result.kind === 'read' && keepsOldText(previous, result);
+    const isWritten = result.kind === 'read' && !result.verdict && !isRetried && rejection === undefined;
     // An old copy may stay for a while. Neither its old rights nor the new ones are safe for it.
     const row = isWritten || columns.acl === previous.acl ? previous : this.#stamp(previous, RIGHTS_IN_DOUBT);
     if (result.kind === 'gone') recorder.absent(pass, row);
@@ -244,6 +259,7 @@ export class Sink<Options = unknown> {
     } else {
       const reading = { ...result, columns: { ...columns, ...result.columns } };
       if (reading.verdict) recorder.verdict(pass, row, reading.verdict, reading);
+      else if (isRetried) recorder.keepUntilRetry(pass, row, reading);
       else recorder.written(pass, row, reading, rejection);
     }
   }

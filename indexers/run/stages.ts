@@ -8,7 +8,7 @@ import type { Scan } from '../source.js';
 import { applyRules, dropOldAreas, reassignUrls, requeueMissing } from './config-changes.js';
 import { Pass, secondsSince } from './pass.js';
 import { progressOf } from './progress.js';
-import { settleRemovals } from './removals.js';
+import { applyConfirmation, settleRemovals } from './removals.js';
 import type { Run } from './run.js';
 import { Sink } from './sink.js';
 import { sumOf } from './tally.js';
@@ -55,6 +55,7 @@ async function prepare(run: Run, areas: readonly Area[]): Promise<Pass[]> {
     pass.documents = tables.urls.countSearchable(pass.row.id);
     if (pass.rereadsAll || pass.row.lastRun === null) run.pool.warmUp();
   }
+  applyConfirmation(run, passes);
   return passes;
 }
 
@@ -141,6 +142,6 @@ function saveReport(
     areas,
     causes: recorder.causes.list(),
     brokenLinks: hasCrawled ? findBrokenLinks(tables, REPORTED_BROKEN_LINKS) : [],
-    notes: [...run.notes],
+    notes: [...recorder.describeKeptCopies(), ...run.notes],
   };
 }

@@ -98,6 +98,11 @@ export interface Crawl {
   /** The answer was 304. */
   unchanged(queued: QueuedUrl): void;
   record(queued: QueuedUrl, verdict: Verdict): void;
+  /**
+   * Call it at the end. Where a removal depends on whether the site still answers normally, it asks again
+   * for a few pages that were read in this run. `fetch` gives undefined for any answer but a page or 304.
+   */
+  recheck(fetch: (queued: QueuedUrl) => Promise<FetchedPage | 'unchanged' | undefined>): Promise<void>;
   /** The pass over this area missed something that matters. The run exits with 1 and prints `reason`. */
   incomplete(prefix: string, reason: string): void;
   /** A line for the summary, such as the limit that ended a trap. */

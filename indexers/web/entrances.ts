@@ -75,7 +75,8 @@ export class Entrances {
     }
     if (verdict?.state !== 'failed') return undefined;
     // A missing or refused start URL is only a broken link, if the area has other ways in.
-    const isHarmless = verdict.evidence !== 'none' && this.pagesRead.has(area);
+    const isHarmless =
+      verdict.evidence !== 'none' && verdict.evidence !== 'suspected' && this.pagesRead.has(area);
     return isHarmless ? undefined : `failed: ${verdict.reason}`;
   }
 }

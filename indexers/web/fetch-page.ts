@@ -198,7 +198,7 @@ function redirectVerdict(answer: Answer, location: string, { queued, area }: Pag
   if (isLoginUrl(target, area.http.login) && !isLoginUrl(queued.url, area.http.login)) {
     const [loginPage] = target.split('?');
     const reason = `it redirects to a login page, ${loginPage}`;
-    return { state: 'failed', cause: 'login', reason, evidence: 'none' };
+    return { state: 'failed', cause: 'login', reason, evidence: 'suspected' };
   }
   const evidence = PERMANENT_REDIRECTS.has(answer.status) ? 'gone' : 'none';
   return { state: 'redirect', cause: 'redirect', reason: `${status} to ${target}`, target, evidence };

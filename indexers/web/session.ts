@@ -14,6 +14,7 @@ import { failRedirectLoops, forgetUnlinked } from './dead-ends.js';
 import { NOT_MODIFIED } from './http/answer.js';
 import { createWebSource } from './source.js';
 
+const WITNESSES = { first: 3, last: 3 };
 const NOTHING_NEW: PageReading = { links: [], textHash: 0, wordsHash: 0, isLoginForm: false };
 
 /** The run's side of a crawl: it feeds the web source with URLs and takes what that brings. */
@@ -25,6 +26,8 @@ export class CrawlSession implements Crawl {
   readonly #passes: Map<string, Pass>;
   readonly #intake: PageIntake;
   readonly #formats: FormatRegistry;
+  /** Pages that have read normally in this run. */
+  readonly #witnesses = new Map<Pass, QueuedUrl[]>();
 
   constructor(run: Run, passes: readonly Pass[]) {
     this.#run = run;
@@ -69,37 +72,25 @@ export class CrawlSession implements Crawl {
   }
 
   async submit(queued: QueuedUrl, page: FetchedPage): Promise<PageReading> {
-    const { pool, recorder } = this.#run;
+    const { recorder } = this.#run;
     await this.#run.keepUp();
     const [pass, previous] = this.#find(queued);
-    const { id, url, lastmod } = previous;
     const mayBeUnchanged = !pass.rereadsAll && (previous.searchable || previous.state === 'duplicate');
     const checksum =
       mayBeUnchanged && previous.version === this.queue.versionIn(pass) ? previous.checksum : null;
     const acl = pass.aclOf(undefined, previous.acl);
-    const job = {
-      kind: 'page',
-      id,
-      url,
-      area: pass.position,
-      settings: pass.settings,
-      checksum,
-      acl,
-      page,
-      lastmod,
-    } as const;
-    const result = await new Promise<Results['page'] | null>((resolve) =>
-      pool.add(job, page.bytes.length, resolve),
-    );
+    const result = await this.#parse(pass, previous, page, checksum);
     if (!result) return NOTHING_NEW;
 
     const { status, etag = null, lastModified = null } = page;
     const check = { version: this.queue.versionIn(pass), status, etag, lastModified, acl };
     if (result.kind === 'unchanged') {
       recorder.unchanged(pass, previous, { columns: check });
+      this.#addWitness(pass, queued);
       return NOTHING_NEW;
     }
     this.#intake.accept(pass, previous, { ...result, columns: { ...check, ...result.columns } });
+    if (!result.forCrawler.isLoginForm) this.#addWitness(pass, queued);
     return result.forCrawler;
   }
 
@@ -107,11 +98,34 @@ export class CrawlSession implements Crawl {
     const [pass, previous] = this.#find(queued);
     const acl = pass.aclOf(undefined, previous.acl);
     this.#run.recorder.unchanged(pass, previous, { columns: { status: NOT_MODIFIED, acl } });
+    this.#addWitness(pass, queued);
   }
 
   record(queued: QueuedUrl, verdict: Verdict): void {
     const [pass, previous] = this.#find(queued);
-    this.#run.recorder.verdict(pass, previous, verdict);
+    const isRedirectedAgain =
+      verdict.state === 'redirect' && verdict.evidence === 'none' && previous.target !== null;
+    this.#run.recorder.verdict(
+      pass,
+      previous,
+      isRedirectedAgain ? { ...verdict, evidence: 'suspected' } : verdict,
+    );
+  }
+
+  async recheck(fetch: Parameters<Crawl['recheck']>[0]): Promise<void> {
+    const { removals } = this.#run.recorder;
+    const readsNormally = async (queued: QueuedUrl) => {
+      const page = await fetch(queued);
+      if (page === undefined || page === 'unchanged') return page === 'unchanged';
+      const result = await this.#parse(...this.#find(queued), page, null);
+      return result?.kind === 'read' && !result.forCrawler.isLoginForm;
+    };
+    for (const [pass, witnesses] of this.#witnesses) {
+      const hasTrouble = pass.isIncomplete || pass.doubtful > 0;
+      if (removals.count(pass.row.id, hasTrouble ? undefined : 'suspected') === 0) continue;
+      pass.stillAnswers = true;
+      for (const witness of witnesses) pass.stillAnswers &&= await readsNormally(witness);
+    }
   }
 
   incomplete(prefix: string, reason: string): void {
@@ -129,6 +143,26 @@ export class CrawlSession implements Crawl {
   remember(key: string, value: string): void {
     const { catalog, tables } = this.#run;
     catalog.quickTransaction(() => tables.notes.set(key, value));
+  }
+
+  /** Keeps the first pages that read normally, and the last ones: a session may expire at any point. */
+  #addWitness(pass: Pass, queued: QueuedUrl): void {
+    const witnesses = this.#witnesses.get(pass) ?? [];
+    if (witnesses.push(queued) > WITNESSES.first + WITNESSES.last) witnesses.splice(WITNESSES.first, 1);
+    this.#witnesses.set(pass, witnesses);
+  }
+
+  #parse(
+    pass: Pass,
+    row: UrlRow,
+    page: FetchedPage,
+    checksum: string | null,
+  ): Promise<Results['page'] | null> {
+    const { id, url, lastmod } = row;
+    const { position: area, settings } = pass;
+    const acl = pass.aclOf(undefined, row.acl);
+    const job = { kind: 'page', id, url, area, settings, checksum, acl, page, lastmod } as const;
+    return new Promise((resolve) => this.#run.pool.add(job, page.bytes.length, resolve));
   }
 
   #find(queued: QueuedUrl): [Pass, UrlRow] {

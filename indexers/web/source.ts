@@ -56,7 +56,9 @@ class WebSource {
       while (this.tasks.size > 0) await Promise.all(this.tasks);
       if (this.errors.length > 0) throw this.errors[0];
       await Promise.all(this.sitesOf(this.areas).map(({ watch }) => watch.finish()));
-      if (!signal.aborted) this.report();
+      if (signal.aborted) return;
+      this.report();
+      await this.crawl.recheck((queued) => this.visitor.fetchAgain(queued));
     } finally {
       signal.removeEventListener('abort', this.stop);
       this.stop();

@@ -3,7 +3,7 @@ import { type Area, type Config, findArea, hasCredentials } from '../../config/c
 import type { Verdict } from '../verdict.js';
 import type { Crawl, Discovery, FetchedPage, QueuedUrl } from './crawl.js';
 import type { Entrances } from './entrances.js';
-import { fetchPage } from './fetch-page.js';
+import { fetchPage, type Outcome } from './fetch-page.js';
 import { respellingVerdict } from './respelling.js';
 import { robotsVerdict } from './robots/verdicts.js';
 import type { Site } from './site.js';
@@ -48,11 +48,7 @@ export class Visitor {
     if (crawl.signal.aborted) return;
     if (refusal) return this.record(queued, refusal);
 
-    const canRead = crawl.canRead.bind(crawl);
-    const mayRequest = (url: string) =>
-      Boolean(site.knownPolicy?.check(url).allowed) && !actionVerdict(url, area);
-    const maxBytes = config.limits.documentSize;
-    const outcome = await fetchPage({ queued, area, site, canRead, mayRequest, maxBytes });
+    const outcome = await this.fetch(queued, area, site);
     if (crawl.signal.aborted) return;
     const checked = site.watch.observe(queued.url, outcome.kind === 'verdict' ? outcome.verdict : undefined);
     if (outcome.kind === 'page') {
@@ -63,6 +59,23 @@ export class Visitor {
       entrances.noteSuccess(area);
     } else this.record(queued, outcome.verdict);
     await checked;
+  }
+
+  /** Asks for a page that has been read in this run, and records nothing. */
+  async fetchAgain(queued: QueuedUrl): Promise<FetchedPage | 'unchanged' | undefined> {
+    const area = findArea(this.context.config, queued.url);
+    const site = this.context.sites.covering(queued.url);
+    const outcome = area && site && (await this.fetch(queued, area, site));
+    if (outcome?.kind === 'page') return outcome.page;
+    return outcome?.kind === 'unchanged' ? 'unchanged' : undefined;
+  }
+
+  private fetch(queued: QueuedUrl, area: Area, site: Site): Promise<Outcome> {
+    const { config, crawl } = this.context;
+    const canRead = crawl.canRead.bind(crawl);
+    const mayRequest = (url: string) =>
+      Boolean(site.knownPolicy?.check(url).allowed) && !actionVerdict(url, area);
+    return fetchPage({ queued, area, site, canRead, mayRequest, maxBytes: config.limits.documentSize });
   }
 
   /** Why a URL is not to be requested. */

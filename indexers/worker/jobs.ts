@@ -1,5 +1,5 @@
 import type { Config } from '../../config/config.js';
-import type { ContentColumns } from '../../src/catalog/url-row.js';
+import type { ContentColumns, UrlRow } from '../../src/catalog/url-row.js';
 import type { Attributes, IndexDocument } from '../../src/core/document.js';
 import type { ErrorKind } from '../../src/core/errors.js';
 import type { Batch } from '../../src/engine/writing.js';
@@ -40,6 +40,9 @@ export interface TextContent extends Described {
 
 export type Content = FileContent | BytesContent | TextContent;
 
+/** What the catalog says of a URL before it is read again. */
+export type LastReading = Pick<UrlRow, 'state' | 'checksum'>;
+
 export interface ReadJob {
   readonly id: number;
   readonly url: string;
@@ -59,6 +62,7 @@ export interface ReadJob {
 export interface FileJob extends ReadJob {
   readonly kind: 'file';
   readonly content: Content;
+  readonly last: LastReading;
 }
 
 /** Parse a page and hand it back, because only the main thread knows whether it has a duplicate. */
@@ -84,7 +88,7 @@ export interface Reading {
   /** Why it stays out of the index. */
   readonly verdict?: Verdict;
   /** Why only its name is indexed. */
-  readonly failure?: { readonly cause: string; readonly reason: string };
+  readonly failure?: { readonly cause: string; readonly reason: string; readonly mayPass?: boolean };
   readonly isTruncated?: boolean;
 }
 

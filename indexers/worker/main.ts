@@ -14,6 +14,7 @@ import {
 } from './jobs.js';
 import { readPage } from './page-reader.js';
 import { DocumentReader } from './reader.js';
+import { keepsOldText } from './retries.js';
 
 const { config, dryRun, currentJob }: WorkerSetup = workerData;
 const reader = new DocumentReader(config);
@@ -44,8 +45,11 @@ function unlessStopped(work: () => Promise<Done>): Promise<Done> {
 
 async function read(job: Job): Promise<Done> {
   if (job.kind === 'write') return { result: { kind: 'written' }, document: job.document };
-  if (job.kind === 'file') return unlessStopped(() => readFile(reader, job, dryRun));
-  return unlessStopped(async () => ({ result: await readPage(reader, job) }));
+  if (job.kind === 'page') return unlessStopped(async () => ({ result: await readPage(reader, job) }));
+  return unlessStopped(async () => {
+    const { result, document } = await readFile(reader, job, dryRun);
+    return result.kind === 'read' && keepsOldText(job.last, result) ? { result } : { result, document };
+  });
 }
 
 /**

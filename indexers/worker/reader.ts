@@ -107,7 +107,9 @@ export function readingOf(
   // A page of pictures or scripts is ordinary, while a scan with no text is a loss that the operator can mend.
   const isReadable =
     outcome.status === 'parsed' || (outcome.status === 'no-text' && HTML_TYPES.has(outcome.mime));
-  const failure = isReadable ? undefined : { cause: outcome.status, reason: outcome.reason };
+  const failure = isReadable
+    ? undefined
+    : { cause: outcome.status, reason: outcome.reason, mayPass: 'mayPass' in outcome };
   return { kind: 'read', columns, links, verdict, failure, isTruncated: parsed?.truncated };
 }
 

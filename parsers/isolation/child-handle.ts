@@ -4,7 +4,7 @@ import type { Socket } from 'node:net';
 import { MEGABYTE } from '../../src/core/limits.js';
 import { packageFile } from '../../src/core/package.js';
 import { describeSize } from '../bytes.js';
-import { UnreadableError } from '../document.js';
+import { ProcessDiedError } from '../document.js';
 import type { ParseLimits } from '../settings.js';
 import { HAS_PROCESS_GROUPS, killGroup } from './kill-group.js';
 import { LAST_WORDS, type Reply, type Setup, type Task } from './protocol.js';
@@ -20,7 +20,7 @@ const STDERR_GRACE_MS = 1000;
 export class ChildHandle {
   isAlive = true;
   private readonly child: ChildProcess;
-  private readonly death: Promise<UnreadableError>;
+  private readonly death: Promise<ProcessDiedError>;
   private pending: { resolve(reply: Reply): void; reject(error: Error): void } | undefined;
   private stderr = '';
 
@@ -42,7 +42,7 @@ export class ChildHandle {
       setTimeout(() => this.child.stderr?.destroy(), STDERR_GRACE_MS).unref();
     });
     this.death = new Promise((resolve) => {
-      this.child.on('error', (error) => resolve(new UnreadableError('crashed', error.message)));
+      this.child.on('error', (error) => resolve(new ProcessDiedError('crashed', error.message)));
       this.child.on('close', (status, signal) => resolve(this.causeOfDeath(status, signal)));
     });
     void this.death.then((cause) => {
@@ -52,7 +52,7 @@ export class ChildHandle {
     });
   }
 
-  /** One message at a time. Rejects with an `UnreadableError` if the child dies before it answers. */
+  /** One message at a time. Rejects with a `ProcessDiedError` if the child dies before it answers. */
   async send(message: Setup | Task): Promise<Reply> {
     this.holdParent(true);
     try {
@@ -86,17 +86,17 @@ export class ChildHandle {
     }
   }
 
-  private causeOfDeath(status: number | null, signal: string | null): UnreadableError {
+  private causeOfDeath(status: number | null, signal: string | null): ProcessDiedError {
     const { parseTime, parseMemory } = this.limits;
     if (this.stderr.includes(LAST_WORDS.timeout)) {
-      return new UnreadableError('timeout', `reading it took more than ${parseTime} s (Limits.ParseTime)`);
+      return new ProcessDiedError('timeout', `reading it took more than ${parseTime} s (Limits.ParseTime)`);
     }
     if (this.stderr.includes(LAST_WORDS.memory) || /FATAL ERROR.*(?:out of memory|OOM)/.test(this.stderr)) {
       const reason = `reading it took more than ${describeSize(parseMemory)} of memory (Limits.ParseMemory)`;
-      return new UnreadableError('out-of-memory', reason);
+      return new ProcessDiedError('out-of-memory', reason);
     }
     const error = /^\w*Error\b.*/m.exec(this.stderr)?.[0];
-    return new UnreadableError(
+    return new ProcessDiedError(
       'crashed',
       `its parser crashed: ${error ?? signal ?? `exit status ${status}`}`,
     );

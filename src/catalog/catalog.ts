@@ -43,15 +43,17 @@ export function noIndex(indexDir: string): YserverError {
 export function openExistingCatalog(indexDir: string): Catalog | undefined {
   const file = join(indexDir, CATALOG_FILE);
   if (!statSync(file, { throwIfNoEntry: false })?.size) return undefined;
-  const catalog = new Catalog(indexDir, { readOnly: true });
+  let catalog: Catalog | undefined;
   try {
+    catalog = new Catalog(indexDir, { readOnly: true });
     if (hasKnownFormat(catalog)) return catalog;
     catalog.close();
     return undefined;
   } catch (error) {
-    catalog.close();
+    catalog?.close();
     // A first run was cut short while it set the file up. Only the next writer can undo that.
-    if (isSqliteError(error, 'readOnly') && existsSync(`${file}-journal`)) return undefined;
+    const cause = error instanceof YserverError ? error.cause : error;
+    if (isSqliteError(cause, 'readOnly') && existsSync(`${file}-journal`)) return undefined;
     throw explainSqliteError(error, file);
   }
 }
@@ -60,14 +62,14 @@ export function openExistingCatalog(indexDir: string): Catalog | undefined {
 export function copyCatalog(catalog: Catalog, folder: string): void {
   const file = join(folder, CATALOG_FILE);
   writeFileSync(file, '', { flag: 'wx', mode: OWNER_ONLY_FILE });
-  catalog.prepare('VACUUM INTO ?').run(file);
+  catalog.prepare(`VACUUM ${catalog.schema} INTO ?`).run(file);
 }
 
 /** False for a database that is still empty. One that is foreign or newer is an error. */
 export function hasKnownFormat(catalog: Catalog): boolean {
   return catalog.snapshot(() => {
-    if (catalog.value('SELECT count(*) FROM sqlite_schema') === 0) return false;
-    if (catalog.value('PRAGMA application_id') !== APPLICATION_ID) {
+    if (catalog.value(`SELECT count(*) FROM ${catalog.schema}.sqlite_schema`) === 0) return false;
+    if (catalog.value(`PRAGMA ${catalog.schema}.application_id`) !== APPLICATION_ID) {
       const message = `${catalog.file} is not a yserver index. Set IndexDir to another folder.`;
       throw new YserverError('unavailable', 'foreign-index', message);
     }

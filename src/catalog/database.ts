@@ -46,8 +46,15 @@ function loadDriver(): typeof Driver {
   return createRequire(import.meta.url)('@photostructure/sqlite');
 }
 
-/** A SQLite file. This is the only module that knows the driver. */
+/**
+ * A SQLite file. This is the only module that knows the driver.
+ *
+ * The driver keeps a closed file open until its statements are garbage, and Windows renames no open file.
+ * So a reader attaches its file to an empty database in memory: detaching it closes it at once.
+ */
 export class Database {
+  /** What the file is called in SQL. Pragmas and `sqlite_schema` need it; tables are found without it. */
+  readonly schema: 'main' | 'attached';
   readonly #connection: Driver.DatabaseSyncInstance;
   readonly #statements = new Map<string, Statement<unknown>>();
 
@@ -57,9 +64,14 @@ export class Database {
     { readOnly = false, busyMilliseconds = DEFAULT_BUSY_MILLISECONDS }: DatabaseOptions = {},
   ) {
     if (!readOnly && file !== IN_MEMORY) createPrivateFile(file);
+    this.schema = readOnly ? 'attached' : 'main';
     const { DatabaseSync } = loadDriver();
     try {
-      this.#connection = new DatabaseSync(file, { readOnly, timeout: busyMilliseconds });
+      this.#connection = new DatabaseSync(readOnly ? IN_MEMORY : file, {
+        readOnly,
+        timeout: busyMilliseconds,
+      });
+      if (readOnly) this.prepare('ATTACH ? AS attached').run(file);
     } catch (error) {
       throw explainSqliteError(error, file);
     }
@@ -112,6 +124,11 @@ export class Database {
   close(): void {
     if (!this.#connection.isOpen) return;
     this.#statements.clear();
+    try {
+      if (this.schema === 'attached') this.exec('DETACH attached');
+    } catch {
+      // A listing that was abandoned half-way still holds the file, which then closes late.
+    }
     this.#connection.close();
   }
 }

@@ -69,7 +69,7 @@ const STEPS = new Map([
 
 /** 0 for a database that is still empty. */
 export function formatOf(database: Database): number {
-  return Number(database.value('PRAGMA user_version'));
+  return Number(database.value(`PRAGMA ${database.schema}.user_version`));
 }
 
 /** Creates the tables, or brings them up to `format`. It is one transaction: a failure changes nothing. */

@@ -56,6 +56,9 @@ export interface UrlRow extends VerdictColumns, ContentColumns {
   readonly readAt: number | null;
 }
 
+/** The cause of a document that stays until its removal or replacement is confirmed. */
+export const HELD_BACK = 'held-back';
+
 export const NO_VERDICT: VerdictColumns = {
   cause: null,
   reason: null,

@@ -2,7 +2,7 @@ import { crc32 } from 'node:zlib';
 import { AclTable } from './acl-table.js';
 import { type Database, damagedCatalog, type SqlValue } from './database.js';
 import { formatOf } from './schema.js';
-import { queuedRow, URL_COLUMNS, type UrlRow, type UrlState } from './url-row.js';
+import { HELD_BACK, queuedRow, URL_COLUMNS, type UrlRow, type UrlState } from './url-row.js';
 
 const PAGE_ROWS = 2000;
 const FIRST_FORMAT_WITH_LINKS = 3;
@@ -75,6 +75,13 @@ export class UrlTable {
     const sql = 'SELECT count(*) FROM urls WHERE searchable';
     const { database } = this;
     return Number(area === undefined ? database.value(sql) : database.value(`${sql} AND area = ?`, area));
+  }
+
+  /** Documents whose removal or replacement waits for a confirmation. */
+  countHeldBack(area: number): number {
+    return Number(
+      this.database.value('SELECT count(*) FROM urls WHERE area = ? AND cause = ?', area, HELD_BACK),
+    );
   }
 
   hasSearchableUnder(prefix: string): boolean {

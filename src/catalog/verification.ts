@@ -8,7 +8,7 @@ import { UrlTable } from './url-table.js';
 /** Reads all of the catalog, and throws if it is damaged. Only URLs and blobs need more than SQLite's own check. */
 export function verifyCatalog(catalog: Catalog): void {
   catalog.snapshot(() => {
-    const verdict = catalog.value<string>('PRAGMA integrity_check(1)');
+    const verdict = catalog.value<string>(`PRAGMA ${catalog.schema}.integrity_check(1)`);
     if (verdict !== 'ok') throw damagedCatalog(catalog.file, String(verdict).replaceAll('\n', ' '));
     verifySchema(catalog);
     new UrlTable(catalog).verify();
@@ -32,7 +32,7 @@ function verifySchema(catalog: Catalog): void {
 }
 
 function definitionsIn(database: Database): Map<string, string> {
-  const sql = 'SELECT name, concat(type, tbl_name, sql) AS sql FROM sqlite_schema';
+  const sql = `SELECT name, concat(type, tbl_name, sql) AS sql FROM ${database.schema}.sqlite_schema`;
   const rows = database.prepare<{ name: string; sql: string }>(sql).all();
   return new Map(rows.map(({ name, sql }) => [name, sql.replace(/\s/g, '')]));
 }

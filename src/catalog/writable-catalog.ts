@@ -21,9 +21,8 @@ export class WritableCatalog extends Catalog {
     makePrivateFolder(indexDir);
     const lock = takeWriterLock(indexDir);
     try {
-      const catalog = repair
-        ? WritableCatalog.#connectOrReplace(indexDir)
-        : WritableCatalog.#connect(indexDir);
+      if (repair && isDamaged(indexDir)) setAside(join(indexDir, CATALOG_FILE));
+      const catalog = WritableCatalog.#connect(indexDir);
       catalog.#lock = lock;
       return catalog;
     } catch (error) {
@@ -32,11 +31,10 @@ export class WritableCatalog extends Catalog {
     }
   }
 
-  static #connect(indexDir: string, { verify = false } = {}): WritableCatalog {
+  static #connect(indexDir: string): WritableCatalog {
     const catalog = new WritableCatalog(indexDir);
     try {
       const exists = hasKnownFormat(catalog);
-      if (verify && exists) verifyCatalog(catalog);
       catalog.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
       if (!exists) createTables(catalog);
       else if (formatOf(catalog) < FORMAT_VERSION) migrate(catalog);
@@ -44,16 +42,6 @@ export class WritableCatalog extends Catalog {
     } catch (error) {
       catalog.close();
       throw explainSqliteError(error, catalog.file);
-    }
-  }
-
-  static #connectOrReplace(indexDir: string): WritableCatalog {
-    try {
-      return WritableCatalog.#connect(indexDir, { verify: true });
-    } catch (error) {
-      if (codeOf(error) !== 'catalog-damaged') throw error;
-      setAside(join(indexDir, CATALOG_FILE));
-      return WritableCatalog.#connect(indexDir);
     }
   }
 
@@ -111,6 +99,22 @@ function refuseUnknownFormat(indexDir: string): void {
   } catch (error) {
     // Anything else may be another writer at work, or a crash that only a writer can recover from.
     if (codeOf(error) === 'newer-index' || codeOf(error) === 'foreign-index') throw error;
+  }
+}
+
+/** It looks as a reader, whose file is closed by the time that it has to be renamed. */
+function isDamaged(indexDir: string): boolean {
+  let catalog: Catalog | undefined;
+  try {
+    catalog = openExistingCatalog(indexDir);
+    if (catalog) verifyCatalog(catalog);
+    return false;
+  } catch (cause) {
+    const error = explainSqliteError(cause, join(indexDir, CATALOG_FILE));
+    if (codeOf(error) === 'catalog-damaged') return true;
+    throw error;
+  } finally {
+    catalog?.close();
   }
 }
 

@@ -65,7 +65,7 @@ function addMainCommands(program: Command): void {
       name,
     ])
     .option('--full', 'read everything again', false)
-    .option('--confirm-removal', 'let a mass removal through', false)
+    .option('--confirm-removal', 'let the removals through that were held back', false)
     .option('--dry-run', 'show what would be fetched or removed, and change nothing', false)
     .addOption(
       new Option('--watch', 'keep running, and follow changes in folders').default(false).conflicts('dryRun'),

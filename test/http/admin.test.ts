@@ -119,7 +119,15 @@ test('a mass removal waits until it is confirmed on the page', async () => {
   await runEnds();
   await expect.poll(() => total('zeppelin'), PATIENTLY).toBe(1);
   expect(await total('parking')).toBe(24);
-  await site.post('/admin/start', { mode: (await admin())('button.problem').attr('value') }, site.admin);
+  const form = (await admin())('form:has(button[value=confirm-removal])');
+  expect(form.find('button').text()).toBe('Confirm the removal: share, 24');
+  const fields = Object.fromEntries(
+    form
+      .find('[name]')
+      .toArray()
+      .map(({ attribs }) => [attribs.name, attribs.value]),
+  );
+  await site.post('/admin/start', fields, site.admin);
   await runEnds();
   await expect.poll(() => total('parking'), PATIENTLY).toBe(0);
 });

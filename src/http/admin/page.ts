@@ -35,7 +35,6 @@ async function overview({ background, indexing, setup: { config } }: Services, u
   return {
     areas,
     totals: totalsOf(areas),
-    isHeldBack: areas.some(({ lastRun }) => lastRun?.heldBack),
     current: indexing.current,
     last: indexing.last,
     nextRun: config.schedule && (await nextRun(config.schedule, new Date()))?.getTime(),

@@ -8,7 +8,12 @@ import { oneOf, readParameters, singleValue } from '../parameters.js';
 import { FOR_ADMINS } from '../route-options.js';
 import type { Services } from '../services.js';
 
-const startForm = z.object({ mode: oneOf('changed', 'full', 'confirm-removal').default('changed') });
+const startForm = z.object({
+  mode: oneOf('changed', 'full', 'confirm-removal').default('changed'),
+  /** The area that a confirmation is for, and the number that the page showed. */
+  prefix: z.string().optional(),
+  count: z.coerce.number().default(0),
+});
 const hideForm = z.object({ url: singleValue() });
 
 /** A server in front of OpenSearch has no catalog, unless it also indexes. */
@@ -34,14 +39,14 @@ export function addAdminRoutes(app: FastifyInstance, services: Services): void {
   );
 
   app.post('/admin/start', FOR_ADMINS, ({ body, visitor }, reply) => {
-    const { mode } = readParameters(startForm, body);
+    const { mode, prefix, count } = readParameters(startForm, body);
     if (!isIndexer(services.setup.config)) {
       throw new HttpError(409, 'not-an-indexer', 'This server has no catalog. Start the run on an indexer.');
     }
     indexing.start({
       by: visitor.name ?? '',
       full: mode === 'full',
-      confirmRemoval: mode === 'confirm-removal',
+      confirmRemoval: mode === 'confirm-removal' && (prefix === undefined ? 'held-back' : { prefix, count }),
     });
     return backToOverview(reply);
   });

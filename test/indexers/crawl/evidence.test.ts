@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { articles, makeCrawl } from '../../support/indexing.js';
 import { page, type Route, redirect } from '../../support/site.js';
 
@@ -21,7 +21,8 @@ test.each<[string, Route, boolean]>([
   ['noindex', '<meta name="robots" content="noindex"><p>article</p>', true],
   ['500', { status: 500 }, false],
   ['a temporary redirect', redirect('/1', 302), false],
-  ['a login form', LOGIN_FORM, false],
+  ['a login form', LOGIN_FORM, true],
+  ['a redirect to a login page', redirect('/login?next=0', 302), true],
 ])('one page answers with %s', async (_, route, isRemoved) => {
   const { index, site, answerWith } = await crawledArticles(3);
   answerWith(route, 1);
@@ -70,6 +71,65 @@ test.each<[string, Route]>([
   answerWith(route);
   expect(await index.run()).toMatchObject({ removed: 0, complete: false });
   expect(await index.find('article')).toHaveLength(4);
+});
+
+test('a temporary redirect removes a page at the second run in a row', async () => {
+  const { index, site, answerWith } = await crawledArticles(3);
+  for (const route of [redirect('/', 302), site.routes['/0'], redirect('/', 307)]) {
+    answerWith(route, 1);
+    expect(await index.run()).toMatchObject({ removed: 0, complete: true });
+  }
+  expect(await index.run()).toMatchObject({ removed: 1, complete: true });
+  expect(await index.find('article')).toEqual(['/1', '/2']);
+});
+
+test.each<[string, Route]>([
+  ['a login form', LOGIN_FORM],
+  ['a redirect to a login page', redirect('/login', 302)],
+  ['a redirect to a notice', redirect('/notice', 302)],
+])('a session that expires near the end of each run, with %s, removes nothing', async (_, demand) => {
+  const routes = articles(8);
+  const { index, site } = await makeCrawl(routes, { HttpOptions: { Connections: 1 } });
+  await index.run();
+  let answers = 0;
+  for (const [path, route] of Object.entries(articles(8)))
+    site.routes[path] = () => (answers++ < 7 ? route : demand);
+  for (const _run of [1, 2]) {
+    answers = 0;
+    expect(await index.run()).toMatchObject({ removed: 0 });
+  }
+  expect(await index.find('article')).toHaveLength(8);
+});
+
+test('a page that keeps failing stays, and the summary gives the age of its text', async () => {
+  const { index, answerWith } = await crawledArticles(3);
+  answerWith({ status: 503 }, 1);
+  await index.run();
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 40 * 24 * 3600 * 1000 });
+  onTestFinished(() => void vi.useRealTimers());
+  const { removed, notes } = await index.run({ full: true, confirmRemoval: true });
+  expect(removed).toBe(0);
+  expect(notes.join()).toContain('their check failed: 1. The oldest is 40 days old');
+});
+
+test.each<[string, Route]>([
+  ['410', { status: 410 }],
+  ['403', { status: 403 }],
+  ['a login form', LOGIN_FORM],
+])('a page that answers %s goes although the start page fails', async (_, route) => {
+  const { index, site, answerWith } = await crawledArticles(4);
+  site.routes['/'] = { status: 500 };
+  answerWith(route, 1);
+  expect(await index.run()).toMatchObject({ removed: 1, complete: false });
+  expect(await index.find('article')).toEqual(['/1', '/2', '/3']);
+});
+
+test('a 404 proves nothing when no page of the site reads', async () => {
+  const { index, site, answerWith } = await crawledArticles(4);
+  site.routes['/'] = { status: 500 };
+  answerWith({ status: 500 });
+  answerWith({ status: 404 }, 1);
+  expect(await index.run()).toMatchObject({ removed: 0, complete: false });
 });
 
 test('every page may change at once, if each gets a text of its own', async () => {
