@@ -10,18 +10,22 @@ export class Sentences {
   /** Where that word starts in its zone's own string: the title, the description, the path or the body. */
   offsets = new Int32Array(INITIAL_CAPACITY);
   zones = new Int32Array(INITIAL_CAPACITY);
+  /** 1 for a sentence that follows the gap between two blocks. */
+  followsGap = new Int32Array(INITIAL_CAPACITY);
 
   reserve(capacity: number): void {
     this.positions = withCapacity(this.positions, capacity);
     this.offsets = withCapacity(this.offsets, capacity);
     this.zones = withCapacity(this.zones, capacity);
+    this.followsGap = withCapacity(this.followsGap, capacity);
   }
 
-  add(position: number, offset: number, zone: number): void {
+  add(position: number, offset: number, zone: number, followsGap = 0): void {
     if (this.count === this.positions.length) this.reserve(this.count + 1);
     this.positions[this.count] = position;
     this.offsets[this.count] = offset;
     this.zones[this.count] = zone;
+    this.followsGap[this.count] = followsGap;
     this.count++;
   }
 

@@ -157,8 +157,9 @@ export class Tokenizer {
 
   private noteGap(gap: number, offset: number, zone: number): void {
     if (gap < SENTENCE_BREAK && this.count - this.sentenceStart < MAX_SENTENCE_WORDS) return;
-    if (gap === BLOCK_BREAK && this.count > 0) this.nextPosition += BLOCK_GAP;
-    this.sentences.add(this.nextPosition, offset, zone);
+    const followsGap = gap === BLOCK_BREAK && this.count > 0;
+    if (followsGap) this.nextPosition += BLOCK_GAP;
+    this.sentences.add(this.nextPosition, offset, zone, followsGap ? 1 : 0);
     this.sentenceStart = this.count;
   }
 

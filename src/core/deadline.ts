@@ -38,8 +38,13 @@ export class Deadline extends Pacer {
     try {
       return await work();
     } finally {
-      this.end = Math.max(this.end, performance.now() + remaining);
+      this.restore(remaining);
     }
+  }
+
+  /** Gives back the time that has passed since so much remained. */
+  restore(remainingMilliseconds: number): void {
+    this.end = Math.max(this.end, performance.now() + remainingMilliseconds);
   }
 
   tooCostly(): YserverError {

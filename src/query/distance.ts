@@ -33,7 +33,7 @@ function asOperand(query: Query): Operand {
     return { places: inOneSentence(placesOf(parts)), conditions };
   }
   const parts = isDisjunction(query) ? query.optional.map(asOperand) : [];
-  const alternatives = placesOf(parts);
+  const alternatives = [...new Map(placesOf(parts).map((node) => [JSON.stringify(node), node])).values()];
   if (alternatives.length === 0) return { conditions: [query] };
   const isAllPlaces = parts.every((part) => part.conditions.length === 0);
   return { places: { kind: 'either', alternatives }, conditions: isAllPlaces ? [] : [query] };

@@ -4,6 +4,7 @@ const QUERY_LIMITS = {
   characters: { max: 4096, code: 'query-too-long', unit: 'characters' },
   words: { max: 1024, code: 'query-too-complex', unit: 'words' },
   prefixes: { max: 32, code: 'query-too-complex', unit: 'words that end in * or begin with it' },
+  stars: { max: 99, code: 'query-too-complex', unit: 'stars in one phrase' },
   brackets: { max: 32, code: 'query-too-deep', unit: 'levels of brackets' },
   distances: { max: 32, code: 'query-too-complex', unit: 'sentence and distance operators' },
 } as const;

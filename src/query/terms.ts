@@ -1,6 +1,7 @@
 import { IDEOGRAPH, kindOf } from '../analysis/characters.js';
 import { tokenize } from '../analysis/tokens.js';
 import type { Span } from '../core/document.js';
+import { checkLimit } from './limits.js';
 import type { Term, TypedWord } from './syntax.js';
 import type { QueryZone } from './tree.js';
 
@@ -91,5 +92,6 @@ export function readPhrase(text: string, [start, end]: Span, context: TermContex
     const gap = index === 0 ? '' : text.slice(words[index - 1].end, word.start);
     return [...(gap.match(LONE_STAR) ?? []).map(() => null), word];
   });
+  checkLimit('stars', withStars.length - words.length);
   return { ...termOf(text, source, words, context), words: withStars, isQuoted: true };
 }

@@ -60,7 +60,7 @@ class SearchService implements Searcher {
       const document = await context.view.searcher.fetchDocument(url);
       const area = access.areaOf(url);
       if (!document || !area || document.noArchive || document.noSnippet) return undefined;
-      return presentDocument(document, area, await highlighterFor(text, context));
+      return presentDocument(document, area, await highlighterFor(text, context), context.view.deadline);
     });
   }
 

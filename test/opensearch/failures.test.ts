@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Deadline } from '../../src/core/deadline.js';
 import { EVERYTHING, page, urlOf, word, wordsApart } from '../engine/contract/builders.js';
 import { TestIndex } from '../engine/contract/harness.js';
 import { tempFolder } from '../support/folders.js';
@@ -144,6 +145,40 @@ describe('searching', () => {
       pages(1),
     );
     expect(await index.found(word('train'))).toEqual(['p0']);
+  });
+
+  test.each([
+    ['in the middle of a body', () => 'stall'],
+    ['before it answers', ({ closed }) => closed.then(() => 'hang-up')],
+  ])(
+    'a node that stalls %s is passed over, or is an outage, and never the fault of the query',
+    async (_name, stall) => {
+      const sick = await startGateway();
+      const open = (Url) => TestIndex.forTest(() => createOpenSearchStore({ Url, Timeout: 3 }), pages(1));
+      const [withSecondNode, alone] = await Promise.all([open([sick.url, ...URLS]), open([sick.url])]);
+      let isSick = false;
+      sick.intercept = (exchange) => {
+        isSick ||= exchange.body.includes('function_score');
+        return isSick ? stall(exchange) : undefined;
+      };
+      const search = (index) => index.found(word('train'), { deadline: new Deadline(2) });
+      await expect(search(alone)).rejects.toMatchObject({ kind: 'unavailable' });
+      expect(await search(withSecondNode)).toEqual(['p0']);
+    },
+  );
+
+  test('a search that a healthy node works on for too long is cancelled there', async () => {
+    const { gateway, index } = await indexBehindGateway();
+    await index.commit(pages(1));
+    let cancelled;
+    gateway.intercept = ({ body, closed }) => {
+      if (!body.includes('function_score')) return undefined;
+      cancelled = closed;
+      return closed.then(() => 'hang-up');
+    };
+    const search = index.search(word('train'), { deadline: new Deadline(1) });
+    await expect(search).rejects.toMatchObject({ kind: 'usage', code: 'query-too-costly' });
+    await cancelled;
   });
 
   test('a chain of distances is refused past its limit, while simple ones have none', async () => {

@@ -1,5 +1,14 @@
+/**
+ * Matches phrases and distances in one document, given the positions of its words. A place is where a node
+ * matches: the positions of its first and last word. Places are streamed and never listed, so memory is
+ * two bits a position for each distance operator, however often the words occur.
+ *
+ *     hasPlace(near, reader, deadline) // true if `night /2 train` matches the reader's document
+ */
 import type { Sentences } from '../../analysis/sentences.js';
+import { BLOCK_GAP, MAX_SENTENCE_WORDS } from '../../analysis/tokenizer.js';
 import { isBodyZone, ZONES } from '../../analysis/zones.js';
+import type { Deadline } from '../../core/deadline.js';
 import type { Near, Phrase, Positional, QueryZone, Word } from '../../query/tree.js';
 
 /** Where words stand in one document. */
@@ -9,37 +18,27 @@ export interface WordPositions {
   sentences(): Sentences;
 }
 
-/** The positions of the first and the last word of a match. */
-export interface Place {
-  readonly first: number;
-  readonly last: number;
-}
-
 /** Whether a query's zone covers a zone of the document. Link text lies outside all of them. */
 export function zoneCovers(queryZone: QueryZone | undefined, zone: number): boolean {
   if (queryZone === undefined) return true;
   return queryZone === 'text' ? isBodyZone(zone) : ZONES[zone] === queryZone;
 }
 
-/** Every place at which the node matches, in no order. */
-export function placesOf(node: Positional, document: WordPositions): Place[] {
-  switch (node.kind) {
-    case 'word':
-      return toPlaces(Array.from(document.positionsOf(node)), 1, node.zone, document);
-    case 'phrase':
-      return toPlaces(phraseStarts(wordsInPlace(node), document), node.words.length, node.zone, document);
-    case 'either':
-      return node.alternatives.flatMap((alternative) => placesOf(alternative, document));
-    case 'near':
-      return nearPlaces(node, document);
-  }
+/** True if the phrase has so many stars that they could stand for the gap between two blocks. */
+export function mayCrossBlocks({ words }: Phrase): boolean {
+  return words.length > BLOCK_GAP && words.includes(null);
 }
 
-function toPlaces(starts: number[], length: number, zone: QueryZone | undefined, document: WordPositions) {
-  const inZone = zone
-    ? starts.filter((start) => zoneCovers(zone, document.sentences().zoneAt(start)))
-    : starts;
-  return inZone.map((first): Place => ({ first, last: first + length - 1 }));
+/** Whether the words at these two positions lie in one block. */
+export function isInOneBlock(sentences: Sentences, first: number, last: number): boolean {
+  for (
+    let next = sentences.indexAt(first) + 1;
+    next < sentences.count && sentences.positions[next] <= last;
+    next++
+  ) {
+    if (sentences.followsGap[next]) return false;
+  }
+  return true;
 }
 
 export interface PhraseWord {
@@ -93,52 +92,172 @@ export function keepFollowed(
   return kept;
 }
 
-type PartnerTest = (place: Place) => boolean;
-
-function nearPlaces(near: Near, document: WordPositions): Place[] {
-  const left = placesOf(near.left, document);
-  if (left.length === 0) return left;
-  const right = placesOf(near.right, document);
-  const partnerTest = near.unit === 'word' ? wordPartnerTest : sentencePartnerTest;
-  if (!near.negated) return right.filter(partnerTest(left, -near.max, -near.min, document.sentences()));
-  const hasPartner = partnerTest(right, near.min, near.max, document.sentences());
-  return left.filter((place) => !hasPartner(place));
+/** Whether the node matches anywhere in the document. */
+export function hasPlace(node: Positional, document: WordPositions, deadline: Deadline): boolean {
+  return new PlaceFinder(document, deadline).some(node, 0, () => true);
 }
 
-/** Tests for a partner from `min` to `max` sentences after a place. */
-function sentencePartnerTest(partners: Place[], min: number, max: number, sentences: Sentences): PartnerTest {
-  const partnerSentences = Int32Array.from(partners, ({ first }) => sentences.indexAt(first)).sort();
-  return ({ first }) => {
-    const sentence = sentences.indexAt(first);
-    return hasValueBetween(partnerSentences, sentence + min, sentence + max);
-  };
-}
+type PlaceTest = (first: number, last: number) => boolean;
 
-/** Tests for a partner from `min` to `max` words after a place, with both inside one sentence. */
-function wordPartnerTest(partners: Place[], min: number, max: number, sentences: Sentences): PartnerTest {
-  const whole = partners.filter(({ first, last }) => sentences.indexAt(first) === sentences.indexAt(last));
-  const firsts = Int32Array.from(whole, ({ first }) => first).sort();
-  const lasts = Int32Array.from(whole, ({ last }) => last).sort();
-  return ({ first, last }) => {
-    const sentence = sentences.indexAt(first);
-    const sentenceFirst = sentences.positions[sentence];
-    const isLastSentence = sentence === sentences.count - 1;
-    const sentenceLast = isLastSentence ? Number.POSITIVE_INFINITY : sentences.positions[sentence + 1] - 1;
-    if (last > sentenceLast) return false;
-    return (
-      hasValueBetween(firsts, last + Math.max(min, 1), Math.min(last + max, sentenceLast)) ||
-      hasValueBetween(lasts, Math.max(first + min, sentenceFirst), first + Math.min(max, -1))
-    );
-  };
-}
+const BITS = 32;
+const BIT_SHIFT = 5;
 
-function hasValueBetween(ascending: Int32Array, least: number, greatest: number): boolean {
-  let low = 0;
-  let high = ascending.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (ascending[middle] < least) low = middle + 1;
-    else high = middle;
+/** A set of positions, or of the numbers of sentences. */
+class BitSet {
+  private words = new Int32Array(0);
+  private size = 0;
+
+  /** Leaves it empty, with room for the numbers below `size`. */
+  reset(size: number): this {
+    const length = (size >>> BIT_SHIFT) + 1;
+    if (length > this.words.length) this.words = new Int32Array(length);
+    else this.words.fill(0, 0, length);
+    this.size = size;
+    return this;
   }
-  return low < ascending.length && ascending[low] <= greatest;
+
+  add(value: number): void {
+    this.words[value >>> BIT_SHIFT] |= 1 << value;
+  }
+
+  hasBetween(least: number, greatest: number): boolean {
+    const end = Math.min(greatest + 1, this.size);
+    let from = Math.max(least, 0);
+    while (from < end) {
+      const width = Math.min(end - from, BITS - (from % BITS));
+      // Shifts count modulo 32: the first drops the bits below `from`, and the second those past the width.
+      if ((this.words[from >>> BIT_SHIFT] >>> from) << (BITS - width) !== 0) return true;
+      from += width;
+    }
+    return false;
+  }
+}
+
+/** A pair for each depth of nesting, used again for every document. */
+const partnerSets: { readonly firsts: BitSet; readonly lasts: BitSet }[] = [];
+
+const POSITIONS_BETWEEN_CHECKS = 250_000;
+/** No other request runs while one document is matched, so it may take only this share of the time limit. */
+const DOCUMENT_SHARE = 0.25;
+
+class PlaceFinder {
+  private positionsToCheck = POSITIONS_BETWEEN_CHECKS;
+  private giveUpAt: number | undefined;
+
+  constructor(
+    private readonly document: WordPositions,
+    private readonly deadline: Deadline,
+  ) {}
+
+  /** Offers the node's places to the test, in no order and perhaps twice, until it accepts one. */
+  some(node: Positional, depth: number, test: PlaceTest): boolean {
+    switch (node.kind) {
+      case 'word':
+        return this.someStart(this.positionsOf(node), 1, node.zone, test);
+      case 'phrase':
+        return this.somePhrase(node, test);
+      case 'either':
+        return node.alternatives.some((alternative) => this.some(alternative, depth, test));
+      case 'near': {
+        const isPartnered = this.partnerTest(node, depth);
+        const operand = node.negated ? node.left : node.right;
+        return this.some(
+          operand,
+          depth + 1,
+          (first, last) => isPartnered(first, last) !== node.negated && test(first, last),
+        );
+      }
+    }
+  }
+
+  positionsOf(word: Word): ArrayLike<number> {
+    const positions = this.document.positionsOf(word);
+    this.positionsToCheck -= positions.length;
+    if (this.positionsToCheck < 0) this.checkTime();
+    return positions;
+  }
+
+  sentences(): Sentences {
+    return this.document.sentences();
+  }
+
+  private checkTime(): void {
+    const { deadline } = this;
+    this.positionsToCheck = POSITIONS_BETWEEN_CHECKS;
+    this.giveUpAt ??= performance.now() + DOCUMENT_SHARE * deadline.seconds * 1000;
+    deadline.check();
+    if (performance.now() > this.giveUpAt) throw deadline.tooCostly();
+  }
+
+  private somePhrase(phrase: Phrase, test: PlaceTest): boolean {
+    const starts = phraseStarts(wordsInPlace(phrase), this);
+    const testInBlock: PlaceTest = (first, last) =>
+      isInOneBlock(this.sentences(), first, last) && test(first, last);
+    return this.someStart(
+      starts,
+      phrase.words.length,
+      phrase.zone,
+      mayCrossBlocks(phrase) ? testInBlock : test,
+    );
+  }
+
+  private someStart(
+    starts: ArrayLike<number>,
+    length: number,
+    zone: QueryZone | undefined,
+    test: PlaceTest,
+  ): boolean {
+    for (let index = 0; index < starts.length; index++) {
+      const first = starts[index];
+      if (zone && !zoneCovers(zone, this.sentences().zoneAt(first))) continue;
+      if (test(first, first + length - 1)) return true;
+    }
+    return false;
+  }
+
+  /** Marks the places of one operand, and tests those of the other for one of them at the right distance. */
+  private partnerTest(near: Near, depth: number): PlaceTest {
+    const partner = near.negated ? near.right : near.left;
+    const [min, max] = near.negated ? [near.min, near.max] : [-near.max, -near.min];
+    const forEachPartner = (mark: (first: number, last: number) => void) =>
+      this.some(partner, depth + 1, (first, last) => {
+        mark(first, last);
+        return false;
+      });
+    const sentences = this.sentences();
+    partnerSets[depth] ??= { firsts: new BitSet(), lasts: new BitSet() };
+    const { firsts, lasts } = partnerSets[depth];
+
+    if (near.unit === 'sentence') {
+      firsts.reset(sentences.count);
+      forEachPartner((first) => firsts.add(sentences.indexAt(first)));
+      return (first) => {
+        const sentence = sentences.indexAt(first);
+        return firsts.hasBetween(sentence + min, sentence + max);
+      };
+    }
+
+    // In words, both places must lie inside one sentence.
+    const endOf = (sentence: number) =>
+      sentence + 1 < sentences.count
+        ? sentences.positions[sentence + 1]
+        : sentences.positions[sentence] + MAX_SENTENCE_WORDS;
+    const size = sentences.count > 0 ? endOf(sentences.count - 1) : 0;
+    firsts.reset(size);
+    lasts.reset(size);
+    forEachPartner((first, last) => {
+      if (first !== last && last >= endOf(sentences.indexAt(first))) return;
+      firsts.add(first);
+      lasts.add(last);
+    });
+    return (first, last) => {
+      const sentence = sentences.indexAt(first);
+      const end = endOf(sentence);
+      if (last >= end) return false;
+      return (
+        firsts.hasBetween(last + Math.max(min, 1), Math.min(last + max, end - 1)) ||
+        lasts.hasBetween(Math.max(first + min, sentences.positions[sentence]), first + Math.min(max, -1))
+      );
+    };
+  }
 }

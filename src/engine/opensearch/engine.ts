@@ -20,7 +20,11 @@ class OpenSearchEngine implements Engine {
   acquire(principal: Principal, deadline = new Deadline()): Promise<IndexSearcher> {
     return deadline.uncounted(async () => {
       const revision = await this.#revision();
-      return new ClusterSearcher(this.cluster, revision, await revision.visibilityOf(principal));
+      return new ClusterSearcher(
+        this.cluster.within(deadline),
+        revision,
+        await revision.visibilityOf(principal),
+      );
     });
   }
 

@@ -11,6 +11,9 @@ import type { Word } from '../../query/tree.js';
 /** A set of words is kept as the bits of an integer, so only this many, the rarest, choose excerpts. */
 const MAX_EXCERPT_WORDS = 16;
 
+/** Of one word. A text with more is a log or a table, whose first part shows the word as well as any. */
+const MAX_OCCURRENCES = 20_000;
+
 /** In positions, where the gap between two blocks counts too. */
 const WINDOW = 28;
 /** In characters. A shorter excerpt takes in the sentences after it. */
@@ -125,7 +128,8 @@ function occurrencesOf(
     let position = 0;
     for (let word = 0; word < words.length; word++) {
       const { positions } = words[word];
-      if (nextOfWord[word] < positions.length && (earliest < 0 || positions[nextOfWord[word]] < position)) {
+      const hasNext = nextOfWord[word] < Math.min(positions.length, MAX_OCCURRENCES);
+      if (hasNext && (earliest < 0 || positions[nextOfWord[word]] < position)) {
         earliest = word;
         position = positions[nextOfWord[word]];
       }

@@ -1,8 +1,13 @@
 import type { Tokenizer } from '../../analysis/tokenizer.js';
 import { sharedTokenizer } from '../../analysis/tokens.js';
+import type { Deadline } from '../../core/deadline.js';
 import type { Span } from '../../core/document.js';
 import { FormMatcher, rulesOf, unwantedInitialsFor } from '../../engine/matching/form-matcher.js';
 import type { Phrase, Word } from '../../query/tree.js';
+
+/** A long text is marked in pieces of about so many characters, and only up to so many marks. */
+const PIECE_LENGTH = 16_384;
+const MAX_MARKS = 100_000;
 
 /** One occurrence of a word or phrase. */
 export interface Match {
@@ -34,6 +39,13 @@ export function mergeMarks(matches: readonly Match[], origin = 0): Span[] {
   return merged;
 }
 
+/** A piece ends with a block, or in a very long block with a word. */
+function endOfPiece(text: string, start: number): number {
+  if (start + PIECE_LENGTH >= text.length) return text.length;
+  const piece = text.slice(start, start + PIECE_LENGTH);
+  return start + (piece.lastIndexOf('\n') + 1 || piece.lastIndexOf(' ') + 1 || PIECE_LENGTH);
+}
+
 function withoutRepeats(patterns: readonly (Word | Phrase)[]): (Word | Phrase)[] {
   return [...new Map(patterns.map((pattern) => [JSON.stringify(pattern), pattern])).values()];
 }
@@ -62,6 +74,19 @@ export class Highlighter {
 
   marksIn(text: string, language: string): Span[] {
     return mergeMarks(this.scan(text, language).matches);
+  }
+
+  /** For a text of any length: other requests are answered in between. */
+  async marksInLongText(text: string, language: string, deadline: Deadline): Promise<Span[]> {
+    const marks: Span[] = [];
+    let start = this.patterns.length > 0 ? 0 : text.length;
+    while (start < text.length && marks.length < MAX_MARKS) {
+      const end = endOfPiece(text, start);
+      marks.push(...mergeMarks(this.scan(text.slice(start, end), language).matches, -start));
+      start = end;
+      if (deadline.isDue()) await deadline.pause();
+    }
+    return marks.slice(0, MAX_MARKS);
   }
 
   scan(text: string, language: string): Scan {

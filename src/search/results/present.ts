@@ -1,5 +1,6 @@
 /** Turns hits and stored documents into what callers are shown. */
 import type { Area } from '../../../config/config.js';
+import type { Deadline } from '../../core/deadline.js';
 import type { Attributes, DocumentFacts, IndexDocument, Place } from '../../core/document.js';
 import type { Query } from '../../query/tree.js';
 import type { Access } from '../access.js';
@@ -92,11 +93,12 @@ function describe(excerpted: Excerpted, area: Area, { highlighter, passages }: P
   };
 }
 
-export function presentDocument(
+export async function presentDocument(
   document: IndexDocument,
   area: Area,
   highlighter: Highlighter,
-): MarkedDocument {
+  deadline: Deadline,
+): Promise<MarkedDocument> {
   const { url, text, mime, language, headings, parts } = document;
   const title = titleOf(document);
   return {
@@ -105,7 +107,7 @@ export function presentDocument(
     title,
     titleMarks: highlighter.marksIn(title, language),
     text,
-    marks: highlighter.marksIn(text, language),
+    marks: await highlighter.marksInLongText(text, language, deadline),
     mime,
     modified: modifiedOf(document),
     area: area.name,

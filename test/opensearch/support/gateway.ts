@@ -10,6 +10,8 @@ export interface Exchange {
   readonly path: string;
   readonly body: string;
   readonly authorization?: string;
+  /** Resolves when the client has its answer or has left. */
+  readonly closed: Promise<unknown>;
   /** Gets the real node's answer, to this body or to another. */
   forward(body?: string): Promise<Answer>;
 }
@@ -19,7 +21,7 @@ export interface Answer {
   readonly json: unknown;
 }
 
-/** Gives the answer, or `hang-up`, or nothing to let the request through. */
+/** Gives the answer, `hang-up`, `stall` for a body that never ends, or nothing to let the request through. */
 export type Interceptor = (exchange: Exchange) => unknown;
 
 /** Stands before the real node, where a test can make it misbehave or ask for credentials. */
@@ -29,15 +31,18 @@ export async function startGateway(tls?: ServerOptions) {
   server.on('request', async (request, response) => {
     const { method, url: path, headers } = request;
     const body = await text(request);
+    const closed = new Promise((resolve) => response.once('close', resolve));
     const forward = async (sent = body) => {
       const options = { method, body: sent || undefined, headers: { 'content-type': 'application/json' } };
       const answer = await fetch(URLS[0] + path, options);
-      return { status: answer.status, json: await answer.json() };
+      return { status: answer.status, json: method === 'HEAD' ? {} : await answer.json() };
     };
     const answer =
-      (await gateway.intercept({ path, body, authorization: headers.authorization, forward })) ??
+      (await gateway.intercept({ path, body, authorization: headers.authorization, closed, forward })) ??
       (await forward());
     if (answer === 'hang-up') response.destroy();
+    else if (answer === 'stall')
+      response.writeHead(200, { 'content-type': 'application/json' }).write('{"took":');
     else
       response
         .writeHead(answer.status, { 'content-type': 'application/json' })

@@ -1,6 +1,6 @@
-import type { Pacer } from '../../../core/pacer.js';
+import type { Deadline } from '../../../core/deadline.js';
 import type { Either, Group, Near, Phrase, Positional, Query, Word } from '../../../query/tree.js';
-import { placesOf } from '../../matching/places.js';
+import { hasPlace } from '../../matching/places.js';
 import { asLinkTextQuery, wordKey, wordsOf, wordsOfPhrase } from '../../matching/words.js';
 import { phraseScore } from '../../ranking.js';
 import { applyFilter, matchIds } from './filters.js';
@@ -35,7 +35,7 @@ export class Evaluator {
 
   constructor(
     readonly view: View,
-    readonly pacer: Pacer,
+    readonly pacer: Deadline,
     private readonly source: WeightedCorpus = view.documents,
     private readonly isOptimistic = false,
   ) {
@@ -161,7 +161,7 @@ export class Evaluator {
     const candidates = await this.candidatesFor(near, within);
     if (this.isOptimistic) return candidates;
     return this.verify(candidates, (reader, _, scoreOfWords) => {
-      return placesOf(near, reader).length > 0 ? scoreOfWords : NO_MATCH;
+      return hasPlace(near, reader, this.pacer) ? scoreOfWords : NO_MATCH;
     });
   }
 

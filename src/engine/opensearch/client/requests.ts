@@ -77,14 +77,19 @@ function scoringOptions(preference: string | undefined): Record<string, string> 
 }
 
 function withDefaults(body: object, cluster: Cluster): object {
-  return { _source: false, timeout: `${Math.ceil(cluster.options.timeout * 1000)}ms`, ...body };
+  return { _source: false, timeout: `${Math.ceil(cluster.searchMilliseconds)}ms`, ...body };
 }
 
 function checkComplete<Answer extends SearchAnswer<unknown, unknown>>(
   answer: Answer,
-  { index }: Cluster,
+  cluster: Cluster,
 ): Answer {
-  if (answer.timed_out) throw clusterUnavailable('a search timed out');
+  const { index, deadline, options } = cluster;
+  if (answer.timed_out) {
+    throw deadline.seconds < options.timeout
+      ? deadline.tooCostly()
+      : clusterUnavailable('a search timed out');
+  }
   const { total, successful, failures } = answer._shards;
   if (successful === total && !failures?.length) return answer;
   const failure = failures?.[0]?.reason ?? { reason: `${successful} of ${total} shards answered` };

@@ -15,14 +15,16 @@ export class DocumentWords implements WordPositions {
   /** Of the body without its headings. */
   readonly textWords: number = 0;
 
-  private constructor(tokens: Tokenizer, words: readonly Word[], language: string) {
+  private constructor(tokens: Tokenizer, sought: readonly Word[], language: string) {
+    const words = [...new Map(sought.map((word) => [wordKey(word), word])).values()];
     const { count, formIds, positions, sentences, vocabulary } = tokens;
     const matcher = new FormMatcher(words, vocabulary, rulesOf(language));
     const positionsByWord = words.map((): number[] => []);
     for (let token = 0; token < count; token++) {
       const sentence = this.#sentences.count;
       if (sentence < sentences.count && sentences.positions[sentence] === positions[token]) {
-        this.#sentences.add(positions[token], sentences.offsets[sentence], sentences.zones[sentence]);
+        const { offsets, zones, followsGap } = sentences;
+        this.#sentences.add(positions[token], offsets[sentence], zones[sentence], followsGap[sentence]);
       }
       if (sentences.zones[this.#sentences.count - 1] === TEXT_ZONE) this.textWords++;
       const matched = matcher.wordsOf(formIds[token]);

@@ -1,5 +1,5 @@
 import type { Near } from '../../../query/tree.js';
-import { placesOf } from '../../matching/places.js';
+import { hasPlace } from '../../matching/places.js';
 import { asLinkTextQuery, wordsOf } from '../../matching/words.js';
 import { allOf, anyOf, type Clause, terms } from '../client/clauses.js';
 import type { Cluster } from '../client/cluster.js';
@@ -34,6 +34,7 @@ export async function translateExactly(
   const tooWide = translate();
   if (matcher.undecided.size === 0) return tooWide;
 
+  const { deadline } = cluster;
   const inDoubt = anyOf([...matcher.undecided.values()]);
   const candidates = await findCandidates(cluster, allOf([tooWide, inDoubt]));
   const matched = new Map<Near, string[]>([...matcher.undecided.keys()].map((node) => [node, []]));
@@ -42,10 +43,11 @@ export async function translateExactly(
     const words = DocumentWords.ofDocument(entry, sought);
     for (const [node, urls] of matched) {
       const inLinkText = asLinkTextQuery(node);
-      const places = inLinkText
-        ? placesOf(inLinkText, DocumentWords.ofLinkText(entry, sought))
-        : placesOf(node, words);
-      if (places.length > 0) urls.push(entry.document.url);
+      const matches = inLinkText
+        ? hasPlace(inLinkText, DocumentWords.ofLinkText(entry, sought), deadline)
+        : hasPlace(node, words, deadline);
+      if (matches) urls.push(entry.document.url);
+      if (deadline.isDue()) await deadline.pause();
     }
   }
   for (const [node, urls] of matched) matcher.decide(node, terms('url', urls));

@@ -107,8 +107,10 @@ export class ClusterSearcher implements IndexSearcher {
       index,
     }));
     const results = new Array<Result | undefined>(references.length).fill(undefined);
-    for await (const [{ index }, entry] of this.#load(references))
+    for await (const [{ index }, entry] of this.#load(references)) {
       results[index] = visit(this.#readerOf(entry, words), index);
+      if (this.cluster.deadline.isDue()) await this.cluster.deadline.pause();
+    }
     return results;
   }
 
