@@ -9,7 +9,7 @@ const LETTER_BITS = 32;
 export const MIN_BEGINNING = 2;
 
 /** Words of one length, each with the set of its letters as bits. */
-interface Shelf {
+interface Bucket {
   readonly words: WordCount[];
   readonly letterSets: number[];
 }
@@ -26,7 +26,7 @@ function hasAtMostBits(bits: number, count: number): boolean {
   return rest === 0;
 }
 
-function shelfKey(form: string, length: number): number {
+function bucketKey(form: string, length: number): number {
   const isLatin = form <= '\u024f';
   return isLatin ? length : -length;
 }
@@ -36,7 +36,7 @@ function shelfKey(form: string, length: number): number {
  * against what the caller may see.
  */
 export class Lexicon {
-  private readonly shelves = new Map<number, Shelf>();
+  private readonly buckets = new Map<number, Bucket>();
   private readonly byBeginning = new Map<string, WordCount[]>();
   private readonly sorted = new Set<WordCount[]>();
 
@@ -53,11 +53,11 @@ export class Lexicon {
   private add(word: WordCount): void {
     const { form } = word;
     if (form.length < MIN_BEGINNING || form.length > MAX_WORD_LENGTH || form[0] <= '9') return;
-    const key = shelfKey(form, form.length);
-    const shelf = this.shelves.get(key) ?? { words: [], letterSets: [] };
-    if (shelf.words.length === 0) this.shelves.set(key, shelf);
-    shelf.words.push(word);
-    shelf.letterSets.push(letterSetOf(form));
+    const key = bucketKey(form, form.length);
+    const bucket = this.buckets.get(key) ?? { words: [], letterSets: [] };
+    if (bucket.words.length === 0) this.buckets.set(key, bucket);
+    bucket.words.push(word);
+    bucket.letterSets.push(letterSetOf(form));
 
     const beginning = form.slice(0, MIN_BEGINNING);
     const sameBeginning = this.byBeginning.get(beginning);
@@ -74,7 +74,7 @@ export class Lexicon {
     const letters = letterSetOf(form);
     const found: WordCount[] = [];
     for (let length = form.length - edits; length <= form.length + edits; length++) {
-      const { words = [], letterSets = [] } = this.shelves.get(shelfKey(form, length)) ?? {};
+      const { words = [], letterSets = [] } = this.buckets.get(bucketKey(form, length)) ?? {};
       const mayGain = edits - Math.max(0, form.length - length);
       const mayLose = edits - Math.max(0, length - form.length);
       for (let index = 0; index < letterSets.length; index++) {
@@ -88,12 +88,12 @@ export class Lexicon {
   }
 
   /** The commonest words that begin so. */
-  complete(beginning: string, limit: number): string[] {
+  complete(beginning: string, limit: number): WordCount[] {
     const words = this.byBeginning.get(beginning.slice(0, MIN_BEGINNING)) ?? [];
     if (words.length > 1 && !this.sorted.has(words)) this.sorted.add(words.sort(commonestFirst));
-    const found: string[] = [];
-    for (const { form } of words) {
-      if (form.startsWith(beginning) && found.push(form) === limit) break;
+    const found: WordCount[] = [];
+    for (const word of words) {
+      if (word.form.startsWith(beginning) && found.push(word) === limit) break;
     }
     return found;
   }

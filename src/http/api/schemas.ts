@@ -25,6 +25,10 @@ export const searchParameters = z.object({
     .describe('A query, such as mime:pdf, that every result must also match. It may be repeated.'),
   group: oneOf('host', 'area').optional().describe('Groups the results. p and numdoc then count groups.'),
   ingroup: wholeNumber(1, MAX_HITS_PER_GROUP).default(1).describe('Results in a group.'),
+  correct: z
+    .stringbool({ error: 'must be yes or no' })
+    .optional()
+    .describe('no searches for what was typed, and offers no correction.'),
   explain: z.stringbool({ error: 'must be 1 or 0' }).optional().describe('1 adds the parts of each score.'),
 });
 

@@ -23,6 +23,7 @@ export function toSearchRequest(state: SearchState): SearchRequest {
     filters: state.filter,
     grouping: state.group && { by: state.group, hitsPerGroup: state.ingroup },
     explain: state.explain,
+    correct: state.correct,
   };
 }
 

@@ -25,12 +25,13 @@ function searchView(state: SearchState, response: SearchResponse, frame: Frame, 
 
   /** Leaves defaults out of the link. Any change but that of the page goes back to the first one. */
   function hrefWith(change: Partial<SearchState>): string {
-    const { text, filter, how, numdoc } = { ...state, ...change };
+    const { text, filter, how, numdoc, correct } = { ...state, ...change };
     return frame.link('', {
       text,
       filter,
       how: how === 'rlv' ? undefined : how,
       numdoc: numdoc === DEFAULT_NUMDOC ? undefined : numdoc,
+      correct: correct === false ? 'no' : undefined,
       p: change.p || undefined,
     });
   }
@@ -40,7 +41,11 @@ function searchView(state: SearchState, response: SearchResponse, frame: Frame, 
     text: state.text,
     total,
     relaxed,
-    correction: correction && { ...correction, href: hrefWith({ text: correction.text }) },
+    correction: correction && {
+      ...correction,
+      href: hrefWith({ text: correction.text }),
+      typedHref: hrefWith({ correct: false }),
+    },
     orders: (['rlv', 'tm'] as const).map((how) => ({
       label: t.orders[how],
       href: hrefWith({ how }),

@@ -9,11 +9,12 @@ import { type Lexicon, MIN_BEGINNING } from '../lexicon.js';
 import { titleOf } from '../results/address.js';
 import type { Suggestion } from '../types.js';
 import type { View } from '../view.js';
-import { completeLastWord, PROPOSED_COMPLETIONS } from './completions.js';
+import { Completer, visibleCompletions } from './completions.js';
 import { type Entry, TitleIndex } from './title-index.js';
 
 const MAX_SUGGESTIONS = 10;
-const MAX_COMPLETIONS = 4;
+/** How many completions of the last word are sought in titles. */
+const TITLE_COMPLETIONS = 12;
 const MAX_TYPED_WORDS = 10;
 
 function distinct(suggestions: readonly Suggestion[]): Suggestion[] {
@@ -56,14 +57,9 @@ export class Suggester {
     const last = tokens[tokens.length - 1];
     if (last.end < text.length || last.form.length < MIN_BEGINNING) return titles;
     const { value: lexicon } = await this.lexicon.get();
-    const forms = await completeLastWord(
-      tokens,
-      titles.map((title) => title.text),
-      lexicon,
-      view,
-    );
-    const completions = forms.map((form) => ({ text: text.trimStart() + form.slice(last.form.length) }));
-    return [...completions.slice(0, MAX_COMPLETIONS), ...titles];
+    const completer = new Completer(text, tokens, titles.map((title) => title.text).join('\n'), view);
+    const completions = await completer.complete(lexicon);
+    return [...completions.map((completion) => ({ text: completion })), ...titles];
   }
 
   private async findTitles(text: string, tokens: readonly Token[], view: View): Promise<Entry[]> {
@@ -89,7 +85,10 @@ export class Suggester {
     const { value: lexicon } = await this.lexicon.get();
     const whole = tokens.slice(0, -1).map(({ form }) => toWord({ form, match: 'exact' }, 'title'));
     const beginning = tokens[tokens.length - 1].form;
-    const endings = new Set([beginning, ...lexicon.complete(beginning, PROPOSED_COMPLETIONS)]);
+    const endings = new Set([
+      beginning,
+      ...(await visibleCompletions(beginning, TITLE_COMPLETIONS, lexicon, view)),
+    ]);
     const alternatives = [...endings].map((form) => toWord({ form, match: 'exact' }, 'title'));
     const best = await view.best(allOf([...whole, { kind: 'either', alternatives }]), MAX_SUGGESTIONS);
     return best.map(({ title, url }) => ({ text: title, url }));

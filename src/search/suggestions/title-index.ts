@@ -20,7 +20,7 @@ export interface Entry {
 }
 
 /** The entries with one ACL, so that hidden ones never crowd out visible ones. */
-interface Shelf {
+interface Partition {
   readonly acl: string;
   readonly entries: Entry[];
   readonly index: Index;
@@ -42,7 +42,7 @@ function shortestFirst(a: Entry, b: Entry): number {
 export class TitleIndex {
   /** False if the index has more documents than fit in here. */
   isComplete = true;
-  private readonly shelves = new Map<string, Shelf>();
+  private readonly partitions = new Map<string, Partition>();
   private size = 0;
 
   static async read(searcher: IndexSearcher, signal: AbortSignal): Promise<TitleIndex> {
@@ -60,32 +60,32 @@ export class TitleIndex {
     // Among equal matches FlexSearch gives first what was added first.
     const entries = [...titles.sort(shortestFirst), ...headings];
     await forEachInSlices(entries, signal, (entry) => index.add(entry, entry.acl));
-    for (const shelf of index.shelves.values()) shelf.texts.clear();
+    for (const partition of index.partitions.values()) partition.texts.clear();
     return index;
   }
 
   private add(entry: Entry, acl: string): void {
     if (this.size >= MAX_ENTRIES || entry.text.length > MAX_TEXT_LENGTH) return;
-    const shelf = this.shelfFor(acl);
+    const partition = this.partitionFor(acl);
     const key = entry.text.toLowerCase();
-    if (shelf.texts.has(key)) return;
-    shelf.texts.add(key);
-    shelf.index.add(shelf.entries.push(entry) - 1, entry.text);
+    if (partition.texts.has(key)) return;
+    partition.texts.add(key);
+    partition.index.add(partition.entries.push(entry) - 1, entry.text);
     this.size++;
   }
 
-  private shelfFor(acl: string): Shelf {
-    const known = this.shelves.get(acl);
+  private partitionFor(acl: string): Partition {
+    const known = this.partitions.get(acl);
     if (known) return known;
     const index = new Index({ tokenize: 'forward', resolution: POSITION_GRADES, encode: wordsToIndex });
-    const shelf = { acl, entries: [], index, texts: new Set<string>() };
-    this.shelves.set(acl, shelf);
-    return shelf;
+    const partition = { acl, entries: [], index, texts: new Set<string>() };
+    this.partitions.set(acl, partition);
+    return partition;
   }
 
-  /** The best of each shelf come before the second best of any. */
+  /** The best of each partition come before the second best of any. */
   find(text: string, principal: Principal, limit: number): Entry[] {
-    const visible = [...this.shelves.values()].filter((shelf) => principal.admits(shelf.acl));
+    const visible = [...this.partitions.values()].filter((partition) => principal.admits(partition.acl));
     return visible
       .flatMap(({ index, entries, acl }) =>
         index

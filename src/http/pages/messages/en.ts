@@ -26,6 +26,7 @@ export const en = {
   orders: { rlv: 'Best match', tm: 'Newest' },
   didYouMean: 'Did you mean',
   corrected: (typed: string) => `No results for “${typed}”. Showing results for`,
+  searchAsTyped: 'Search instead for',
   relaxed: 'Few documents have all the words, so those with only some are shown too.',
   missing: 'Missing:',
   mustInclude: 'Must include',
