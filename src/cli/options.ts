@@ -28,6 +28,7 @@ export interface SearchOptions extends CommonOptions {
   readonly numdoc: number;
   readonly how: 'rlv' | 'tm';
   readonly explain: boolean;
+  readonly correct: boolean;
 }
 
 export interface HideOptions extends CommonOptions {

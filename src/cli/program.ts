@@ -88,6 +88,7 @@ function addMainCommands(program: Command): void {
     .option('--numdoc <number>', 'results on a page', wholeNumber(1, MAX_NUMDOC), DEFAULT_NUMDOC)
     .addOption(choice('--how <order>', 'by relevance, or newest first', ['rlv', 'tm']))
     .option('--explain', 'show the parts of each score', false)
+    .option('--no-correct', 'search for what was typed, and offer no correction')
     .action(async (words: string[], _, command) =>
       (await import('./commands/search.js')).run(
         words.map((word) => word.trim()).join(' '),

@@ -24,6 +24,13 @@ test('search prints the correction, addresses, snippets and missing words, from 
   expect(stdout).toContain('Missing: отпуск');
 });
 
+test('--no-correct searches for what was typed', async () => {
+  expect(await runJson(['search', 'jngecr', '--no-correct'], { cwd })).toMatchObject({
+    total: 0,
+    correction: null,
+  });
+});
+
 test('--json prints the body of /search, page by page', async () => {
   const body = await runJson(['search', 'заявление', '--numdoc', '1', '--page', '1'], { cwd });
   expect(body).toMatchObject({

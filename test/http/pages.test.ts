@@ -80,6 +80,8 @@ describe('the search page', () => {
 
   test('says when it corrected the query, and gives advice when nothing is found', async () => {
     expect((await open('/', { text: 'parknig' }))('.correction').text()).toMatch(/parknig.*parking$/);
+    const declined = await follow((await open('/', { text: 'parknig' }))('.as-typed a'));
+    expect(declined('.correction, .result')).toHaveLength(0);
     expect((await open('/', { text: 'qqqqzzzz' }))('.empty').text()).toContain('Check the spelling');
   });
 

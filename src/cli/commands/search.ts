@@ -48,11 +48,11 @@ function printResponse({ total, relaxed, correction, results }: SearchResponse, 
 }
 
 export async function run(text: string, options: SearchOptions): Promise<void> {
-  const { page, numdoc, explain } = options;
+  const { page, numdoc, explain, correct } = options;
   const searcher = await openSearcher(await loadConfig(options.config));
   try {
     const order = options.how === 'tm' ? 'newest' : 'relevance';
-    const response = await searcher.search({ text, page, numdoc, order, explain }, 'all');
+    const response = await searcher.search({ text, page, numdoc, order, explain, correct }, 'all');
     if (options.json) printJson(response);
     else printResponse(response, page * numdoc + 1);
   } finally {
