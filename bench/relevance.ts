@@ -1,6 +1,7 @@
 // Measures ranking beside OpenSearch, and correction, through the public search with default settings.
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
+import { type Harm, halve, measureHarm } from './relevance/absent-words.js';
 import { readBeirSets } from './relevance/beir.js';
 import { type Collection, mrr, ndcg } from './relevance/collection.js';
 import { readManual } from './relevance/manual.js';
@@ -23,6 +24,7 @@ interface Row {
   readonly ours: number;
   readonly peer?: number;
   readonly correction?: CorrectionFigures;
+  readonly harm?: Harm;
 }
 
 async function measure(collection: Collection, options: Options): Promise<Row> {
@@ -31,9 +33,16 @@ async function measure(collection: Collection, options: Options): Promise<Row> {
   const peerRankings = options.peer ? await rankByPeer(options.opensearch, collection) : undefined;
   const peer = peerRankings && Math.max(...peerRankings.map((rankings) => metric(collection, rankings)));
   const openSearchUrl = options.engine === 'opensearch' ? options.opensearch : undefined;
+  const halves = halve(collection);
+  const harm = options.correction
+    ? await withSearcher(halves.indexed, { folder: scratchFolder(), openSearchUrl }, (searcher) =>
+        measureHarm(searcher, halves),
+      )
+    : undefined;
   return withSearcher(collection, { folder: scratchFolder(), openSearchUrl }, async (searcher) => ({
     collection,
     peer,
+    harm,
     ours: metric(collection, await rankByUs(searcher, collection)),
     correction: options.correction ? await measureCorrection(searcher, collection) : undefined,
   }));
@@ -68,6 +77,16 @@ function printCorrection(rows: readonly Row[]): void {
   }
 }
 
+function printHarm(rows: readonly Row[]): void {
+  const lines = rows.flatMap(({ collection, harm }) => {
+    const cells = Object.values(harm ?? {}).map(({ replaced, words }) => `${replaced} of ${words}`);
+    return harm ? [[collection.name, ...cells]] : [];
+  });
+  if (lines.length > 0) {
+    printTable(['Absent and replaced', 'Names', 'Abbreviations', 'Words', 'Names in lower case'], lines);
+  }
+}
+
 await new Command('npm run bench:relevance --')
   .argument('<dir>', 'a folder of sets in the BEIR format')
   .option('--manual <dir>', 'also the PostgreSQL manual in this folder, with its own index as queries')
@@ -86,5 +105,6 @@ await new Command('npm run bench:relevance --')
     for (const collection of collections) rows.push(await measure(collection, options));
     printRanking(rows);
     printCorrection(rows);
+    printHarm(rows);
   })
   .parseAsync();
