@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { dirname } from 'node:path';
 import type { Attributes } from '../src/core/document.js';
 import { readableUrl } from '../src/core/url.js';
 import { defaultName, findRoots, type Root } from './area-roots.js';
 import type { Area, HttpOptions, UrlRule } from './config.js';
+import { withExcludeKeys } from './exclusion.js';
 import { nearest } from './nearest.js';
 import { findNestings, type Nesting } from './nesting.js';
 import { TLS_FILES, withPaths } from './paths.js';
@@ -137,6 +137,7 @@ class AreaResolver {
       obeyMetaRobots: metaRobots && metaRobots === 'AllowMetaRobots',
       followActionLinks: own.followActionLinks,
       update: own.update,
+      fileRights: own.fileRights,
       http: this.httpOptions(layer),
       robotsDialect: own.robotsDialect,
       charset: own.charset,
@@ -184,35 +185,16 @@ class AreaResolver {
   }
 }
 
-const EXCLUDE_KEY_LENGTH = 11;
-
-/** For each root, the rules that can bear on a URL under it: its own, and those of the areas inside. */
-function excludeKeysOf(
-  areas: ReadonlyMap<Root, Area>,
-  nestings: ReadonlyMap<Root, Nesting>,
-): Map<Root, string> {
-  const rulesUnder = new Map<Root, string[]>();
-  for (const [root, { prefix, exclude }] of areas) {
-    if (exclude.length === 0) continue;
-    const rules = JSON.stringify([prefix, exclude.map(({ kind, text, base }) => [kind, text, base])]);
-    for (let outer: Root | undefined = root; outer; outer = nestings.get(outer)?.outer) {
-      rulesUnder
-        .set(outer, rulesUnder.get(outer) ?? [])
-        .get(outer)
-        ?.push(rules);
-    }
-  }
-  const keyOf = (rules: string[]) =>
-    createHash('sha256').update(rules.sort().join()).digest('base64url').slice(0, EXCLUDE_KEY_LENGTH);
-  return new Map([...rulesUnder].map(([root, rules]) => [root, keyOf(rules)]));
-}
-
 /** Gives each area what it inherits from the area around it, or else from `DefaultAreaOptions`. */
 export function resolveAreas(settings: Settings, source: ConfigSource): Area[] {
   const roots = findRoots(settings, source);
   const nestings = findNestings(roots);
   const resolver = new AreaResolver(settings, source, nestings);
-  const areas = new Map(roots.map((root) => [root, resolver.areaAt(root)]));
-  const excludeKeys = excludeKeysOf(areas, nestings);
-  return [...areas].map(([root, area]) => ({ ...area, excludeKey: excludeKeys.get(root) ?? '' }));
+  const outers = new Map(
+    [...nestings].map(([root, { outer }]) => [resolver.areaAt(root), resolver.areaAt(outer)]),
+  );
+  return withExcludeKeys(
+    roots.map((root) => resolver.areaAt(root)),
+    (area) => outers.get(area),
+  );
 }

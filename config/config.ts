@@ -50,7 +50,7 @@ export interface Area {
   readonly include: readonly UrlRule[];
   /** Those of outer areas come first. */
   readonly exclude: readonly UrlRule[];
-  /** Stands for the `Exclude` rules of this area and of those inside it. Empty when there are none. */
+  /** Stands for what the config excludes under its prefix: see `exclusion.ts`. Empty for nothing. */
   readonly excludeKey: string;
   /** CSS selectors. */
   readonly content?: readonly string[];
@@ -62,6 +62,8 @@ export interface Area {
   readonly accessIsExplicit: boolean;
   /** The prefix of the innermost area that sets `Access`, or else of the outermost. */
   readonly accessFrom: string;
+  /** Whether the rights of its files count beside `access`. */
+  readonly fileRights: 'Obey' | 'Ignore';
   /** Whether its documents are read with credentials. */
   readonly signsIn: boolean;
   readonly location: Location;

@@ -25,8 +25,9 @@
  */
 import type { Readable } from 'node:stream';
 import type * as z from 'zod';
-import type { Area } from '../config/config.js';
+import type { Area, Config } from '../config/config.js';
 import type { section } from '../config/schema/values.js';
+import type { Rights } from '../src/core/acl.js';
 import type { Pass } from './run/pass.js';
 import type { Sink } from './run/sink.js';
 
@@ -56,6 +57,8 @@ export interface Original {
   readonly size: number;
   /** In milliseconds since 1970. */
   readonly modified: number;
+  /** Its own rights as they are now. It is sent only to those whom they admit. */
+  readonly rights?: Rights;
   /** Both ends are included. */
   read(start: number, end: number): Readable;
   close(): Promise<void>;
@@ -89,7 +92,7 @@ export interface SourceType<Keys extends z.ZodRawShape = z.ZodRawShape, Options 
    */
   scan(sinks: readonly Sink<Options>[]): Promise<Scan | undefined>;
   /** Rejects if the document is no longer there. */
-  open?(area: Area, url: string): Promise<Original>;
+  open?(area: Area, url: string, config: Config): Promise<Original>;
 }
 
 /** Infers the types of the settings and the options. */

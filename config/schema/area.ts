@@ -70,6 +70,9 @@ const inheritedKeys = {
   FollowActionLinks: flag.optional().describe('Follow links that log out or delete, even when signed in.'),
   DisplayPrefix: path.optional().describe('How the folder is shown in results, such as \\\\server\\share.'),
   Access: splitList(text, COMMAS).optional().describe('Everyone, or the groups that may see this area.'),
+  FileRights: word(['Obey', 'Ignore'])
+    .optional()
+    .describe('Whether the rights of files count beside Access. Default: Obey.'),
 };
 
 export const areaOptionsSchema = section(inheritedKeys);
@@ -88,6 +91,7 @@ export const AREA_DEFAULTS = {
   robotsDialect: 'Standard',
   access: 'Everyone',
   accessIsExplicit: false,
+  fileRights: 'Obey',
   attributes: {},
   metaAttributes: [],
   include: [],

@@ -7,11 +7,22 @@ import { encodePath } from '../../src/core/url.js';
 const ENTRIES_PER_TURN = 1000;
 const PLAIN_NAME = /^[\w.-]*$/;
 const NON_ASCII = /[\u0080-\u00ff]/;
+const NO_STATS = {
+  size: 0,
+  modified: 0,
+  changed: 0,
+  dev: 0,
+  ino: 0,
+  birthtimeMs: 0,
+  mode: 0,
+  uid: 0,
+  gid: 0,
+};
 
 /** A path or a name as one character a byte, because not every name is UTF-8. */
 export type BytePath = string;
 
-export interface Entry {
+export interface Entry extends Pick<Stats, 'dev' | 'ino' | 'birthtimeMs' | 'mode' | 'uid' | 'gid'> {
   readonly name: BytePath;
   /** That of a folder ends in a slash. */
   readonly url: string;
@@ -20,7 +31,6 @@ export interface Entry {
   readonly modified: number;
   /** When its content, name or permissions last changed. Unlike `modified`, no program can set it back. */
   readonly changed: number;
-  readonly device: number;
   /** Why it is `unreadable`. */
   readonly error?: unknown;
 }
@@ -41,8 +51,21 @@ function kindOf(stats: Stats): Entry['kind'] {
 
 function entryOf(name: BytePath, url: string, stats: Stats): Entry {
   const kind = kindOf(stats);
-  const { size, mtimeMs: modified, ctimeMs: changed, dev: device } = stats;
-  return { name, url: kind === 'folder' ? `${url}/` : url, kind, size, modified, changed, device };
+  const { size, mtimeMs: modified, ctimeMs: changed, dev, ino, birthtimeMs, mode, uid, gid } = stats;
+  return {
+    name,
+    url: kind === 'folder' ? `${url}/` : url,
+    kind,
+    size,
+    modified,
+    changed,
+    dev,
+    ino,
+    birthtimeMs,
+    mode,
+    uid,
+    gid,
+  };
 }
 
 /** Undefined for a name that has gone since it was listed. */
@@ -52,7 +75,7 @@ function inspect(folder: BytePath, folderUrl: string, name: BytePath): Entry | u
     return entryOf(name, url, lstatSync(toSystemPath(`${folder}/${name}`)));
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
-    return { name, url, kind: 'unreadable', size: 0, modified: 0, changed: 0, device: 0, error };
+    return { name, url, kind: 'unreadable', ...NO_STATS, error };
   }
 }
 
@@ -64,4 +87,9 @@ export async function listFolder(folder: BytePath, folderUrl: string): Promise<E
     if (entry && entries.push(entry) % ENTRIES_PER_TURN === 0) await nextTurn();
   }
   return entries.sort((a, b) => (a.url < b.url ? -1 : 1));
+}
+
+/** Any difference is a change, so a wrong clock or an old date hides nothing. */
+export function versionOf({ size, modified, changed }: Pick<Entry, 'size' | 'modified' | 'changed'>): string {
+  return `${size}:${Math.floor(modified)}:${Math.floor(changed)}`;
 }

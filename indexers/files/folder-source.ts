@@ -22,7 +22,8 @@ export const folderSource = defineSource({
     return [{ prefix: httpPrefix ? withFinalSlash(httpPrefix) : prefixOfFolder(folder), folder, startUrls }];
   },
   howRead: 'read from disk',
+  hasOwnRights: ({ fileRights }) => fileRights === 'Obey',
   isWatchable: true,
   scan: async (sinks) => (await import('./walk.js')).walkFolders(sinks),
-  open: async (area, url) => (await import('./original.js')).openOriginal(area, url),
+  open: async (area, url, config) => (await import('./original.js')).openOriginal(area, url, config),
 });

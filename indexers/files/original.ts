@@ -1,20 +1,48 @@
 import { constants, type Stats } from 'node:fs';
 import { type FileHandle, open, realpath, stat } from 'node:fs/promises';
 import { sep } from 'node:path';
-import type { Area } from '../../config/config.js';
+import type { Area, Config } from '../../config/config.js';
+import { openExistingCatalog } from '../../src/catalog/catalog.js';
+import { tablesOf } from '../../src/catalog/tables.js';
 import type { Original } from '../source.js';
+import { ClosedFolders } from './closed-folders.js';
+import { RightsReader } from './file-rights.js';
+import { versionOf } from './folder-listing.js';
 import { folderOf, pathOfUrl } from './paths.js';
 
 const NOT_THE_FILE = 'It is no longer a plain file in its folder.';
 
-export async function openOriginal(area: Area, url: string): Promise<Original> {
+export async function openOriginal(area: Area, url: string, config: Config): Promise<Original> {
   const { handle, stats } = await openBelow(folderOf(area), pathOfUrl(area, url));
-  return {
-    size: stats.size,
-    modified: stats.mtimeMs,
-    read: (start, end) => handle.createReadStream({ start, end, autoClose: false }),
-    close: () => handle.close(),
-  };
+  try {
+    if (mayBeOfClosedFolder(config, area, url, stats))
+      throw new Error('It may have come from a closed folder.');
+    return {
+      size: stats.size,
+      modified: stats.mtimeMs,
+      rights:
+        area.fileRights === 'Obey' ? new RightsReader(config).presentRightsOf(area, url, stats) : undefined,
+      read: (start, end) => handle.createReadStream({ start, end, autoClose: false }),
+      close: () => handle.close(),
+    };
+  } catch (error) {
+    await handle.close();
+    throw error;
+  }
+}
+
+/** While a closed folder is missing or replaced, one of its files may lie where an open one was indexed. */
+function mayBeOfClosedFolder(config: Config, area: Area, url: string, stats: Stats): boolean {
+  if (!ClosedFolders.existIn(config)) return false;
+  const catalog = openExistingCatalog(config.indexDir);
+  try {
+    const tables = catalog && tablesOf(catalog);
+    const version = versionOf({ size: stats.size, modified: stats.mtimeMs, changed: stats.ctimeMs });
+    const isAsIndexed = tables?.urls.get(url)?.version?.endsWith(`:${version}`);
+    return !isAsIndexed && new ClosedFolders(config, tables).mayExpose(area);
+  } finally {
+    catalog?.close();
+  }
 }
 
 /**

@@ -1,9 +1,14 @@
 import { realpathSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
+import type { Area } from '../../config/config.js';
 import { codeOf } from '../../src/core/errors.js';
+import { readableUrl } from '../../src/core/url.js';
 import type { Sink } from '../run/sink.js';
+import { noteWalked } from '../run/stamps.js';
 import type { Verdict } from '../verdict.js';
-import { type BytePath, type Entry, listFolder, toSystemPath } from './folder-listing.js';
+import { ClosedFolders, type Danger } from './closed-folders.js';
+import { type FolderRights, RightsReader } from './file-rights.js';
+import { type BytePath, type Entry, listFolder, toSystemPath, versionOf } from './folder-listing.js';
 import { folderOf } from './paths.js';
 import { EntrySkips, readFailure } from './skips.js';
 
@@ -17,35 +22,83 @@ const ROOT_ERRORS = new Map([
   ['ENOENT', 'it does not exist'],
   ['ENOTDIR', 'it is not a folder'],
 ]);
+const POSTPONED: Verdict = {
+  state: 'failed',
+  cause: 'closed-folder-missing',
+  reason: 'it is not read while the folder of a closed area near it is missing or replaced',
+  evidence: 'none',
+};
+
+interface Folder {
+  readonly path: BytePath;
+  readonly entries: readonly Entry[];
+  readonly device: number;
+  /** Absent under `FileRights: Ignore`. */
+  readonly rights?: FolderRights;
+}
+
+/** What all the walks of one run share. */
+interface WalkContext {
+  readonly skips: EntrySkips;
+  /** Nested areas are walked by their own passes. */
+  readonly areaPrefixes: ReadonlySet<string>;
+  readonly rights: RightsReader;
+  readonly closedFolders: ClosedFolders;
+  readonly dangers: readonly Danger[];
+}
 
 export async function walkFolders(sinks: readonly Sink[]): Promise<undefined> {
-  const [{ config }] = sinks;
-  const skips = new EntrySkips(config);
-  const prefixes = new Set(config.areas.map(({ prefix }) => prefix));
-  for (const sink of sinks) await new FolderWalk(sink, skips, prefixes).run();
+  const [{ config, run }] = sinks;
+  const closedFolders = new ClosedFolders(config, run.tables);
+  const context: WalkContext = {
+    skips: new EntrySkips(config),
+    areaPrefixes: new Set(config.areas.map(({ prefix }) => prefix)),
+    rights: new RightsReader(config),
+    closedFolders,
+    dangers: await closedFolders.findDangers(sinks.some(({ pass }) => pass.confirmed === 'all')),
+  };
+  run.catalog.quickTransaction(() => closedFolders.save());
+  const readInFull: Area[] = [];
+  for (const sink of sinks) {
+    if (await new FolderWalk(sink, context).run()) readInFull.push(sink.area);
+  }
+  await noteWalked(run, readInFull);
 }
 
 /** Lists the files of one area, in the byte order of their URLs. */
 class FolderWalk {
   /** The real path of the area's folder. */
   #root: BytePath = '';
+  #publishesNothingNew = false;
+  readonly #closedToAll = new Map<string, { example: string; count: number }>();
 
   constructor(
     private readonly sink: Sink,
-    private readonly skips: EntrySkips,
-    /** Nested areas are walked by their own passes. */
-    private readonly areaPrefixes: ReadonlySet<string>,
+    private readonly context: WalkContext,
   ) {}
 
-  async run(): Promise<void> {
-    const { sink } = this;
+  /** Gives whether the walk came to its end. */
+  async run(): Promise<boolean> {
+    const { sink, context } = this;
     // `applyRules` has already removed what such an area held.
-    if (sink.signal.aborted || sink.pass.rules.forbidFolder(sink.area.prefix)) return;
+    if (sink.signal.aborted || sink.pass.rules.forbidFolder(sink.area.prefix)) return false;
+    for (const { exposed, problem } of context.dangers) {
+      if (!exposed.includes(sink.area)) continue;
+      this.#publishesNothingNew = true;
+      sink.incomplete(problem);
+    }
     const root = await this.#openRoot();
-    if (!root) return;
+    if (!root) return false;
     if (root.entries.length + sink.pass.documents === 0) sink.note(`${folderOf(sink.area)} is empty.`);
-    await this.#walk(this.#root, root.entries, root.device);
+    const rights = sink.area.fileRights === 'Obey' ? context.rights.atRootOf(sink.area) : undefined;
+    await this.#walk({ path: this.#root, ...root, rights });
+    for (const [reason, { example, count }] of this.#closedToAll) {
+      sink.note(
+        `Files whose rights cannot be read, and that no one finds: ${count}, such as ${readableUrl(example)}: ${reason}.`,
+      );
+    }
     await sink.endListing();
+    return !sink.signal.aborted;
   }
 
   async #openRoot(): Promise<{ entries: Entry[]; device: number } | undefined> {
@@ -57,6 +110,10 @@ class FolderWalk {
     } catch (error) {
       const reason = ROOT_ERRORS.get(codeOf(error) ?? '') ?? readFailure(error).reason;
       this.sink.incomplete(`The folder ${folder} is unavailable: ${reason}. Nothing was removed.`);
+      const { fileRights, accessFrom, prefix } = this.sink.area;
+      // `Access` speaks only for the folder of the area that sets it. One further down may have been locked.
+      if (codeOf(error) === 'EACCES' && fileRights === 'Obey' && accessFrom !== prefix)
+        await this.sink.closeAll();
       return undefined;
     }
   }
@@ -66,43 +123,60 @@ class FolderWalk {
     return listFolder(path, url);
   }
 
-  async #walk(folder: BytePath, entries: readonly Entry[], device: number): Promise<void> {
-    const { sink } = this;
-    for (const entry of entries) {
+  async #walk(folder: Folder): Promise<void> {
+    const { sink, context } = this;
+    for (const entry of folder.entries) {
       await sink.ready();
       if (sink.signal.aborted) return;
-      if (entry.kind === 'folder' && this.areaPrefixes.has(entry.url)) continue;
+      if (entry.kind === 'folder' && context.areaPrefixes.has(entry.url)) continue;
 
-      const verdict = this.skips.verdictOn(this.#root, folder, entry) ?? this.#verdictOn(entry);
+      const verdict = context.skips.verdictOn(this.#root, folder.path, entry) ?? this.#verdictOn(entry);
       if (verdict) sink.skip(entry.url, verdict);
-      else if (entry.kind === 'folder') await this.#enter(folder + sep + entry.name, entry, device);
-      else this.#offer(entry);
+      else if (entry.kind === 'folder') await this.#enter(folder, entry);
+      else this.#offer(folder, entry);
     }
   }
 
-  #verdictOn({ kind, url, error }: Entry): Verdict | undefined {
+  #verdictOn(entry: Entry): Verdict | undefined {
+    const { kind, url, error } = entry;
     const { rules } = this.sink.pass;
-    if (kind === 'folder') return rules.forbidFolder(url);
+    if (kind === 'folder') return rules.forbidFolder(url) ?? this.#verdictOnMovedFolder(entry);
     return kind === 'unreadable' ? (rules.forbidIndexing(url) ?? readFailure(error)) : undefined;
   }
 
-  /** Any difference is a change, so a wrong clock or an old date hides nothing. */
-  #offer({ url, size, modified, changed }: Entry): void {
-    const item = { url, version: `${size}:${Math.floor(modified)}:${Math.floor(changed)}` };
-    if (this.sink.needs(item)) this.sink.add(item, { kind: 'file', size, modified: Math.round(modified) });
+  #verdictOnMovedFolder(entry: Entry): Verdict | undefined {
+    const closed = this.context.closedFolders.movedHere(entry, this.sink.area);
+    if (!closed) return undefined;
+    const reason = `it is the folder of the closed area ${closed.folder}, under another path`;
+    return { state: 'failed', cause: 'closed-folder-moved', reason, evidence: 'none' };
   }
 
-  async #enter(path: BytePath, folder: Entry, parentDevice: number): Promise<void> {
+  #offer(folder: Folder, entry: Entry): void {
+    const { url, size, modified } = entry;
+    const rights = folder.rights?.rightsOf(folder.path + sep + entry.name, entry);
+    if (rights && 'nobody' in rights) {
+      const files = this.#closedToAll.get(rights.nobody) ?? { example: url, count: 0 };
+      files.count++;
+      this.#closedToAll.set(rights.nobody, files);
+    }
+    const item = { url, version: versionOf(entry), rights };
+    if (!this.sink.needs(item)) return;
+    if (this.#publishesNothingNew) this.sink.postpone(item, POSTPONED);
+    else this.sink.add(item, { kind: 'file', size, modified: Math.round(modified) });
+  }
+
+  async #enter(parent: Folder, entry: Entry): Promise<void> {
+    const path = parent.path + sep + entry.name;
     let entries: Entry[];
     try {
-      entries = await this.#list(path, folder.url);
+      entries = await this.#list(path, entry.url);
     } catch (error) {
-      if (codeOf(error) !== 'ENOENT') this.sink.skip(folder.url, readFailure(error));
+      if (codeOf(error) !== 'ENOENT') this.sink.skip(entry.url, readFailure(error));
       return;
     }
-    const isUnmounted = this.#isUnmounted(folder.url, folder.device !== parentDevice, entries.length === 0);
-    if (isUnmounted) this.sink.skip(folder.url, UNMOUNTED);
-    else await this.#walk(path, entries, folder.device);
+    const isUnmounted = this.#isUnmounted(entry.url, entry.dev !== parent.device, entries.length === 0);
+    if (isUnmounted) this.sink.skip(entry.url, UNMOUNTED);
+    else await this.#walk({ path, entries, device: entry.dev, rights: parent.rights?.enter(path, entry) });
   }
 
   /** Remembers which folders had another file system mounted on them: unmounted, one looks merely empty. */

@@ -1,7 +1,41 @@
 import { accessWarnings } from '../../config/access-warnings.js';
 import type { Config } from '../../config/config.js';
+import { type Catalog, openExistingCatalog } from '../../src/catalog/catalog.js';
+import { type Tables, tablesOf } from '../../src/catalog/tables.js';
+import { ClosedFolders } from '../files/closed-folders.js';
+import { lacksFileRights } from '../run/stamps.js';
+
+function unreadRightsWarnings(config: Config, tables: Tables): string[] {
+  const names = new Set(
+    config.areas.filter((area) => lacksFileRights(area, tables)).map(({ name }) => `"${name}"`),
+  );
+  if (names.size === 0) return [];
+  return [
+    `The rights of the files in ${[...names].join(', ')} have not been read yet, so Access alone decides who finds them. Run "yserver index".`,
+  ];
+}
+
+/** What is wrong with a damaged catalog is reported by whatever needs it. */
+function tryOpenCatalog({ indexDir }: Config): Catalog | undefined {
+  try {
+    return openExistingCatalog(indexDir);
+  } catch {
+    return undefined;
+  }
+}
 
 /** What `check` and `serve` have to say about access under a config that is valid. */
 export async function findAccessWarnings(config: Config): Promise<string[]> {
-  return accessWarnings(config);
+  const catalog = config.areas.some(({ folder }) => folder) ? tryOpenCatalog(config) : undefined;
+  try {
+    const tables = catalog && tablesOf(catalog);
+    const dangers = await new ClosedFolders(config, tables).findDangers();
+    return [
+      ...accessWarnings(config),
+      ...dangers.map(({ problem }) => problem),
+      ...(tables ? unreadRightsWarnings(config, tables) : []),
+    ];
+  } finally {
+    catalog?.close();
+  }
 }

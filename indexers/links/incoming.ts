@@ -1,6 +1,11 @@
+import { type Config, findArea } from '../../config/config.js';
+import { PrefixTable } from '../../config/prefix-table.js';
 import type { AreaRow } from '../../src/catalog/area-table.js';
 import type { Tables } from '../../src/catalog/tables.js';
+import { hasOwnRights } from '../../src/core/acl.js';
+import { type HiddenEntry, prefixesOf } from '../../src/engine/hidden.js';
 import type { IncomingLinks } from '../../src/engine/writing.js';
+import { sourceOf } from '../registry.js';
 import { LinkRow, linkKey } from './link-row.js';
 
 /** A larger area is gone through in several rounds, so that memory stays bounded. */
@@ -10,6 +15,8 @@ const MAX_DISTINCT_TEXTS = 16;
 const MAX_REPEATS = 3;
 const MAX_ALIAS_HOPS = 5;
 const FOLDER_INDEX = /(?<=\/)index\.html?$/;
+
+type PageTest = (url: string) => boolean;
 
 /** Gathers the links to one document. */
 class Target {
@@ -47,21 +54,44 @@ class Target {
   }
 }
 
+/** All who see a document can search the text of links to it. So a page that some of them may not see gives none. */
+export function publicPageTestOf(config: Config, tables: Tables, hidden: readonly HiddenEntry[]): PageTest {
+  const hiddenPrefixes = new PrefixTable(
+    hidden.flatMap((entry) => prefixesOf(entry, config.areas)).map((prefix) => ({ prefix })),
+  );
+  return (url) => {
+    if (hiddenPrefixes.find(url)) return false;
+    const area = findArea(config, url);
+    if (!area || !sourceOf(area).hasOwnRights?.(area)) return true;
+    const row = tables.urls.get(url);
+    return row?.searchable === 1 && !hasOwnRights(row.acl);
+  };
+}
+
 /** Turns the outgoing links of an area's pages into the incoming links of its documents. */
-export function* incomingLinks(tables: Tables, area: AreaRow): Iterable<IncomingLinks> {
+export function* incomingLinks(
+  tables: Tables,
+  area: AreaRow,
+  isPublicPage: PageTest,
+): Iterable<IncomingLinks> {
   if (!tables.links.hasPagesIn(area.id)) return;
   for (const documents of tables.urls.searchableInPages(area.id, TARGETS_PER_ROUND)) {
     const targets = documents.map(([id, url]) => new Target(id, url));
-    gather(tables, area, targetsByKey(tables, area, targets));
+    gather(tables, area, targetsByKey(tables, area, targets), isPublicPage);
     for (const target of targets) {
       if (target.count > 0) yield target.toLinks();
     }
   }
 }
 
-function gather(tables: Tables, area: AreaRow, targets: ReadonlyMap<number, Target>): void {
+function gather(
+  tables: Tables,
+  area: AreaRow,
+  targets: ReadonlyMap<number, Target>,
+  isPublicPage: PageTest,
+): void {
   for (const { url, isDuplicate, outgoing } of tables.links.pagesByUrl(area.id, area.prefix)) {
-    if (isDuplicate) continue;
+    if (isDuplicate || !isPublicPage(url)) continue;
     const self = targets.get(linkKey(url));
     const row = new LinkRow(outgoing);
     for (let position = 0; position < row.count; position++) {

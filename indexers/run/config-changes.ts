@@ -1,13 +1,15 @@
 import { type Config, findArea } from '../../config/config.js';
 import { hasFileChanged } from '../../config/file-changes.js';
 import { tablesOf } from '../../src/catalog/tables.js';
-import { NO_VERDICT } from '../../src/catalog/url-row.js';
+import { NO_VERDICT, type UrlRow } from '../../src/catalog/url-row.js';
 import type { WritableCatalog } from '../../src/catalog/writable-catalog.js';
+import { type GuardedArea, hasLostItsAccess, isMoreOpen } from '../../src/core/acl.js';
 import { YserverError } from '../../src/core/errors.js';
 import { digest } from '../digest.js';
 import type { Pass } from './pass.js';
 import type { Run } from './run.js';
 import { rulesOf } from './settings.js';
+import { lastStampOf } from './stamps.js';
 
 /** Throws if a newer version of this config has written the index: the older one would undo its work. */
 export function claimIndex(config: Config, catalog: WritableCatalog): void {
@@ -21,7 +23,13 @@ export function claimIndex(config: Config, catalog: WritableCatalog): void {
   catalog.quickTransaction(() => notes.set('configEditedAt', `${config.editedAt}`));
 }
 
-/** After the list of areas has changed, gives each URL to the area that now covers it. */
+/** How an area of an index from before ACLs counts once it has left the config. */
+const UNKNOWN_AREA: GuardedArea = { prefix: '', access: [] };
+
+/**
+ * After the list of areas has changed, gives each URL to the area that now covers it. If that one is more
+ * open, all that is known of the URL goes, and the area finds and reads it as it would any other.
+ */
 export async function reassignUrls(run: Run): Promise<void> {
   const { config, tables, pending, catalog } = run;
   const ids = catalog.quickTransaction(() => {
@@ -30,17 +38,35 @@ export async function reassignUrls(run: Run): Promise<void> {
   const prefixes = digest(config.areas.map(({ prefix }) => prefix).sort());
   if (tables.notes.get('prefixes') === prefixes) return;
 
+  const present = new Map(config.areas.map((area) => [area.prefix, area]));
+  const readers = new Map(
+    tables.areas.all().map(({ id, prefix }) => [id, lastStampOf(tables, prefix) ?? present.get(prefix)]),
+  );
   for (const row of tables.urls.all()) {
     const area = findArea(config, row.url);
     const id = area && ids.get(area);
-    if (id !== undefined && id !== row.area) pending.save(row, { ...row, area: id });
+    if (!area || id === undefined) continue;
+    const reader = readers.get(row.area) ?? UNKNOWN_AREA;
+    const changesHands = id !== row.area || hasLostItsAccess(area, reader, present);
+    if (changesHands && isMoreOpen(area, reader)) forget(run, row);
+    else if (id !== row.area) pending.save(row, { ...row, area: id });
     await run.keepUp();
   }
   await run.commitAll();
   catalog.quickTransaction(() => {
-    for (const id of ids.values()) tables.areas.set(id, 'rules', null);
+    for (const id of ids.values()) {
+      tables.areas.set(id, 'rules', null);
+      tables.spares.deleteUnused(id);
+    }
     tables.notes.set('prefixes', prefixes);
   });
+}
+
+function forget(run: Run, row: UrlRow): void {
+  run.pending.forget(row);
+  if (!row.searchable) return;
+  run.removedWithAreas++;
+  run.recorder.announce({ action: 'remove', url: row.url });
 }
 
 /**
@@ -82,30 +108,26 @@ export async function applyRules(run: Run, pass: Pass): Promise<void> {
   catalog.quickTransaction(() => tables.areas.set(pass.row.id, 'rules', rules));
 }
 
-/** Forgets the areas that have left the config, and gives the number of documents that went with them. */
-export async function dropOldAreas(run: Run, passes: readonly Pass[]): Promise<number> {
-  const { config, tables, pending, engine, catalog } = run;
+/** Forgets the areas that have left the config. */
+export async function dropOldAreas(run: Run, passes: readonly Pass[]): Promise<void> {
+  const { config, tables, engine, catalog } = run;
   const old = tables.areas.all().filter((row) => !config.areas.some(({ prefix }) => prefix === row.prefix));
-  if (old.length === 0 || run.options.area !== undefined) return 0;
+  if (old.length === 0 || run.options.area !== undefined) return;
   if (passes.some((pass) => pass.isIncomplete && pass.documents + pass.healthy === 0)) {
     // The new area may be the old one with a typo in it. Meanwhile no search sees documents in no area.
     run.note(
       'Documents of areas that have left the config are kept, unseen, until every new area can be read.',
     );
-    return 0;
+    return;
   }
 
-  let removed = 0;
   for (const area of old) {
     for (const row of tables.urls.inArea(area.id)) {
-      pending.forget(row);
-      removed += row.searchable;
-      if (row.searchable) run.recorder.announce({ action: 'remove', url: row.url });
+      forget(run, row);
       await run.keepUp();
     }
     await run.commitAll();
     await engine.replaceIncomingLinks(area.prefix, []);
     catalog.transaction(() => tables.areas.delete(area.id));
   }
-  return removed;
 }

@@ -1,6 +1,7 @@
 import { NO_LINKS } from '../../src/catalog/link-bundle.js';
 import type { Tables } from '../../src/catalog/tables.js';
 import type { UrlRow } from '../../src/catalog/url-row.js';
+import { hasOwnRights } from '../../src/core/acl.js';
 import type { AclUpdate, Batch, EngineWriter } from '../../src/engine/writing.js';
 
 const MAX_PENDING_UPDATES = 20_000;
@@ -107,6 +108,7 @@ function aclUpdatesOf(updates: readonly Update[]): AclUpdate[] {
 
 function changesLinks({ previous, row }: Update): boolean {
   if (!row) return previous.searchable === 1 || previous.linksHash !== null;
+  if (row.linksHash !== null && hasOwnRights(row.acl) !== hasOwnRights(previous.acl)) return true;
   const columns = ['linksHash', 'searchable', 'state', 'target', 'area'] as const;
   return columns.some((column) => row[column] !== previous[column]);
 }

@@ -25,6 +25,8 @@ export class Run {
   readonly listed = new IdSet();
   /** How many URLs a crawl has found and has yet to ask for. */
   countUnvisited = () => 0;
+  /** How many documents have gone because their area has left the config, or lost them to a more open one. */
+  removedWithAreas = 0;
   readonly #stopper = new AbortController();
   #failure?: { cause: unknown };
   #commitTimer?: NodeJS.Timeout;

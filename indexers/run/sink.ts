@@ -116,6 +116,23 @@ export class Sink<Options = unknown> {
     });
   }
 
+  /** In place of `add`, for a document that must not be published yet. An old copy stays. */
+  postpone(item: Item, verdict: Verdict): void {
+    const { pass, run } = this;
+    const previous = this.#neededRows.get(item);
+    if (!previous) throw new Error(`${item.url} was postponed, but is not needed.`);
+    const hasSameRights = pass.aclOf(item.rights, previous.acl) === previous.acl;
+    run.recorder.verdict(pass, hasSameRights ? previous : this.#stamp(previous, RIGHTS_IN_DOUBT), verdict);
+  }
+
+  /** The rights of all the area's documents are out of reach. They stay, and are shown to no one. */
+  async closeAll(): Promise<void> {
+    for (const row of this.run.tables.urls.inArea(this.pass.row.id)) {
+      this.#stamp(row, RIGHTS_IN_DOUBT);
+      await this.ready();
+    }
+  }
+
   /**
    * For an unchanged file that holds many documents, such as a mailbox: those whose URLs have this beginning
    * are still there, with these rights. It gives false, and notes nothing, if some have to be read again.
@@ -218,10 +235,10 @@ export class Sink<Options = unknown> {
     return row;
   }
 
-  /** `Update: New` and `Keep` remove nothing, but what the indexer may no longer read is shown to no one. */
+  /** What the indexer may no longer read is shown to no one, even if its removal is held back or never comes. */
   #judge(row: UrlRow, verdict: Verdict): void {
     const { pass, run } = this;
-    const isClosed = verdict.evidence === 'refused' && pass.hasOwnRights && pass.leavesAlone(row);
+    const isClosed = verdict.evidence === 'refused' && pass.hasOwnRights;
     const previous = isClosed ? this.#stamp(row, RIGHTS_IN_DOUBT) : row;
     if (pass.area.update !== 'Keep') run.recorder.verdict(pass, previous, verdict);
   }

@@ -1,7 +1,9 @@
 import type { Area } from '../../config/config.js';
 import { readableUrl } from '../../src/core/url.js';
+import { digest } from '../digest.js';
+import { listHidden } from '../inspect/hide.js';
 import { findBrokenLinks } from '../links/broken-links.js';
-import { incomingLinks } from '../links/incoming.js';
+import { incomingLinks, publicPageTestOf } from '../links/incoming.js';
 import { SOURCES, sourceOf } from '../registry.js';
 import type { IndexReport, Progress } from '../report.js';
 import type { Scan } from '../source.js';
@@ -11,6 +13,7 @@ import { progressOf } from './progress.js';
 import { applyConfirmation, settleRemovals } from './removals.js';
 import type { Run } from './run.js';
 import { Sink } from './sink.js';
+import { restamp } from './stamps.js';
 import { sumOf } from './tally.js';
 
 const PROGRESS_MILLISECONDS = 200;
@@ -32,8 +35,8 @@ export async function passOver(run: Run, areas: readonly Area[]): Promise<IndexR
     const scans = await scanSources(run, allPasses);
     await run.commitAll();
     phase = 'finishing';
-    const removedWithAreas = run.signal.aborted ? 0 : await finish(run, passes, scans);
-    return saveReport(run, passes, removedWithAreas, startTick);
+    if (!run.signal.aborted) await finish(run, passes, scans);
+    return saveReport(run, passes, startTick);
   } finally {
     clearInterval(ticker);
   }
@@ -55,6 +58,7 @@ async function prepare(run: Run, areas: readonly Area[]): Promise<Pass[]> {
     pass.documents = tables.urls.countSearchable(pass.row.id);
     if (pass.rereadsAll || pass.row.lastRun === null) run.pool.warmUp();
   }
+  await restamp(run);
   applyConfirmation(run, passes);
   return passes;
 }
@@ -71,20 +75,18 @@ async function scanSources(run: Run, passes: readonly Pass[]): Promise<Map<strin
   return scans;
 }
 
-/** Gives the number of documents that were removed with areas that have left the config. */
-async function finish(run: Run, passes: readonly Pass[], scans: ReadonlyMap<string, Scan>): Promise<number> {
+async function finish(run: Run, passes: readonly Pass[], scans: ReadonlyMap<string, Scan>): Promise<void> {
   for (const pass of passes) {
     await (scans.get(pass.area.source)?.finish(pass) ?? settleRemovals(run, pass));
   }
   await run.commitAll();
   noteEmptyAreas(run, passes);
-  const removed = await dropOldAreas(run, passes);
+  await dropOldAreas(run, passes);
   // The workers give up their memory while the links begin to need theirs.
   await Promise.all([run.pool.close(), rebuildIncomingLinks(run)]);
   await dropStrays(run, passes);
   if (run.pending.hasChangedAcls) run.catalog.quickTransaction(() => run.tables.urls.acls.deleteUnused());
   await run.engine.finish();
-  return removed;
 }
 
 /** Obeying a ban is no failure, but the operator who expects documents must not miss that there are none. */
@@ -98,13 +100,18 @@ function noteEmptyAreas(run: Run, passes: readonly Pass[]): void {
   }
 }
 
-async function rebuildIncomingLinks({ tables, engine, catalog, options }: Run): Promise<void> {
+async function rebuildIncomingLinks({ config, tables, engine, catalog, options }: Run): Promise<void> {
+  const hidden = await listHidden(config);
+  const hiddenUrls = digest(hidden.map(({ url }) => url));
+  const hasHiddenChanged = hiddenUrls !== (tables.notes.get('hidden') ?? digest([]));
+  const isPublicPage = publicPageTestOf(config, tables, hidden);
   for (const area of tables.areas.all()) {
     // A repair may have dropped the links of any area.
-    if (!area.linksChanged && !options.full) continue;
-    await engine.replaceIncomingLinks(area.prefix, incomingLinks(tables, area));
+    if (!area.linksChanged && !options.full && !hasHiddenChanged) continue;
+    await engine.replaceIncomingLinks(area.prefix, incomingLinks(tables, area, isPublicPage));
     catalog.quickTransaction(() => tables.areas.set(area.id, 'linksChanged', 0));
   }
+  if (hasHiddenChanged) catalog.quickTransaction(() => tables.notes.set('hidden', hiddenUrls));
 }
 
 /** An index that lives elsewhere can hold documents that the catalog has never heard of. */
@@ -116,12 +123,7 @@ async function dropStrays({ engine, tables: { urls } }: Run, passes: readonly Pa
   }
 }
 
-function saveReport(
-  run: Run,
-  passes: readonly Pass[],
-  removedWithAreas: number,
-  startTick: number,
-): IndexReport {
+function saveReport(run: Run, passes: readonly Pass[], startTick: number): IndexReport {
   const { tables, recorder } = run;
   const interrupted = run.signal.aborted;
   const areas = passes.map((pass) => pass.report(interrupted));
@@ -134,7 +136,7 @@ function saveReport(
   const hasCrawled = passes.some(({ area }) => area.startUrls.length > 0);
   return {
     ...counts,
-    removed: counts.removed + removedWithAreas,
+    removed: counts.removed + run.removedWithAreas,
     complete: !interrupted && areas.every(({ status }) => status === 'complete'),
     interrupted,
     seconds: secondsSince(startTick),

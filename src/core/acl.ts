@@ -100,6 +100,8 @@ export function allOf(...parts: readonly Rights[]): Rights {
 export interface GuardedArea {
   readonly prefix: string;
   readonly access: AreaAccess;
+  /** False when `access` is only the default. */
+  readonly accessIsExplicit?: boolean;
   /** The prefix of the area that sets `access`, when that is an outer one. */
   readonly accessFrom?: string;
   /** Whether its documents are read with credentials. */
@@ -207,9 +209,29 @@ export function isSameAcl(stored: string, current: string): boolean {
   return stored === current || withoutTime(stored) === withoutTime(current);
 }
 
-/** Whether text that this area read must never pass to another area without being read again. */
-export function isClosed({ access, signsIn }: GuardedArea): boolean {
-  return access !== 'Everyone' || signsIn === true;
+/** Whether an ACL holds rights of the document's own. */
+export function hasOwnRights(acl: string): boolean {
+  return acl !== UNSTAMPED && !acl.endsWith(',[]]');
+}
+
+/** Whether the first admits someone whom the second may not. */
+export function admitsMore(access: AreaAccess, than: AreaAccess): boolean {
+  return than !== 'Everyone' && (access === 'Everyone' || access.some((group) => !than.includes(group)));
+}
+
+/** Whether text that the second area has read must not pass to the first without being read again. */
+export function isMoreOpen(area: GuardedArea, than: GuardedArea): boolean {
+  return admitsMore(area.access, than.access) || (than.signsIn === true && !area.signsIn);
+}
+
+/** An area also gets another `Access` when the one that it inherited from is deleted, which is no edit. */
+export function hasLostItsAccess(
+  area: GuardedArea,
+  before: GuardedArea,
+  areas: Pick<ReadonlySet<string>, 'has'>,
+): boolean {
+  const setsItsOwn = (area.accessFrom ?? area.prefix) === area.prefix && area.accessIsExplicit !== false;
+  return !setsItsOwn && !areas.has(before.accessFrom ?? before.prefix);
 }
 
 /** Whether a caller may see a document, and why, in a sentence with no full stop. */
@@ -377,7 +399,7 @@ export class AclJudge {
     if (!decoded) return { nobody: 'its stored rights cannot be understood' };
     const { stamp, rights } = decoded;
     const area = this.#areas.get(stamp.prefix);
-    if (!area && isClosed(stamp)) {
+    if (!area && (stamp.access !== 'Everyone' || stamp.signsIn)) {
       return {
         nobody: `the closed area ${stamp.prefix}, which read it, is not in the config`,
         isOrphan: true,
@@ -386,14 +408,9 @@ export class AclJudge {
     if ('nobody' in rights) return rights;
 
     const present = area ? listsOf(`the Access of ${area.prefix}`, area.access) : [];
-    const isSuperseded = area && this.#wasEditedSince(area, stamp);
+    const isSuperseded =
+      area && this.#editedAt > stamp.editedAt && !hasLostItsAccess(area, stamp, this.#areas);
     const former = isSuperseded ? [] : listsOf('the Access that it was indexed under', stamp.access);
     return [...present, ...former, ...rights].map(prepare);
-  }
-
-  /** An area also gets another `Access` when the one that it inherited from is deleted, which is no edit. */
-  #wasEditedSince({ prefix, accessFrom = prefix }: GuardedArea, stamp: Stamp): boolean {
-    const isDeliberate = accessFrom === prefix || this.#areas.has(stamp.accessFrom ?? stamp.prefix);
-    return isDeliberate && this.#editedAt > stamp.editedAt;
   }
 }

@@ -6,8 +6,8 @@
  */
 import { LRUCache } from 'lru-cache';
 import { type Area, type Config, findArea } from '../../config/config.js';
+import { exclusionOf } from '../../config/exclusion.js';
 import { AclJudge, accessAdmitterOf, type Caller } from '../core/acl.js';
-import { RuleList } from '../core/rule-list.js';
 import { prefixOfFolder } from '../core/url.js';
 import { type HiddenEntry, prefixesOf } from '../engine/hidden.js';
 import type { Principal, Scope, Withdrawn } from '../engine/principal.js';
@@ -38,7 +38,6 @@ export class Access {
   readonly #config: Pick<Config, 'areas'>;
   readonly #judge: AclJudge;
   readonly #formerPlaces: readonly Area[];
-  readonly #excludeLists = new Map<Area, RuleList>();
   /** By which areas are visible, so that callers who see the same share an engine's work. */
   readonly #scopes = new LRUCache<string, Scope>({ max: REMEMBERED_PRINCIPALS });
   readonly #principals = new LRUCache<string, Principal>({ max: REMEMBERED_PRINCIPALS });
@@ -86,21 +85,14 @@ export class Access {
   #withdrawnBy(hidden: readonly HiddenEntry[]): Withdrawn {
     if (this.#withdrawal?.hidden !== hidden) {
       const { areas } = this.#config;
-      const exclusion = areas.some(({ exclude }) => exclude.length > 0) && {
-        excludes: (url: string) => this.#excludes(url),
+      const excludes = exclusionOf(this.#config);
+      const exclusion = excludes && {
+        excludes,
         mayExclude: (acl: string) => this.#judge.predatesExclude(acl),
       };
       const prefixes = [...new Set(hidden.flatMap((entry) => prefixesOf(entry, areas)))];
       this.#withdrawal = { hidden, withdrawn: { prefixes, ...exclusion } };
     }
     return this.#withdrawal.withdrawn;
-  }
-
-  #excludes(url: string): boolean {
-    const area = this.areaOf(url);
-    if (!area || area.exclude.length === 0) return false;
-    const rules = this.#excludeLists.get(area) ?? new RuleList(area.exclude);
-    this.#excludeLists.set(area, rules);
-    return rules.match(url) !== undefined;
   }
 }

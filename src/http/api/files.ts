@@ -5,6 +5,7 @@ import parseRange from 'range-parser';
 import { findArea } from '../../../config/config.js';
 import { sourceOf } from '../../../indexers/registry.js';
 import type { Original } from '../../../indexers/source.js';
+import { judgeRights } from '../../core/acl.js';
 import { readableUrl } from '../../core/url.js';
 import type { IndexedFile } from '../../search/types.js';
 import { HttpError, noSuchDocument } from '../errors.js';
@@ -78,10 +79,12 @@ export async function sendFile(reply: FastifyReply, { searcher, setup }: Service
   const source = area && sourceOf(area);
   if (!file || !area || !source?.open || isServerPage(file)) throw noSuchDocument();
 
-  const original = await source.open(area, file.url).catch(() => {
+  const original = await source.open(area, file.url, setup.config).catch(() => {
     throw new HttpError(404, 'file-gone', 'The file was moved, removed or locked after it was indexed.');
   });
   try {
+    if (original.rights && !judgeRights(reply.request.visitor, original.rights).visible)
+      throw noSuchDocument();
     sendBytes(reply, file, original);
     // A reply settles once it is sent, or the caller has gone.
     await reply;

@@ -85,7 +85,7 @@ test('every page that links to a document counts, and each text up to three time
   await index.run();
   const catalog = openCatalog(index.config.indexDir);
   const tables = tablesOf(catalog);
-  expect([...incomingLinks(tables, tables.areas.all()[0])]).toMatchObject([
+  expect([...incomingLinks(tables, tables.areas.all()[0], () => true)]).toMatchObject([
     { count: 7, texts: ['menu', 'menu', 'menu', 'other', 'other'] },
   ]);
   catalog.close();
