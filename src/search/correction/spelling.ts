@@ -140,8 +140,8 @@ async function splitInTwo(
  * short word is one edit away from many. So the less a word looks like a misspelling, the longer it must be.
  */
 function minLengthToReplace({ typed, opensSentence }: Suspect, { edits, cost, isBeside }: Candidate): number {
-  if (edits > 1) return MIN_LENGTH_TO_REPLACE.twoEdits;
   const isName = typed !== typed.toLowerCase() && !(opensSentence && isBeside);
+  if (edits > 1) return isName ? Number.POSITIVE_INFINITY : MIN_LENGTH_TO_REPLACE.twoEdits;
   if (isName) return MIN_LENGTH_TO_REPLACE.name;
   return cost <= COMMON_ERROR_COST || isBeside
     ? MIN_LENGTH_TO_REPLACE.commonError
