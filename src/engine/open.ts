@@ -6,7 +6,7 @@ import type { BatchWriter, EngineWriter } from './writing.js';
 
 export type EngineConfig = Pick<Config, 'areas' | 'indexDir' | 'openSearch'>;
 
-/** `cacheShare` scales the caches of the embedded engine. */
+/** An embedded index of an earlier release is migrated first. `cacheShare` scales that engine's caches. */
 export async function openEngine(
   { indexDir, openSearch }: EngineConfig,
   { cacheShare = 1 } = {},
@@ -16,7 +16,7 @@ export async function openEngine(
     return openOpenSearchEngine(openSearch);
   }
   const { EmbeddedEngine } = await import('./embedded/engine.js');
-  return new EmbeddedEngine(indexDir, cacheShare);
+  return EmbeddedEngine.open(indexDir, cacheShare);
 }
 
 /** The catalog must be open for writing, and so hold the lock. */
@@ -38,6 +38,6 @@ export async function openBatchWriter({ areas, indexDir, openSearch }: EngineCon
     const { openOpenSearchBatchWriter } = await import('./opensearch/batch-writer.js');
     return openOpenSearchBatchWriter({ areas, indexDir, openSearch });
   }
-  const { EmbeddedBatchWriter } = await import('./embedded/build/batch-writer.js');
-  return new EmbeddedBatchWriter(indexDir);
+  const { SegmentBuilder } = await import('./embedded/build/segment-builder.js');
+  return new SegmentBuilder(indexDir);
 }

@@ -1,15 +1,20 @@
-import { ANALYSIS_VERSION } from '../../analysis/tokenizer.js';
+/**
+ * The embedded engine's writing side. A commit is one catalog transaction that replaces the list of
+ * segments. A file is durable before a commit names it, and is removed only after one has dropped it.
+ */
+import { setTimeout } from 'node:timers/promises';
 import type { Catalog } from '../../catalog/catalog.js';
-import { isSqliteError } from '../../catalog/database.js';
+import { explainSqliteError, isSqliteError } from '../../catalog/database.js';
 import { readRevision, readSegmentList, writeSegmentList } from '../../catalog/segment-list.js';
-import { YserverError } from '../../core/errors.js';
+import { WritableCatalog } from '../../catalog/writable-catalog.js';
+import { codeOf, messageOf, YserverError } from '../../core/errors.js';
 import type { Changes, EngineWriter, ExpectedDocuments, IncomingLinks } from '../writing.js';
 import { DROPPED, renumberDocuments } from './build/merge.js';
 import { chooseMerge } from './build/merge-policy.js';
 import { mergeInThread } from './build/merge-thread.js';
-import { LiveSegment } from './live-segment.js';
 import { dropDamagedSegments, refuseNewerSegments } from './maintenance.js';
-import { applyChanges, withAcls } from './replacements.js';
+import { applyChanges } from './replacements.js';
+import { LiveSegment } from './segment/live-segment.js';
 import { Segment } from './segment/segment.js';
 import {
   makeSegmentFolder,
@@ -18,10 +23,11 @@ import {
   removeUnlistedSegments,
   segmentPath,
 } from './segment-files.js';
-import { PageCache } from './storage/page-cache.js';
+import { PageCache } from './storage/file-reader.js';
 
 /** The writer reads only columns and URLs. */
 const CACHE_MEGABYTES = 8;
+const LOCK_RETRY_MILLISECONDS = 500;
 
 export class EmbeddedEngineWriter implements EngineWriter {
   private readonly indexDir: string;
@@ -44,17 +50,17 @@ export class EmbeddedEngineWriter implements EngineWriter {
     makeSegmentFolder(this.indexDir);
   }
 
-  async commit({ batches, removedUrls, aclUpdates = [] }: Changes, updateCatalog: () => void): Promise<void> {
+  async commit(changes: Changes, updateCatalog: () => void): Promise<void> {
     if (this.mergeFailure) throw this.mergeFailure;
-    const added = batches.flatMap(({ segment }) => (segment ? this.openNew(segment) : []));
-    const next = applyChanges(this.segments, added, removedUrls).map((live) => withAcls(live, aclUpdates));
-    this.publish(next, added, updateCatalog);
+    const added = changes.batches.flatMap(({ segment }) => (segment ? this.openNew(segment) : []));
+    this.publish(applyChanges(this.segments, added, changes), added, updateCatalog);
     this.mergeInBackground();
   }
 
   async replaceIncomingLinks(areaPrefix: string, links: Iterable<IncomingLinks>): Promise<void> {
-    const { writeLinkSegments } = await import('./build/link-segments.js');
-    const names = writeLinkSegments(this.indexDir, links);
+    const { SegmentBuilder } = await import('./build/segment-builder.js');
+    const builder = new SegmentBuilder(this.indexDir);
+    const names = await builder.writeAll(links, (incoming) => builder.addLinks(incoming));
     const added = names.map((name) => this.openNew(name, areaPrefix));
     this.publish([...this.segments.filter((live) => live.linkArea !== areaPrefix), ...added], added);
   }
@@ -64,8 +70,8 @@ export class EmbeddedEngineWriter implements EngineWriter {
       dropDamagedSegments(this.catalog);
       this.opened = undefined;
     }
-    this.removeStrayFiles();
-    const current = this.segments.filter(holdsCurrentDocuments);
+    await this.tidyUp();
+    const current = this.segments.filter((live) => !live.holdsLinkText);
     if (current.reduce((sum, live) => sum + live.liveCount, 0) === expected.count) return [];
 
     const missing = new Set(expected.indexedUrls());
@@ -77,8 +83,20 @@ export class EmbeddedEngineWriter implements EngineWriter {
       }
     }
     // Left from before the catalog was last used with another engine.
-    this.publish(applyChanges(this.segments, [], unexpected), []);
+    this.publish(applyChanges(this.segments, [], { removedUrls: unexpected }), []);
     return [...missing];
+  }
+
+  /** Removes what an earlier writer left unfinished, and migrates what an earlier release wrote. */
+  async tidyUp(): Promise<void> {
+    this.removeStrayFiles();
+    const outdated = this.segments.filter((live) => live.segment.isOutdated);
+    if (outdated.length === 0) return;
+    const { migrateSegments } = await import('./migration.js');
+    await migrateSegments(this.indexDir, outdated, (old, names) => {
+      const added = names.map((name) => this.openNew(name, old.linkArea));
+      this.publish([...this.segments.filter((live) => live !== old), ...added], added);
+    });
   }
 
   async finish(): Promise<void> {
@@ -99,8 +117,8 @@ export class EmbeddedEngineWriter implements EngineWriter {
   }
 
   private get segments(): readonly LiveSegment[] {
-    this.opened ??= readSegmentList(this.catalog).entries.map(({ name, overlay, linkArea }) => {
-      return LiveSegment.open(name, this.openFile(name), overlay, linkArea);
+    this.opened ??= readSegmentList(this.catalog).entries.map((entry) => {
+      return LiveSegment.of(this.openFile(entry.name), entry);
     });
     return this.opened;
   }
@@ -112,7 +130,7 @@ export class EmbeddedEngineWriter implements EngineWriter {
   }
 
   private openNew(name: string, linkArea?: string): LiveSegment {
-    return LiveSegment.open(name, this.openFile(name), undefined, linkArea);
+    return LiveSegment.of(this.openFile(name), { name, linkArea });
   }
 
   /** Makes `next` the list of segments. Files go only after the commit that drops them is durable. */
@@ -158,7 +176,7 @@ export class EmbeddedEngineWriter implements EngineWriter {
 
   private async mergeWhileNeeded(): Promise<void> {
     while (!this.closing.signal.aborted && !this.mergeFailure) {
-      const mergeable = this.segments.filter(holdsCurrentDocuments);
+      const mergeable = this.segments.filter((live) => !live.holdsLinkText && !live.segment.isOutdated);
       const sources = chooseMerge(mergeable);
       if (sources.length === 0) return;
       await this.merge(sources);
@@ -181,24 +199,59 @@ export class EmbeddedEngineWriter implements EngineWriter {
       throw error;
     }
 
-    const deletedMeanwhile = renumberDocuments(sources).flatMap((newNumbers, index) => {
-      const deletions = latest(sources[index])?.deletions;
-      return [
-        ...newNumbers.filter((number, document) => number !== DROPPED && (deletions?.has(document) ?? true)),
-      ];
-    });
-    const updatedMeanwhile = renumberDocuments(sources).flatMap((newNumbers, index) => {
-      return [...(latest(sources[index])?.aclUpdates ?? [])]
-        .filter(([document]) => newNumbers[document] !== DROPPED)
-        .map(([document, acl]) => [newNumbers[document], acl] as const);
-    });
-    const merged = this.openNew(name).without(deletedMeanwhile).withAcls(updatedMeanwhile);
+    const merged = withLaterChanges(this.openNew(name), sources, latest);
     const others = this.segments.filter((live) => !sources.some((source) => source.name === live.name));
     this.publish(merged.liveCount > 0 ? [...others, merged] : others, [merged]);
   }
 }
 
-/** Documents of an older analysis stay searchable until they are read again, and are never merged. */
-function holdsCurrentDocuments({ segment, holdsLinkText }: LiveSegment): boolean {
-  return !holdsLinkText && segment.file.description.analysisVersion === ANALYSIS_VERSION;
+/** Carries over the deletions and ACL updates that were committed while the merge ran. */
+function withLaterChanges(
+  merged: LiveSegment,
+  sources: readonly LiveSegment[],
+  latest: (source: LiveSegment) => LiveSegment | undefined,
+): LiveSegment {
+  const deleted: number[] = [];
+  const acls = new Map<number, string>();
+  for (const [index, newNumbers] of renumberDocuments(sources).entries()) {
+    const source = latest(sources[index]);
+    for (const [document, number] of newNumbers.entries()) {
+      if (number === DROPPED) continue;
+      if (!source || source.isDeleted(document)) deleted.push(number);
+      else if (source.aclUpdates.has(document)) acls.set(number, source.aclOf(document));
+    }
+  }
+  return merged.without(deleted).withAcls(acls);
+}
+
+/** For a process that only searches. While another holds the lock, it waits for that one to do the work. */
+export async function migrateForReader(indexDir: string, isOutdated: () => boolean): Promise<void> {
+  const { reportMigration } = await import('./migration.js');
+  for (let attempt = 0; isOutdated(); attempt++) {
+    try {
+      return await migrateUnderLock(indexDir);
+    } catch (error) {
+      if (codeOf(error) !== 'index-locked') {
+        const message = `The index in ${indexDir} is from an earlier release, and upgrading it failed. ${messageOf(error)}`;
+        throw new YserverError('unavailable', 'upgrade-failed', message, { cause: error });
+      }
+      if (attempt === 0) reportMigration(indexDir, `waiting. ${messageOf(error)}`);
+      await setTimeout(LOCK_RETRY_MILLISECONDS);
+    }
+  }
+}
+
+async function migrateUnderLock(indexDir: string): Promise<void> {
+  const catalog = WritableCatalog.open(indexDir);
+  let writer: EmbeddedEngineWriter | undefined;
+  try {
+    writer = new EmbeddedEngineWriter(catalog);
+    await writer.tidyUp();
+    await writer.finish();
+  } catch (error) {
+    throw explainSqliteError(error, catalog.file);
+  } finally {
+    await writer?.close();
+    catalog.close();
+  }
 }

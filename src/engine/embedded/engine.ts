@@ -1,27 +1,56 @@
+/** The embedded engine's reading side: it searches the segment files in an index folder. */
 import { Deadline } from '../../core/deadline.js';
 import type { Engine, EngineStatus, IndexSearcher } from '../engine.js';
 import type { Principal } from '../principal.js';
 import { EmbeddedSearcher } from './search/searcher.js';
+import type { Snapshot } from './search/snapshot.js';
+import { Visibilities } from './search/visibility.js';
 import { SnapshotSource } from './snapshot-source.js';
 
-/** Searches the segment files in an index folder. The index need not exist until the first call. */
 export class EmbeddedEngine implements Engine {
   private readonly snapshots: SnapshotSource;
+  private readonly visibilities = new WeakMap<Snapshot, Visibilities>();
+  private migration: Promise<void> | undefined;
 
-  constructor(indexDir: string, cacheShare = 1) {
+  private constructor(
+    private readonly indexDir: string,
+    cacheShare: number,
+  ) {
     this.snapshots = new SnapshotSource(indexDir, cacheShare);
   }
 
-  status(): Promise<EngineStatus> {
-    return this.snapshots.use((snapshot) => snapshot.status);
+  /** Migrates an index of an earlier release first. The index need not exist, or be whole, until the first call. */
+  static async open(indexDir: string, cacheShare = 1): Promise<EmbeddedEngine> {
+    const engine = new EmbeddedEngine(indexDir, cacheShare);
+    try {
+      if (engine.isOutdated()) await engine.migrate();
+      return engine;
+    } catch (error) {
+      await engine.close();
+      throw error;
+    }
+  }
+
+  async status(): Promise<EngineStatus> {
+    const snapshot = await this.acquireSnapshot();
+    this.snapshots.release(snapshot);
+    return snapshot.status;
   }
 
   acquire(principal: Principal, deadline = new Deadline()): Promise<IndexSearcher> {
-    return deadline.uncounted(() => {
-      const snapshot = this.snapshots.acquire();
+    return deadline.uncounted(async () => {
+      const snapshot = await this.acquireSnapshot();
       const release = () => this.snapshots.release(snapshot);
       try {
-        return new EmbeddedSearcher(snapshot.status, snapshot.viewOf(principal), deadline, release);
+        const visibilities = this.visibilities.get(snapshot) ?? new Visibilities(snapshot);
+        this.visibilities.set(snapshot, visibilities);
+        return new EmbeddedSearcher(
+          snapshot,
+          await visibilities.of(principal),
+          principal.areas,
+          deadline,
+          release,
+        );
       } catch (error) {
         release();
         throw error;
@@ -31,5 +60,35 @@ export class EmbeddedEngine implements Engine {
 
   async close(): Promise<void> {
     this.snapshots.close();
+  }
+
+  /** An old backup may be restored while the engine is open. */
+  private async acquireSnapshot(): Promise<Snapshot> {
+    for (;;) {
+      const snapshot = this.snapshots.acquire();
+      if (!snapshot.isOutdated) return snapshot;
+      this.snapshots.release(snapshot);
+      await this.migrate();
+    }
+  }
+
+  private isOutdated(): boolean {
+    try {
+      const snapshot = this.snapshots.acquire();
+      this.snapshots.release(snapshot);
+      return snapshot.isOutdated;
+    } catch {
+      // The first call meets the same error, and reports it.
+      return false;
+    }
+  }
+
+  private migrate(): Promise<void> {
+    this.migration ??= import('./engine-writer.js')
+      .then(({ migrateForReader }) => migrateForReader(this.indexDir, () => this.isOutdated()))
+      .finally(() => {
+        this.migration = undefined;
+      });
+    return this.migration;
   }
 }

@@ -1,5 +1,6 @@
 import type { IndexDocument } from '../../core/document.js';
 import type { IncomingLinks } from '../writing.js';
+import { NOWHERE } from './search/snapshot.js';
 import { SnapshotSource } from './snapshot-source.js';
 
 /** All that one commit of an embedded index holds, which is enough to build another with no crawl. */
@@ -10,6 +11,7 @@ export interface IndexExport {
   close(): void;
 }
 
+/** It reads an index of an earlier release as it is. */
 export function readEmbeddedIndex(indexDir: string): IndexExport {
   const source = new SnapshotSource(indexDir);
   const snapshot = source.acquire();
@@ -24,10 +26,12 @@ export function readEmbeddedIndex(indexDir: string): IndexExport {
     *incomingLinks() {
       for (const live of snapshot.segments) {
         if (live.linkArea === undefined) continue;
-        for (const document of live.liveDocuments()) {
-          const { id, url, text } = live.wholeDocument(document);
-          const count = live.segment.columns.linkCounts[document];
-          yield { areaPrefix: live.linkArea, id, url, count, texts: text === '' ? [] : text.split('\n') };
+        for (const row of live.liveDocuments()) {
+          const links = live.incomingLinks(row);
+          const target = snapshot.documentWithId(links.id);
+          if (target === NOWHERE) continue;
+          const { segment, base } = snapshot.documents.leafOf(target);
+          yield { ...links, areaPrefix: live.linkArea, url: segment.urlOf(target - base) };
         }
       }
     },

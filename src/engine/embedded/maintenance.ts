@@ -8,8 +8,8 @@ import { codeOf, messageOf } from '../../core/errors.js';
 import { Segment } from './segment/segment.js';
 import { makeSegmentFolder, segmentFolder, segmentPath } from './segment-files.js';
 import { DAMAGED_INDEX } from './storage/file-format.js';
+import { PageCache } from './storage/file-reader.js';
 import { syncPath } from './storage/file-writer.js';
-import { PageCache } from './storage/page-cache.js';
 
 export interface Verification {
   readonly files: number;

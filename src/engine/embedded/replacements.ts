@@ -1,6 +1,7 @@
-import { crc32 } from 'node:zlib';
-import type { AclUpdate } from '../writing.js';
-import type { LiveSegment } from './live-segment.js';
+/** Applies a commit's changes, which name documents by URL, to the segments, which number them. */
+import type { Changes } from '../writing.js';
+import { urlHashOf } from './segment/columns.js';
+import type { LiveSegment } from './segment/live-segment.js';
 
 /**
  * Leaves one live document for each URL, the last one added, and none for the removed URLs. Link text
@@ -9,72 +10,74 @@ import type { LiveSegment } from './live-segment.js';
 export function applyChanges(
   current: readonly LiveSegment[],
   added: readonly LiveSegment[],
-  removedUrls: readonly string[],
+  { removedUrls, aclUpdates = [] }: Omit<Changes, 'batches'>,
 ): LiveSegment[] {
-  const removed = new UrlSet();
-  const superseded = new UrlSet();
-  for (const url of removedUrls) {
-    removed.add(crc32(url) | 0, () => url);
-    superseded.add(crc32(url) | 0, () => url);
-  }
+  const superseded = new UrlMap<true>();
+  const newest = added.toReversed().map((live) => withoutRepeats(live, superseded));
+  const kept = current.filter((live) => !live.holdsLinkText);
+  const replaced = [...kept.map((live) => live.without([...superseded.findIn(live).keys()])), ...newest];
 
-  const addedNewestFirst = added.toReversed().map((live) => {
-    const { segment } = live;
-    const { urlHashes } = segment.columns;
-    const stale: number[] = [];
-    for (let document = segment.documentCount - 1; document >= 0; document--) {
-      const url = () => segment.urlOf(document);
-      if (superseded.has(urlHashes[document], url)) stale.push(document);
-      else superseded.add(urlHashes[document], url);
-    }
-    return live.without(stale);
+  const removed = UrlMap.of(removedUrls.map((url) => [url, true]));
+  const newAcls = UrlMap.of(aclUpdates.map(({ url, acl }) => [url, acl]));
+  const removedIds = new Set<number>();
+  const documents = replaced.map((live) => {
+    const gone = [...removed.findIn(live).keys()];
+    for (const document of gone) removedIds.add(live.segment.column('ids')[document]);
+    return live.without(gone).withAcls(newAcls.findIn(live));
   });
-  const kept = current.map((live) =>
-    live.without(documentsIn(live.holdsLinkText ? removed : superseded, live)),
-  );
-  return [...kept, ...addedNewestFirst].filter((live) => live.liveCount > 0);
+  const links = current.filter((live) => live.holdsLinkText).map((live) => withoutIds(live, removedIds));
+  return [...documents, ...links].filter((live) => live.liveCount > 0);
 }
 
-export function withAcls(live: LiveSegment, updates: readonly AclUpdate[]): LiveSegment {
-  if (live.holdsLinkText) return live;
-  const acls = new Map<number, string>();
-  for (const { url, acl } of updates) {
-    const document = live.documentAt(url);
-    if (document !== undefined) acls.set(document, acl);
+/** Deletes the documents whose URLs were seen in a later place, and adds the others to `seen`. */
+function withoutRepeats(live: LiveSegment, seen: UrlMap<true>): LiveSegment {
+  const { segment } = live;
+  const urlHashes = segment.column('urlHashes');
+  const repeats: number[] = [];
+  for (let document = segment.documentCount - 1; document >= 0; document--) {
+    const url = () => segment.urlOf(document);
+    if (seen.get(urlHashes[document], url)) repeats.push(document);
+    else seen.set(urlHashes[document], url, true);
   }
-  return live.withAcls([...acls]);
+  return live.without(repeats);
 }
 
-function documentsIn(urls: UrlSet, { segment, deletions }: LiveSegment): number[] {
-  if (urls.isEmpty) return [];
-  const { urlHashes } = segment.columns;
-  const found: number[] = [];
-  for (let document = 0; document < segment.documentCount; document++) {
-    if (!urls.mayHave(urlHashes[document]) || deletions.has(document)) continue;
-    if (urls.has(urlHashes[document], () => segment.urlOf(document))) found.push(document);
-  }
-  return found;
+function withoutIds(live: LiveSegment, removedIds: ReadonlySet<number>): LiveSegment {
+  if (removedIds.size === 0) return live;
+  const ids = live.segment.column('ids');
+  return live.without([...live.liveDocuments()].filter((row) => removedIds.has(ids[row])));
 }
 
 type LazyUrl = () => string;
 
-/** Reads a URL from its file only when two hashes are equal. */
-class UrlSet {
-  private readonly byHash = new Map<number, LazyUrl[]>();
+/** Reads a URL from its file only when two hashes are equal. The last value that was set wins. */
+class UrlMap<Value> {
+  private readonly byHash = new Map<number, { url: LazyUrl; value: Value }[]>();
 
-  get isEmpty(): boolean {
-    return this.byHash.size === 0;
+  static of<Value>(entries: readonly (readonly [string, Value])[]): UrlMap<Value> {
+    const map = new UrlMap<Value>();
+    for (const [url, value] of entries) map.set(urlHashOf(url), () => url, value);
+    return map;
   }
 
-  add(hash: number, url: LazyUrl): void {
-    this.byHash.set(hash, [...(this.byHash.get(hash) ?? []), url]);
+  set(hash: number, url: LazyUrl, value: Value): void {
+    this.byHash.set(hash, [{ url, value }, ...(this.byHash.get(hash) ?? [])]);
   }
 
-  mayHave(hash: number): boolean {
-    return this.byHash.has(hash);
+  get(hash: number, url: LazyUrl): Value | undefined {
+    return this.byHash.get(hash)?.find((known) => known.url() === url())?.value;
   }
 
-  has(hash: number, url: LazyUrl): boolean {
-    return this.byHash.get(hash)?.some((known) => known() === url()) ?? false;
+  /** The live documents whose URLs are here, with their values. */
+  findIn(live: LiveSegment): Map<number, Value> {
+    const found = new Map<number, Value>();
+    if (this.byHash.size === 0) return found;
+    const urlHashes = live.segment.column('urlHashes');
+    for (let document = 0; document < urlHashes.length; document++) {
+      if (!this.byHash.has(urlHashes[document]) || live.isDeleted(document)) continue;
+      const value = this.get(urlHashes[document], () => live.segment.urlOf(document));
+      if (value !== undefined) found.set(document, value);
+    }
+    return found;
   }
 }

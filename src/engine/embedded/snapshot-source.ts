@@ -2,13 +2,13 @@ import { statSync } from 'node:fs';
 import { type Catalog, noIndex, openCatalog } from '../../catalog/catalog.js';
 import { explainSqliteError } from '../../catalog/database.js';
 import { readRevision, readSegmentList, type SegmentList } from '../../catalog/segment-list.js';
-import { LiveSegment } from './live-segment.js';
 import { Snapshot } from './search/snapshot.js';
+import { LiveSegment } from './segment/live-segment.js';
 import { Segment } from './segment/segment.js';
 import { segmentPath } from './segment-files.js';
-import { PageCache } from './storage/page-cache.js';
+import { PageCache } from './storage/file-reader.js';
 
-const CACHE_MEGABYTES = 40;
+const CACHE_MEGABYTES = 80;
 
 /** How often to look whether the catalog's file was deleted or replaced. */
 const FILE_CHECK_MILLISECONDS = 250;
@@ -26,7 +26,7 @@ export class SnapshotSource {
 
   constructor(
     private readonly indexDir: string,
-    private readonly cacheShare = 1,
+    cacheShare = 1,
   ) {
     this.cache = new PageCache(Math.ceil(CACHE_MEGABYTES * cacheShare));
   }
@@ -47,15 +47,6 @@ export class SnapshotSource {
   release(snapshot: Snapshot): void {
     snapshot.users--;
     if (snapshot !== this.newest) this.closeUnused();
-  }
-
-  async use<Result>(read: (snapshot: Snapshot) => Result | Promise<Result>): Promise<Result> {
-    const snapshot = this.acquire();
-    try {
-      return await read(snapshot);
-    } finally {
-      this.release(snapshot);
-    }
   }
 
   /** Files that a running call reads are closed when it ends. */
@@ -109,12 +100,13 @@ export class SnapshotSource {
   }
 
   private snapshotOf({ revision, entries }: SegmentList): Snapshot {
-    const segments = entries.map(({ name, overlay, linkArea }) => {
+    const segments = entries.map((entry) => {
+      const { name } = entry;
       const segment = this.segments.get(name) ?? new Segment(segmentPath(this.indexDir, name), this.cache);
       this.segments.set(name, segment);
-      return LiveSegment.open(name, segment, overlay, linkArea);
+      return LiveSegment.of(segment, entry);
     });
-    return new Snapshot(revision, segments, this.cacheShare);
+    return new Snapshot(revision, segments);
   }
 
   private closeUnused(): void {

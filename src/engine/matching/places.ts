@@ -138,7 +138,7 @@ const partnerSets: { readonly firsts: BitSet; readonly lasts: BitSet }[] = [];
 
 const POSITIONS_BETWEEN_CHECKS = 250_000;
 /** No other request runs while one document is matched, so it may take only this share of the time limit. */
-const DOCUMENT_SHARE = 0.25;
+export const DOCUMENT_SHARE = 0.25;
 
 class PlaceFinder {
   private positionsToCheck = POSITIONS_BETWEEN_CHECKS;

@@ -1,9 +1,15 @@
+/**
+ * Inverts documents: takes their tokens in the order of the text, and writes them out in the order of the
+ * terms. It keeps no object for a token or a term's postings, only flat arrays and one counting sort.
+ */
+import { withCapacity } from '../../../analysis/growth.js';
 import { isStemmedLanguage } from '../../../analysis/lemmas.js';
-import { ZONES } from '../../../analysis/zones.js';
+import { lemmaKeysOf, termIn, variantKeysOf } from '../../../analysis/terms.js';
+import { Tokenizer } from '../../../analysis/tokenizer.js';
+import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
 import { compareStrings } from '../../fields.js';
-import type { PostingsWriter } from '../segment/postings-writer.js';
+import { MAX_OCCURRENCES, packOtherCounts } from '../segment/postings.js';
 import type { SegmentWriter } from '../segment/segment-writer.js';
-import type { Lexicon } from './lexicon.js';
 
 const INITIAL_CAPACITY = 1 << 12;
 const CHUNK_TOKENS = 1 << 18;
@@ -12,6 +18,61 @@ const CHUNK_TOKENS = 1 << 18;
 const ZONE_BITS = 3;
 const ZONE_MASK = (1 << ZONE_BITS) - 1;
 const MAX_POSITION = 2 ** (32 - ZONE_BITS);
+
+/** About 100 MB. */
+const MAX_TERMS = 600_000;
+
+const NO_KEYS: readonly string[] = [];
+
+/**
+ * The terms that one thread has met. It outlives a segment, so each word is normalised, stemmed and
+ * put in order only once. Terms have the ids of the tokenizer's vocabulary.
+ */
+export class TermTable {
+  readonly tokenizer = new Tokenizer();
+  readonly terms = this.tokenizer.vocabulary.terms;
+  /** For each language, the id of each form's term plus 1, or 0 while it is not known. */
+  private readonly termIdsByLanguage = new Map<string, Int32Array<ArrayBuffer>>();
+  private readonly keys: (readonly string[])[] = [];
+  private readonly ordered: number[] = [];
+
+  get isFull(): boolean {
+    return this.terms.length >= MAX_TERMS;
+  }
+
+  /** The terms of the tokens that were just scanned, in a document of a language with its own stems. */
+  termIdsIn(language: string): Int32Array {
+    const { count, formIds, vocabulary } = this.tokenizer;
+    const known = withCapacity(this.termIdsByLanguage.get(language) ?? new Int32Array(), this.terms.length);
+    this.termIdsByLanguage.set(language, known);
+    return formIds.subarray(0, count).map((formId) => {
+      known[formId] ||= vocabulary.idOfTerm(termIn(this.terms[formId], language)) + 1;
+      return known[formId] - 1;
+    });
+  }
+
+  /** Analyses the terms that are new, and gives the ids of all in the order of their spellings. */
+  settle(): readonly number[] {
+    const { terms, keys, ordered } = this;
+    for (let id = keys.length; id < terms.length; id++) {
+      keys.push(listedKeysOf(terms[id]));
+      ordered.push(id);
+    }
+    // The sort finds the run that is already in order, and only merges the new terms into it.
+    return ordered.sort((first, second) => (terms[first] < terms[second] ? -1 : 1));
+  }
+
+  /** The keys under which a settled term is listed in the table of keys. */
+  keysOf(id: number): readonly string[] {
+    return this.keys[id];
+  }
+}
+
+function listedKeysOf(term: string): readonly string[] {
+  const lemmas = lemmaKeysOf(term);
+  const keys = [...lemmas.filter((key) => key !== term), ...variantKeysOf(term, lemmas)];
+  return keys.length > 0 ? keys : NO_KEYS;
+}
 
 interface Chunk {
   readonly termIds: Int32Array;
@@ -27,12 +88,12 @@ export class Inverter {
   /** The position at which each document starts. */
   private readonly documentStarts: number[] = [];
 
-  constructor(private readonly lexicon: Lexicon) {}
+  constructor(private readonly table: TermTable) {}
 
   /** Adds the document that was just scanned, and gives the number of words in each zone. */
   add(language: string): number[] {
-    const { count, formIds, positions, sentences } = this.lexicon.tokenizer;
-    const termIds = isStemmedLanguage(language) ? this.lexicon.termIdsIn(language) : formIds;
+    const { count, formIds, positions, sentences } = this.table.tokenizer;
+    const termIds = isStemmedLanguage(language) ? this.table.termIdsIn(language) : formIds;
     const start = this.positionCount;
     this.positionCount += count === 0 ? 0 : positions[count - 1] + 1;
     if (this.positionCount >= MAX_POSITION) throw new RangeError('A document has too many words to index');
@@ -57,19 +118,19 @@ export class Inverter {
   }
 
   writeTo(segment: SegmentWriter): void {
-    const { lexicon } = this;
-    const orderedIds = lexicon.settle();
+    const { table } = this;
+    const orderedIds = table.settle();
     const { occurrences, termStarts } = this.sortByTerm();
     const documentStarts = Int32Array.from([...this.documentStarts, MAX_POSITION]);
-    const lemmas: { key: string; entry: number }[] = [];
+    const keys: { key: string; entry: number }[] = [];
     for (const id of orderedIds) {
       if (termStarts[id] === termStarts[id + 1]) continue;
-      writePostings(segment.postings, occurrences, termStarts[id], termStarts[id + 1], documentStarts);
-      const entry = segment.endTerm(lexicon.terms[id]);
-      for (const key of lexicon.keysOf(id)) lemmas.push({ key, entry });
+      writePostings(segment, occurrences, termStarts[id], termStarts[id + 1], documentStarts);
+      const entry = segment.endTerm(table.terms[id]);
+      for (const key of table.keysOf(id)) keys.push({ key, entry });
     }
-    lemmas.sort((first, second) => compareStrings(first.key, second.key));
-    for (const { key, entry } of lemmas) segment.addLemma(key, entry);
+    keys.sort((first, second) => compareStrings(first.key, second.key));
+    for (const { key, entry } of keys) segment.addKey(key, entry);
   }
 
   private addChunk(): Chunk {
@@ -81,7 +142,7 @@ export class Inverter {
 
   /** A counting sort, which keeps each term's occurrences in their order. */
   private sortByTerm(): { occurrences: Uint32Array; termStarts: Int32Array } {
-    const termStarts = new Int32Array(this.lexicon.terms.length + 1);
+    const termStarts = new Int32Array(this.table.terms.length + 1);
     for (const chunk of this.chunks) countTerms(chunk, termStarts);
     for (let id = 1; id < termStarts.length; id++) termStarts[id] += termStarts[id - 1];
     const occurrences = new Uint32Array(this.tokenCount);
@@ -104,28 +165,37 @@ function distribute(
   for (let token = 0; token < length; token++) sorted[nextOfTerm[termIds[token]]++] = occurrences[token];
 }
 
+const zoneCounts = new Int32Array(ZONES.length);
+
 function writePostings(
-  postings: PostingsWriter,
+  { output: positions, postings }: SegmentWriter,
   occurrences: Uint32Array,
   from: number,
   to: number,
   documentStarts: Int32Array,
 ): void {
-  const { positions, zoneCounts } = postings;
-  postings.startTerm();
   let document = 0;
   for (let index = from; index < to; ) {
     document = documentAt(occurrences[index] >>> ZONE_BITS, documentStarts, document);
     const documentEnd = documentStarts[document + 1];
     let previous = documentStarts[document];
+    const positionsStart = positions.length;
+    const firstDropped = index + MAX_OCCURRENCES;
     for (; index < to; index++) {
       const position = occurrences[index] >>> ZONE_BITS;
       if (position >= documentEnd) break;
+      if (index >= firstDropped) continue;
       positions.varint(position - previous);
       previous = position;
       zoneCounts[occurrences[index] & ZONE_MASK]++;
     }
-    postings.addDocument(document);
+    postings.add(
+      document,
+      zoneCounts[TEXT_ZONE],
+      packOtherCounts(zoneCounts),
+      positions.length - positionsStart,
+    );
+    for (let zone = 0; zone < ZONES.length; zone++) zoneCounts[zone] = 0;
   }
 }
 

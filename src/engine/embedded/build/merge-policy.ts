@@ -1,3 +1,4 @@
+/** Chooses which segments to merge: a tiered policy, as in Lucene. */
 import { MEGABYTE } from '../../../core/limits.js';
 
 /** Segments within this factor of each other's size form a tier, and this many of one tier are merged. */
@@ -5,12 +6,13 @@ const TIER_FACTOR = 8;
 const SMALLEST_TIER_BYTES = MEGABYTE / 4;
 /** Bounds the time, memory and spare disk that one merge needs. */
 const MAX_MERGED_BYTES = 1024 * MEGABYTE;
-/** A segment with a greater share of deleted documents is rewritten. */
-const MAX_DELETED_SHARE = 0.3;
+/** A segment with a greater share of deleted documents, or of changed ACLs, is rewritten. */
+const MAX_STALE_SHARE = 0.3;
 
 export interface SegmentSize {
   readonly bytes: number;
   readonly deletedShare: number;
+  readonly updatedShare?: number;
 }
 
 function liveBytes({ bytes, deletedShare }: SegmentSize): number {
@@ -38,5 +40,7 @@ export function chooseMerge<Segment extends SegmentSize>(segments: readonly Segm
     const chosen = fitting(peers);
     if (peers.length >= TIER_FACTOR && chosen.length > 1) return chosen;
   }
-  return fitting(smallestFirst.filter((segment) => segment.deletedShare > MAX_DELETED_SHARE));
+  const isStale = ({ deletedShare, updatedShare = 0 }: Segment) =>
+    Math.max(deletedShare, updatedShare) > MAX_STALE_SHARE;
+  return fitting(smallestFirst.filter(isStale));
 }

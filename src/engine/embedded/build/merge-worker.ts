@@ -1,10 +1,10 @@
 /** The thread that writes one merged segment, so that crawling and committing go on meanwhile. */
 import { parentPort, workerData } from 'node:worker_threads';
 import { YserverError } from '../../../core/errors.js';
-import { LiveSegment } from '../live-segment.js';
+import { LiveSegment } from '../segment/live-segment.js';
 import { Segment } from '../segment/segment.js';
 import { SegmentWriter } from '../segment/segment-writer.js';
-import { PageCache } from '../storage/page-cache.js';
+import { PageCache } from '../storage/file-reader.js';
 import { mergeSegments } from './merge.js';
 import type { MergeFailure, MergeOrder } from './merge-thread.js';
 
@@ -15,7 +15,7 @@ const order: MergeOrder = workerData;
 try {
   const cache = new PageCache(CACHE_MEGABYTES);
   const sources = order.sources.map(({ path, overlay }) =>
-    LiveSegment.open(path, new Segment(path, cache), overlay),
+    LiveSegment.of(new Segment(path, cache), { name: path, overlay }),
   );
   mergeSegments(sources, new SegmentWriter(order.target));
 } catch (error) {

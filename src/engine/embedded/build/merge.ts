@@ -1,9 +1,11 @@
+/** Merges segments into one, with no new analysis. Deleted documents are left out, and ACL updates written in. */
 import { Heap } from '../heap.js';
-import type { LiveSegment } from '../live-segment.js';
-import { END } from '../segment/postings-cursor.js';
-import type { PostingsWriter } from '../segment/postings-writer.js';
+import { rowAt } from '../segment/columns.js';
+import type { LiveSegment } from '../segment/live-segment.js';
+import { END, PostingsCursor } from '../segment/postings.js';
 import type { Segment } from '../segment/segment.js';
 import type { SegmentWriter } from '../segment/segment-writer.js';
+import { ByteReader } from '../storage/bytes.js';
 import type { SortedTable } from '../storage/sorted-table.js';
 
 export const DROPPED = -1;
@@ -11,23 +13,29 @@ export const DROPPED = -1;
 /** For each source, the number that each of its documents has in the merged segment, or `DROPPED`. */
 export function renumberDocuments(sources: readonly LiveSegment[]): Int32Array[] {
   let next = 0;
-  return sources.map(({ segment, deletions }) => {
-    return new Int32Array(segment.documentCount).map((_, document) =>
-      deletions.has(document) ? DROPPED : next++,
+  return sources.map((live) => {
+    return new Int32Array(live.segment.documentCount).map((_, document) =>
+      live.isDeleted(document) ? DROPPED : next++,
     );
   });
 }
 
-/** Writes the live documents of the sources, in their order, as one segment. Nothing is analysed again. */
+/** Writes the live documents of the sources, in their order, as one segment. */
 export function mergeSegments(sources: readonly LiveSegment[], writer: SegmentWriter): void {
   for (const live of sources) {
     for (const document of live.liveDocuments()) {
-      writer.addDocument(live.segment.rowOf(document, live.aclOf(document)), live.segment.bytesOf(document));
+      const { segment } = live;
+      const { text, summary } = segment.storedBytesOf(document);
+      writer.output.copy(text);
+      writer.run.copy(summary);
+      const row = rowAt(document, (name) => segment.column(name));
+      row.acls = live.aclOf(document);
+      writer.endDocument(row, segment.urlOf(document));
     }
   }
   const segments = sources.map(({ segment }) => segment);
   const newTermEntries = mergeTerms(segments, renumberDocuments(sources), writer);
-  mergeLemmas(segments, newTermEntries, writer);
+  mergeKeys(segments, newTermEntries, writer);
   writer.finish();
 }
 
@@ -39,42 +47,39 @@ function mergeTerms(
 ): Int32Array[] {
   const newEntries = segments.map((segment) => new Int32Array(segment.terms.count));
   for (const { key, entries } of inKeyOrder(segments.map((segment) => segment.terms))) {
-    writer.postings.startTerm();
     for (const { source, entry } of entries) {
-      copyPostings(segments[source], entry, newNumbers[source], writer.postings);
+      copyPostings(segments[source], entry, newNumbers[source], writer);
     }
-    const newEntry = writer.postings.documentCount > 0 ? writer.endTerm(key) : DROPPED;
+    const newEntry = writer.postings.documentFrequency > 0 ? writer.endTerm(key) : DROPPED;
     for (const { source, entry } of entries) newEntries[source][entry] = newEntry;
   }
   return newEntries;
 }
 
+const positions = new ByteReader();
+
 function copyPostings(
   segment: Segment,
   termEntry: number,
   newNumbers: Int32Array,
-  target: PostingsWriter,
+  { output, postings }: SegmentWriter,
 ): void {
-  const cursor = segment.cursor(segment.postingsOf(termEntry));
-  for (; cursor.document !== END; cursor.next()) {
-    if (newNumbers[cursor.document] === DROPPED) continue;
-    cursor.addZoneCounts(target.zoneCounts);
-    cursor.copyPositions(target.positions);
-    target.addDocument(newNumbers[cursor.document]);
+  const cursor = new PostingsCursor(segment.file, segment.termInfoAt(termEntry));
+  for (let document = cursor.seek(0); document !== END; document = cursor.advance()) {
+    if (newNumbers[document] === DROPPED) continue;
+    const length = cursor.placeOnPositions(positions);
+    output.copy(positions.bytes, positions.offset, positions.offset + length);
+    postings.add(newNumbers[document], cursor.textCount(), cursor.otherCounts(), length);
   }
 }
 
-function mergeLemmas(
-  segments: readonly Segment[],
-  newTermEntries: Int32Array[],
-  writer: SegmentWriter,
-): void {
-  for (const { key, entries } of inKeyOrder(segments.map((segment) => segment.lemmas))) {
+function mergeKeys(segments: readonly Segment[], newTermEntries: Int32Array[], writer: SegmentWriter): void {
+  for (const { key, entries } of inKeyOrder(segments.map((segment) => segment.keys))) {
     const terms = entries.map(
-      ({ source, entry }) => newTermEntries[source][segments[source].lemmas.valueAt(entry)],
+      ({ source, entry }) => newTermEntries[source][segments[source].keys.valueAt(entry)],
     );
     for (const term of new Set(terms)) {
-      if (term !== DROPPED) writer.addLemma(key, term);
+      if (term !== DROPPED) writer.addKey(key, term);
     }
   }
 }

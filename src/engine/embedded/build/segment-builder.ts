@@ -1,13 +1,13 @@
+/** Turns documents, or link text, into new segments. Text goes to the file at once; words wait in memory. */
+import { TEXT_ZONE } from '../../../analysis/zones.js';
 import type { IndexDocument } from '../../../core/document.js';
 import { MEGABYTE } from '../../../core/limits.js';
-import { labelsOf } from '../../fields.js';
-import { depthOf } from '../../ranking.js';
-import type { IncomingLinks } from '../../writing.js';
-import { writeCard } from '../segment/card.js';
+import type { Batch, BatchWriter, IncomingLinks } from '../../writing.js';
+import { rowOf } from '../segment/columns.js';
 import { SegmentWriter } from '../segment/segment-writer.js';
-import { writeStoredDocument } from '../segment/stored-document.js';
-import { Inverter } from './inverter.js';
-import { Lexicon } from './lexicon.js';
+import { writeStoredText, writeSummary } from '../segment/store.js';
+import { newSegmentName, segmentPath } from '../segment-files.js';
+import { Inverter, TermTable } from './inverter.js';
 
 // Together these keep a builder near 200 MB at its peak, when it sorts.
 const MAX_TOKENS = 9_000_000;
@@ -15,75 +15,94 @@ const MAX_DOCUMENTS = 100_000;
 const MAX_POSITIONS = 50_000_000;
 const MAX_STORED_BYTES = 256 * MEGABYTE;
 
-const BLANK_DOCUMENT = {
-  acl: '',
-  title: '',
-  description: '',
-  path: '',
-  mime: '',
-  language: '',
-  size: 0,
-  headings: [],
-  parts: [],
-  attributes: {},
-};
+interface OpenSegment {
+  readonly name: string;
+  readonly writer: SegmentWriter;
+  readonly inverter: Inverter;
+}
 
-/** Turns documents into one new segment. Their text goes to the file at once; their words wait in memory. */
-export class SegmentBuilder {
-  private readonly inverter: Inverter;
-  private readonly writer: SegmentWriter;
+/** Each batch is one segment. It holds documents or link text, never both. */
+export class SegmentBuilder implements BatchWriter {
+  private terms = new TermTable();
+  private open: OpenSegment | undefined;
 
-  constructor(
-    path: string,
-    private readonly lexicon = new Lexicon(),
-  ) {
-    this.inverter = new Inverter(lexicon);
-    this.writer = new SegmentWriter(path);
-  }
+  constructor(private readonly indexDir: string) {}
 
   get isFull(): boolean {
+    if (!this.open) return false;
+    const { inverter, writer } = this.open;
     return (
-      this.inverter.tokenCount >= MAX_TOKENS ||
-      this.inverter.positionCount >= MAX_POSITIONS ||
-      this.lexicon.isFull ||
-      this.writer.documentCount >= MAX_DOCUMENTS ||
-      this.writer.size >= MAX_STORED_BYTES
+      inverter.tokenCount >= MAX_TOKENS ||
+      inverter.positionCount >= MAX_POSITIONS ||
+      this.terms.isFull ||
+      writer.documentCount >= MAX_DOCUMENTS ||
+      writer.size >= MAX_STORED_BYTES
     );
   }
 
-  add(document: IndexDocument, linkCount = 0): void {
-    const { id, url, acl, path, language, modified = Number.NaN } = document;
-    const { tokenizer } = this.lexicon;
+  async add(document: IndexDocument): Promise<void> {
+    const { writer, inverter } = this.openSegment();
+    const { tokenizer } = this.terms;
     tokenizer.scanDocument(document);
-    const zoneLengths = this.inverter.add(language);
-    const row = {
-      id,
-      url,
-      acl,
-      modified,
-      depth: depthOf(path),
-      linkCount,
-      zoneLengths,
-      labels: labelsOf(document),
-    };
-    this.writer.addDocument(row, {
-      card: (output) => writeCard(output, document),
-      stored: (output) => writeStoredDocument(output, document, tokenizer.sentences),
-    });
+    const zoneLengths = inverter.add(document.language);
+    writeStoredText(writer.output, document, tokenizer.sentences);
+    writeSummary(writer.run, document);
+    writer.endDocument(rowOf(document, zoneLengths), document.url);
   }
 
-  /** Link text is kept as a document of its own, with the id and URL of the one that the links lead to. */
-  addLinkText({ id, url, count, texts }: IncomingLinks): void {
+  addLinks({ id, count, texts }: Omit<IncomingLinks, 'url'>): void {
+    const { writer, inverter } = this.openSegment();
+    const { tokenizer } = this.terms;
     const text = texts.join('\n');
-    this.add({ id, url, text, ...BLANK_DOCUMENT }, count);
+    tokenizer.scanText(text);
+    const zoneLengths = inverter.add('');
+    writeStoredText(writer.output, { text, headings: [] }, tokenizer.sentences);
+    writer.endDocument({ ids: id, linkCounts: count, textLengths: zoneLengths[TEXT_ZONE] });
   }
 
-  finish(): void {
-    this.inverter.writeTo(this.writer);
-    this.writer.finish();
+  /**
+   * Adds the items one by one, in as many segments as memory asks for, and gives their names. It leaves
+   * no unfinished file behind.
+   */
+  async writeAll<Item>(items: Iterable<Item>, add: (item: Item) => void | Promise<void>): Promise<string[]> {
+    const batches: Batch[] = [];
+    try {
+      for (const item of items) {
+        await add(item);
+        if (this.isFull) batches.push(await this.flush());
+      }
+      batches.push(await this.flush());
+    } finally {
+      await this.close();
+    }
+    return batches.flatMap(({ segment }) => segment ?? []);
   }
 
-  discard(): void {
-    this.writer.discard();
+  async flush(): Promise<Batch> {
+    const { open } = this;
+    this.open = undefined;
+    try {
+      open?.inverter.writeTo(open.writer);
+      open?.writer.finish();
+    } catch (error) {
+      open?.writer.discard();
+      throw error;
+    }
+    return { segment: open?.name, rejected: [] };
+  }
+
+  async close(): Promise<void> {
+    this.open?.writer.discard();
+    this.open = undefined;
+  }
+
+  private openSegment(): OpenSegment {
+    if (!this.open) {
+      if (this.terms.isFull) this.terms = new TermTable();
+      const name = newSegmentName();
+      const writer = new SegmentWriter(segmentPath(this.indexDir, name));
+      this.open = { name, writer, inverter: new Inverter(this.terms) };
+    }
+    return this.open;
   }
 }

@@ -1,45 +1,153 @@
+/**
+ * Counts facets. A dimension gives each document of a segment an ordinal that stands for some labels, so a
+ * match costs one increment for each dimension, and the labels are looked at only at the end.
+ */
+import { LRUCache } from 'lru-cache';
+import type { Deadline } from '../../../core/deadline.js';
 import type { FacetField, Facets } from '../../engine.js';
-import { commonestValues, isFacetField } from '../../fields.js';
-import type { CorpusPart } from './corpus.js';
+import { commonestValues, isFacetField, type Label } from '../../fields.js';
+import type { Dimension } from '../segment/columns.js';
+import type { Segment } from '../segment/segment.js';
+import type { Hit } from './collectors.js';
 import type { Matches } from './matches.js';
-import type { View } from './view.js';
+import type { Leaf } from './snapshot.js';
 
-export function countFacets(view: View, matches: Matches): Facets {
-  const counts = new Map<FacetField, Map<string, number>>();
-  const add = (field: FacetField, value: string, count: number): void => {
-    if (count === 0) return;
-    const values = counts.get(field) ?? new Map<string, number>();
-    counts.set(field, values.set(value, (values.get(value) ?? 0) + count));
-  };
-
-  const areaCounts = new Int32Array(view.scope.length);
-  for (let index = 0; index < matches.count; index++) areaCounts[view.areas[matches.documents[index]]]++;
-  for (const [area, { name }] of view.scope.entries()) add('area', name, areaCounts[area]);
-
-  view.documents.corpus.forEachPart(matches, (part, from, to) => {
-    const labelCounts = countLabels(part, matches.documents.subarray(from, to));
-    const { all } = part.segment.labels;
-    for (let label = 0; label < all.length; label++) {
-      const [field, value] = all[label];
-      if (isFacetField(field)) add(field as FacetField, value, labelCounts[label]);
-    }
-  });
-
-  const facets: Facets = {};
-  for (const field of [...counts.keys()].sort())
-    facets[field] = commonestValues(counts.get(field) ?? new Map());
-  return facets;
+interface Bucket {
+  count: number;
+  /** The set of copies that counted last, so that each counts once. */
+  countedBy?: readonly Hit[];
 }
 
-function countLabels({ segment, base }: CorpusPart, documents: Int32Array): Int32Array {
-  const { all, sets } = segment.labels;
-  const { labelSets } = segment.columns;
-  const setCounts = new Int32Array(sets.length);
-  for (let index = 0; index < documents.length; index++) setCounts[labelSets[documents[index] - base]]++;
-  const labelCounts = new Int32Array(all.length);
-  for (let set = 0; set < sets.length; set++) {
-    if (setCounts[set] === 0) continue;
-    for (const label of sets[set]) labelCounts[label] += setCounts[set];
+/** The counts of one dimension in one segment. */
+class Tally {
+  readonly counts: Int32Array;
+  readonly seenOrdinals: number[] = [];
+  readonly bucketsByOrdinal = new Map<number, Bucket[]>();
+
+  constructor(readonly dimension: Dimension) {
+    this.counts = new Int32Array(dimension.values.length);
   }
-  return labelCounts;
+
+  add({ documents, count }: Matches): void {
+    const { counts } = this;
+    const { ordinals } = this.dimension;
+    for (let index = 0; index < count; index++) {
+      const ordinal = ordinals[documents[index]];
+      if (counts[ordinal]++ === 0) this.seenOrdinals.push(ordinal);
+    }
+  }
+}
+
+export class FacetCollector {
+  private readonly tallies = new Map<Leaf, Tally[]>();
+  /** By field and value. A field that is no facet has none. */
+  private readonly buckets = new Map<string, Map<string, Bucket> | undefined>();
+
+  constructor(private readonly dimensionsOf: (leaf: Leaf) => Dimension[]) {}
+
+  collect(leaf: Leaf, matches: Matches): void {
+    for (const tally of this.talliesOf(leaf)) tally.add(matches);
+  }
+
+  /** Copies count once under each value that any of them has. */
+  collectCopies(copies: readonly Hit[]): void {
+    for (const { leaf, document } of copies) {
+      for (const tally of this.talliesOf(leaf)) {
+        for (const bucket of this.bucketsOf(tally, tally.dimension.ordinals[document])) {
+          if (bucket.countedBy !== copies) bucket.count++;
+          bucket.countedBy = copies;
+        }
+      }
+    }
+  }
+
+  finish(): Facets {
+    for (const tallies of this.tallies.values()) {
+      for (const tally of tallies) {
+        for (const ordinal of tally.seenOrdinals) {
+          for (const bucket of this.bucketsOf(tally, ordinal)) bucket.count += tally.counts[ordinal];
+        }
+      }
+    }
+    const facets: Facets = {};
+    for (const field of [...this.buckets.keys()].sort()) {
+      const counts = new Map<string, number>();
+      for (const [value, { count }] of this.buckets.get(field) ?? []) counts.set(value, count);
+      if (counts.size > 0) facets[field as FacetField] = commonestValues(counts);
+    }
+    return facets;
+  }
+
+  private talliesOf(leaf: Leaf): Tally[] {
+    let tallies = this.tallies.get(leaf);
+    if (!tallies) {
+      tallies = this.dimensionsOf(leaf).map((dimension) => new Tally(dimension));
+      this.tallies.set(leaf, tallies);
+    }
+    return tallies;
+  }
+
+  private bucketsOf({ dimension, bucketsByOrdinal }: Tally, ordinal: number): Bucket[] {
+    let buckets = bucketsByOrdinal.get(ordinal);
+    if (buckets) return buckets;
+    buckets = [];
+    for (const [field, value] of dimension.values[ordinal]) {
+      if (!this.buckets.has(field)) this.buckets.set(field, isCounted(field) ? new Map() : undefined);
+      const byValue = this.buckets.get(field);
+      if (!byValue) continue;
+      const bucket = byValue.get(value) ?? { count: 0, countedBy: undefined };
+      byValue.set(value, bucket);
+      buckets.push(bucket);
+    }
+    bucketsByOrdinal.set(ordinal, buckets);
+    return buckets;
+  }
+}
+
+function isCounted(field: string): boolean {
+  return field === 'area' || field === 'folder' || isFacetField(field);
+}
+
+const REMEMBERED_FOLDER_DIMENSIONS = 4;
+const URLS_BETWEEN_PAUSES = 256;
+/** The name of the folder that a relative URL starts in. */
+const FIRST_FOLDER = /^[^/?]*\//;
+
+const folderDimensions = new WeakMap<Segment, LRUCache<string, Dimension>>();
+
+/** Labels each document with the folders, directly in one of the parents, that it lies under. */
+export async function folderDimension(segment: Segment, parents: readonly string[], deadline: Deadline) {
+  const remembered = folderDimensions.get(segment) ?? new LRUCache({ max: REMEMBERED_FOLDER_DIMENSIONS });
+  folderDimensions.set(segment, remembered);
+  const key = parents.join('\n');
+  const dimension = remembered.get(key) ?? (await findFolders(segment, parents, deadline));
+  remembered.set(key, dimension);
+  return dimension;
+}
+
+/** The URLs under a folder are neighbours in their table, so one look-up passes them all. */
+async function findFolders(
+  segment: Segment,
+  parents: readonly string[],
+  deadline: Deadline,
+): Promise<Dimension> {
+  const { urls } = segment;
+  const values: (readonly Label[])[] = [[]];
+  const ordinalByRank = new Int32Array(urls.count);
+  let steps = 0;
+  // An outer parent comes first, so an inner folder can take over the labels that its documents have.
+  for (const parent of [...new Set(parents)].sort()) {
+    const { start, end } = urls.startingWith(parent);
+    for (let rank = start; rank < end; ) {
+      if (++steps % URLS_BETWEEN_PAUSES === 0 && deadline.isDue()) await deadline.pause();
+      const name = FIRST_FOLDER.exec(urls.keyAt(rank).slice(parent.length))?.[0];
+      const next = name ? Math.max(rank + 1, urls.startingWith(parent + name).end) : rank + 1;
+      if (name) {
+        values.push([...values[ordinalByRank[rank]], ['folder', parent + name]]);
+        ordinalByRank.fill(values.length - 1, rank, next);
+      }
+      rank = next;
+    }
+  }
+  return { values, ordinals: segment.column('urlRanks').map((rank) => ordinalByRank[rank]) };
 }

@@ -1,10 +1,10 @@
+/** Lists the words and the titles of an index, for correction and suggestions. */
 import { formOf } from '../../../analysis/terms.js';
 import { Pacer } from '../../../core/pacer.js';
 import type { TitleEntry, WordCount } from '../../engine.js';
-import { TERM_COLUMNS } from '../segment/layout.js';
 import type { Segment } from '../segment/segment.js';
-import type { Corpus } from './corpus.js';
-import type { View } from './view.js';
+import type { Corpus } from './snapshot.js';
+import type { Visibility } from './visibility.js';
 
 const TERMS_BETWEEN_PAUSES = 1024;
 const TITLES_PER_BATCH = 200;
@@ -13,7 +13,7 @@ const TITLES_PER_BATCH = 200;
 export async function listWords(corpus: Corpus, limit: number): Promise<WordCount[]> {
   const pacer = new Pacer();
   let counts = new Map<string, number>();
-  for (const { segment } of corpus.parts) {
+  for (const { segment } of corpus.leaves) {
     const documentCounts = await documentCountsOf(segment, pacer);
     const least =
       documentCounts.length > limit ? documentCounts.toSorted()[documentCounts.length - limit] : 0;
@@ -32,7 +32,7 @@ async function documentCountsOf(segment: Segment, pacer: Pacer): Promise<Int32Ar
   const counts = new Int32Array(segment.terms.count);
   for (let entry = 0; entry < counts.length; entry++) {
     if (entry % TERMS_BETWEEN_PAUSES === 0 && pacer.isDue()) await pacer.pause();
-    counts[entry] = segment.terms.valueAt(entry, TERM_COLUMNS.documentCount);
+    counts[entry] = segment.termInfoAt(entry).documentFrequency;
   }
   return counts;
 }
@@ -56,17 +56,21 @@ async function commonest(
 }
 
 /** When there are more documents than the limit, an even sample of all the segments. */
-export async function* listTitles(view: View, limit: number): AsyncGenerator<TitleEntry[]> {
-  const liveCount = view.all.count;
+export async function* listTitles(
+  corpus: Corpus,
+  visibility: Visibility,
+  limit: number,
+): AsyncGenerator<TitleEntry[]> {
+  const visibleCount = visibility.documentCount;
   const pacer = new Pacer();
   let batch: TitleEntry[] = [];
   let credit = 0;
-  for (const { live, segment, base } of view.documents.corpus.parts) {
+  for (const { live, segment, base } of corpus.leaves) {
     for (let document = 0; document < segment.documentCount; document++) {
-      if (!view.visible[base + document]) continue;
-      credit += Math.min(limit, liveCount);
-      if (credit < liveCount) continue;
-      credit -= liveCount;
+      if (!visibility.sees(base + document)) continue;
+      credit += Math.min(limit, visibleCount);
+      if (credit < visibleCount) continue;
+      credit -= visibleCount;
       const { url, title } = segment.summaryOf(document);
       const headings = segment.leadingHeadingsOf(document);
       if (batch.push({ url, acl: live.aclOf(document), title, headings }) < TITLES_PER_BATCH) continue;

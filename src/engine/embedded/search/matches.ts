@@ -1,137 +1,181 @@
-import { MEGABYTE } from '../../../core/limits.js';
+/**
+ * The lists that scorers and collectors pass on. A segment is searched one window of documents at a time,
+ * so every list has a fixed size whatever the size of the index, and is used again by the next search.
+ */
+
+export const WINDOW_BITS = 13;
+export const WINDOW_SIZE = 1 << WINDOW_BITS;
+/** Windows start at multiples of their size, so this gives a document's slot in its window. */
+export const SLOT_MASK = WINDOW_SIZE - 1;
+
+/** Shifts a slot to the 32-bit word that holds its bit. */
+const WORD_SHIFT = 5;
+const LAST_BIT = 31;
+const MAX_SPARES = 16;
+
+/** The documents of one segment from `start` up to, but without, `end`. */
+export interface Window {
+  readonly start: number;
+  readonly end: number;
+}
 
 /**
- * Documents in ascending order, each with a number: a weighted count or a score. Valid up to `count`.
- * The parts of a score are rounded to single precision, so their sum does not depend on their order.
+ * Documents of one window in ascending order, with their scores. Valid up to `count`. The parts of a score
+ * are rounded to single precision, so their sum does not depend on their order.
  */
-export interface Matches {
-  readonly documents: Int32Array;
-  readonly scores: Float64Array;
-  count: number;
-}
+export class Matches {
+  private static readonly spares: Matches[] = [];
+  readonly documents = new Int32Array(WINDOW_SIZE);
+  readonly scores = new Float64Array(WINDOW_SIZE);
+  count = 0;
 
-const ARENA_BYTES = 16 * MEGABYTE;
-const ALIGNMENT = Float64Array.BYTES_PER_ELEMENT;
+  /** An empty list. Its last user releases it; one that an error leaves behind is simply collected. */
+  static take(): Matches {
+    return Matches.spares.pop() ?? new Matches();
+  }
 
-// Searches take their arrays from one arena, which is used again whenever none is running. New buffers
-// for every search would set off the garbage collector more than all else together.
-const arena = new ArrayBuffer(ARENA_BYTES);
-let arenaUsed = 0;
-let runningSearches = 0;
+  release(): void {
+    this.count = 0;
+    if (Matches.spares.length < MAX_SPARES) Matches.spares.push(this);
+  }
 
-/** All use of the arena's arrays must happen within this. */
-export async function usingMatches<Result>(search: () => Promise<Result>): Promise<Result> {
-  runningSearches++;
-  try {
-    return await search();
-  } finally {
-    if (--runningSearches === 0) arenaUsed = 0;
+  append(document: number, score: number): void {
+    this.documents[this.count] = document;
+    this.scores[this.count++] = score;
+  }
+
+  /** Adds the scores that its documents have in the other list, and releases that. */
+  addScoresOf(other: Matches): void {
+    const { documents, scores, count } = this;
+    let next = 0;
+    for (let index = 0; index < count; index++) {
+      while (next < other.count && other.documents[next] < documents[index]) next++;
+      if (next === other.count) break;
+      if (other.documents[next] === documents[index]) scores[index] += other.scores[next];
+    }
+    other.release();
+  }
+
+  /** Drops the documents of the other list, which must be among its own, and releases that. */
+  drop(subset: Matches): void {
+    const { documents, scores, count } = this;
+    let next = 0;
+    this.count = 0;
+    for (let index = 0; index < count; index++) {
+      if (next < subset.count && subset.documents[next] === documents[index]) next++;
+      else this.append(documents[index], scores[index]);
+    }
+    subset.release();
   }
 }
 
-/** Gives the offset of so many bytes of the arena, or undefined if it is full. */
-function takeFromArena(bytes: number): number | undefined {
-  const offset = arenaUsed;
-  if (offset + bytes > ARENA_BYTES) return undefined;
-  arenaUsed += Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
-  return offset;
-}
+/** Sums numbers for documents of one window that come in any order. It is taken empty and left empty. */
+export class Accumulator {
+  private static readonly spares: Accumulator[] = [];
+  private readonly sums = new Float64Array(WINDOW_SIZE);
+  private readonly presentBits = new Int32Array(WINDOW_SIZE >>> WORD_SHIFT);
 
-/** The array is not cleared. */
-export function allocateIntegers(length: number): Int32Array {
-  const offset = takeFromArena(length * Int32Array.BYTES_PER_ELEMENT);
-  return offset === undefined ? new Int32Array(length) : new Int32Array(arena, offset, length);
-}
-
-/** The arrays are not cleared. */
-export function allocateMatches(capacity: number): Matches {
-  const offset = takeFromArena(capacity * Float64Array.BYTES_PER_ELEMENT);
-  const scores =
-    offset === undefined ? new Float64Array(capacity) : new Float64Array(arena, offset, capacity);
-  return { documents: allocateIntegers(capacity), scores, count: 0 };
-}
-
-/** For matches that outlive a search. */
-export function lastingMatches(capacity: number): Matches {
-  return { documents: new Int32Array(capacity), scores: new Float64Array(capacity), count: 0 };
-}
-
-export function append(matches: Matches, document: number, score: number): void {
-  matches.documents[matches.count] = document;
-  matches.scores[matches.count++] = score;
-}
-
-/** The index of the first match whose document is at least this one. */
-export function indexAtLeast({ documents, count }: Matches, document: number): number {
-  let low = 0;
-  let high = count;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (documents[middle] < document) low = middle + 1;
-    else high = middle;
+  static take(): Accumulator {
+    return Accumulator.spares.pop() ?? new Accumulator();
   }
-  return low;
-}
 
-export function scoreIn(matches: Matches, document: number): number | undefined {
-  const index = indexAtLeast(matches, document);
-  return index < matches.count && matches.documents[index] === document ? matches.scores[index] : undefined;
-}
-
-export function keepThoseIn(target: Matches, others: Matches): void {
-  retain(target, others, true);
-}
-
-export function dropThoseIn(target: Matches, others: Matches): void {
-  retain(target, others, false);
-}
-
-function retain(target: Matches, others: Matches, keepsShared: boolean): void {
-  const { documents, scores, count } = target;
-  let kept = 0;
-  let other = 0;
-  for (let index = 0; index < count; index++) {
-    const document = documents[index];
-    while (other < others.count && others.documents[other] < document) other++;
-    const isShared = other < others.count && others.documents[other] === document;
-    if (isShared !== keepsShared) continue;
-    documents[kept] = document;
-    scores[kept++] = scores[index];
+  /** Adds the document with a sum of 0, unless it is there. */
+  mark(document: number): void {
+    this.presentBits[(document & SLOT_MASK) >>> WORD_SHIFT] |= 1 << document;
   }
-  target.count = kept;
-}
 
-/** Adds the scores that the target's documents have in the source. */
-export function addScores(target: Matches, source: Matches): void {
-  let other = 0;
-  for (let index = 0; index < target.count; index++) {
-    const document = target.documents[index];
-    while (other < source.count && source.documents[other] < document) other++;
-    if (other === source.count) return;
-    if (source.documents[other] === document) target.scores[index] += source.scores[other];
+  has(document: number): boolean {
+    return (this.presentBits[(document & SLOT_MASK) >>> WORD_SHIFT] & (1 << document)) !== 0;
+  }
+
+  add(document: number, value: number): void {
+    this.sums[document & SLOT_MASK] += value;
+    this.mark(document);
+  }
+
+  /** Releases the matches. */
+  addAll(matches: Matches): void {
+    const { documents, scores, count } = matches;
+    for (let index = 0; index < count; index++) this.add(documents[index], scores[index]);
+    matches.release();
+  }
+
+  /** Keeps each document's greatest score in place of the sum, and releases the matches. */
+  raiseAll(matches: Matches): void {
+    const { documents, scores, count } = matches;
+    for (let index = 0; index < count; index++) {
+      const slot = documents[index] & SLOT_MASK;
+      this.sums[slot] = Math.max(this.sums[slot], scores[index]);
+      this.mark(slot);
+    }
+    matches.release();
+  }
+
+  /** Gives what it holds, or only those of `within`, and releases itself. */
+  drain(window: Window, within?: Matches): Matches {
+    const matches = Matches.take();
+    if (within) this.moveAmong(within, window, matches);
+    else this.moveAll(window, matches);
+    if (Accumulator.spares.length < MAX_SPARES) Accumulator.spares.push(this);
+    return matches;
+  }
+
+  private moveAll({ start, end }: Window, matches: Matches): void {
+    const { sums, presentBits } = this;
+    const { documents, scores } = matches;
+    const firstDocument = start & ~SLOT_MASK;
+    const lastWord = ((end - 1) & SLOT_MASK) >>> WORD_SHIFT;
+    let count = 0;
+    for (let word = (start & SLOT_MASK) >>> WORD_SHIFT; word <= lastWord; word++) {
+      for (let bits = presentBits[word]; bits !== 0; bits &= bits - 1) {
+        const slot = (word << WORD_SHIFT) + LAST_BIT - Math.clz32(bits & -bits);
+        documents[count] = firstDocument + slot;
+        scores[count++] = sums[slot];
+        sums[slot] = 0;
+      }
+      presentBits[word] = 0;
+    }
+    matches.count = count;
+  }
+
+  private moveAmong({ documents, count }: Matches, { start, end }: Window, matches: Matches): void {
+    for (let index = 0; index < count; index++) {
+      const document = documents[index];
+      if (this.has(document)) matches.append(document, this.sums[document & SLOT_MASK]);
+    }
+    this.sums.fill(0, start & SLOT_MASK, ((end - 1) & SLOT_MASK) + 1);
+    this.presentBits.fill(0);
   }
 }
 
-export function multiplyScores({ scores, count }: Matches, factor: number): void {
-  for (let index = 0; index < count; index++) scores[index] = Math.fround(scores[index] * factor);
-}
+/** Scores for documents of a whole corpus that come in any order, kept until their windows are searched. */
+export class SparseScores {
+  static readonly BYTES_EACH = 2 * Float64Array.BYTES_PER_ELEMENT;
+  count = 0;
+  /** For each window of the corpus, a document and its score in turn. */
+  private readonly windows: (number[] | undefined)[] = [];
 
-/** A copy of those whose score is at least `least` and less than `beyond`. */
-export function scoringBetween(
-  { documents, scores, count }: Matches,
-  least: number,
-  beyond = Number.POSITIVE_INFINITY,
-): Matches {
-  const kept = allocateMatches(count);
-  for (let index = 0; index < count; index++) {
-    if (scores[index] >= least && scores[index] < beyond) append(kept, documents[index], scores[index]);
+  /** `document` is a number in the corpus. The scores of a repeated one add up. */
+  add(document: number, score: number): void {
+    this.windows[document >>> WINDOW_BITS] ??= [];
+    this.windows[document >>> WINDOW_BITS]?.push(document, score);
+    this.count++;
   }
-  return kept;
-}
 
-/** The documents at these indexes, with scores of 0. */
-export function subsetAt(matches: Matches, indexes: readonly number[]): Matches {
-  const subset = allocateMatches(indexes.length);
-  for (const index of Int32Array.from(indexes).sort()) append(subset, matches.documents[index], 0);
-  return subset;
+  /** The start of the first window that has scores, from this document's on. */
+  nextWindowFrom(document: number): number {
+    let window = document >>> WINDOW_BITS;
+    while (window < this.windows.length && !this.windows[window]) window++;
+    return window < this.windows.length ? window << WINDOW_BITS : Number.POSITIVE_INFINITY;
+  }
+
+  /** `base` is that of the window's segment. With `onlyToPresent`, it adds no new document to the sums. */
+  addTo(sums: Accumulator, base: number, { start, end }: Window, onlyToPresent = false): void {
+    const pairs = this.windows[(base + start) >>> WINDOW_BITS] ?? [];
+    for (let index = 0; index < pairs.length; index += 2) {
+      const document = (pairs[index] | 0) - base;
+      if (document < start || document >= end || (onlyToPresent && !sums.has(document))) continue;
+      sums.add(document, pairs[index + 1]);
+    }
+  }
 }

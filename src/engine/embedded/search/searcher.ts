@@ -1,169 +1,205 @@
-import { TEXT_ZONE } from '../../../analysis/zones.js';
+/** The embedded engine's side of the reading contract. A candidate's key is its number in the corpus. */
 import type { Deadline } from '../../../core/deadline.js';
 import type { IndexDocument } from '../../../core/document.js';
 import type { Query, Word } from '../../../query/tree.js';
-import type {
-  Candidate,
-  DocumentReader,
-  EngineStatus,
-  IndexSearcher,
-  Retrieval,
-  Retrieved,
+import {
+  type Candidate,
+  type DocumentReader,
+  type EngineStatus,
+  type IndexSearcher,
+  MAX_COPIES,
+  type Retrieval,
+  type Retrieved,
 } from '../../engine.js';
-import { withoutZone } from '../../matching/words.js';
-import { bestMatches } from './best-matches.js';
-import { Evaluator } from './evaluator.js';
-import { countFacets } from './facets.js';
+import type { Label } from '../../fields.js';
+import type { Scope } from '../../principal.js';
+import type { Dimension } from '../segment/columns.js';
+import { CopyCollector, GroupCollector, type Hit, TopCollector } from './collectors.js';
+import { Executor } from './executor.js';
+import { FacetCollector, folderDimension } from './facets.js';
 import { listTitles, listWords } from './listings.js';
-import { allocateMatches, append, type Matches, scoreIn, usingMatches } from './matches.js';
-import { groupMatches, groupNamer, Ordering } from './selection.js';
-import type { View } from './view.js';
+import type { Matches } from './matches.js';
+import { LeafReader } from './positions.js';
+import type { Leaf, Snapshot } from './snapshot.js';
+import type { Visibility } from './visibility.js';
 
-/** A candidate's key is its number in the corpus. */
 export class EmbeddedSearcher implements IndexSearcher {
-  private readonly evaluator: Evaluator;
+  readonly status: EngineStatus;
+  private readonly executor: Executor;
 
   constructor(
-    readonly status: EngineStatus,
-    private readonly view: View,
+    private readonly snapshot: Snapshot,
+    private readonly visibility: Visibility,
+    private readonly areas: Scope,
     private readonly deadline: Deadline,
     readonly release: () => void,
   ) {
-    this.evaluator = new Evaluator(view, deadline);
+    this.status = snapshot.status;
+    this.executor = new Executor(snapshot, visibility, areas, deadline);
   }
 
-  retrieve(request: Retrieval): Promise<Retrieved> {
-    const { view } = this;
-    const { order, limit, grouping, withFacets } = request;
-    return usingMatches(async () => {
-      const matches = await this.matchesFor(request);
-      const ordering = new Ordering(view.documents.corpus, matches, order);
-      const candidateAt = (index: number) =>
-        this.candidateOf(matches.documents[index], matches.scores[index], request);
-      const groups = grouping && groupMatches(view, matches, ordering, grouping);
-      return {
-        total: matches.count,
-        candidates: limit > 0 ? ordering.first(limit).map(candidateAt) : [],
-        facets: withFacets ? countFacets(view, matches) : {},
-        groups: groups
-          ?.slice(0, limit)
-          .map(({ name, total, indexes }) => ({ name, total, candidates: indexes.map(candidateAt) })),
-        totalGroups: groups?.length,
-      };
+  async retrieve(request: Retrieval): Promise<Retrieved> {
+    const { query, order, limit, grouping } = request;
+    const { snapshot } = this;
+    const top = new TopCollector(limit, order);
+    const groups =
+      grouping && this.groupCollector(grouping.by, () => new TopCollector(grouping.hitsPerGroup, order));
+    const facets = request.withFacets ? await this.facetCollector(request.parentFolders) : undefined;
+    const copies = request.foldsCopies
+      ? new CopyCollector(snapshot.documents, snapshot.copyGroups, order)
+      : undefined;
+    const isScored = limit > 0;
+
+    let total = 0;
+    await this.executor.run(query, { isScored }, (leaf, matches) => {
+      if (isScored) this.boost(leaf, matches);
+      copies?.holdBack(leaf, matches);
+      total += matches.count;
+      top.collect(leaf, matches);
+      groups?.collect(leaf, matches);
+      facets?.collect(leaf, matches);
     });
+    await copies?.finish(top, this.deadline, (members) => facets?.collectCopies(members));
+
+    const candidatesOf = (hits: readonly Hit[]) => hits.map((hit) => this.candidateOf(hit, groups, copies));
+    const sortedGroups = groups?.sorted();
+    return {
+      total: total + (copies?.setCount ?? 0),
+      candidates: candidatesOf(top.sorted()),
+      facets: facets?.finish() ?? {},
+      groups: sortedGroups
+        ?.slice(0, limit)
+        .map(({ hits, ...group }) => ({ ...group, candidates: candidatesOf(hits) })),
+      totalGroups: sortedGroups?.length,
+    };
   }
 
-  score(queries: readonly Query[], candidates: readonly Candidate[]): Promise<(number | undefined)[][]> {
-    const { boosts } = this.view.documents;
-    const documents = candidates.map(({ key }) => Number(key));
-    return usingMatches(async () => {
-      const within = allocateMatches(documents.length);
-      for (const document of Int32Array.from(new Set(documents)).sort()) append(within, document, 0);
-      const scores: (number | undefined)[][] = [];
-      for (const query of queries) {
-        const matches = await this.evaluator.evaluate(query, within);
-        scores.push(
-          documents.map((document) => {
-            const score = scoreIn(matches, document);
-            return score && score / boosts[document];
-          }),
-        );
-      }
-      return scores;
-    });
-  }
-
-  read<Result>(
+  async score(
+    queries: readonly Query[],
     candidates: readonly Candidate[],
-    _words: readonly Word[],
+  ): Promise<(number | undefined)[][]> {
+    const within = candidates.map(({ key }) => Number(key));
+    const results: (number | undefined)[][] = [];
+    for (const query of queries) {
+      const scores = new Map<number, number>();
+      await this.executor.run(query, { isScored: true, within }, ({ base }, matches) => {
+        for (let index = 0; index < matches.count; index++)
+          scores.set(base + matches.documents[index], matches.scores[index]);
+      });
+      results.push(candidates.map(({ key }) => scores.get(Number(key))));
+    }
+    return results;
+  }
+
+  async read<Result>(
+    candidates: readonly Candidate[],
+    words: readonly Word[],
     visit: (document: DocumentReader, index: number) => Result,
-  ): Promise<Result[]> {
-    const { corpus, factors } = this.view.documents;
+  ): Promise<(Result | undefined)[]> {
+    const { found, contextOf } = await this.executor.prepareReading(words);
     const documents = candidates.map(({ key }) => Number(key));
-    return usingMatches(async () => {
-      const reader = this.evaluator.newReader();
-      const results = new Array<Result>(documents.length);
-      for (const index of [...documents.keys()].sort(
-        (first, second) => documents[first] - documents[second],
-      )) {
-        const document = documents[index];
-        const { segment, base } = corpus.partOf(document);
-        reader.visit(document);
-        const visited: DocumentReader = {
-          positionsOf: (word) => reader.positionsOf(word),
-          sentences: () => reader.sentences(),
-          url: () => segment.urlOf(document - base),
-          summary: () => segment.summaryOf(document - base),
-          textNorm: () => factors[TEXT_ZONE][document],
-          textLength: () => reader.stored().textLength(),
-          text: (start, end) => reader.stored().text(start, end),
-        };
-        results[index] = visit(visited, index);
-        if (this.deadline.isDue()) await this.deadline.pause();
-      }
-      return results;
-    });
+    const results = new Array<Result | undefined>(documents.length).fill(undefined);
+    let reader: LeafReader | undefined;
+    for (const index of [...documents.keys()].sort((first, second) => documents[first] - documents[second])) {
+      if (this.deadline.isDue()) await this.deadline.pause();
+      if (!this.visibility.sees(documents[index])) continue;
+      const leaf = this.snapshot.documents.leafOf(documents[index]);
+      if (reader?.context.leaf !== leaf) reader = new LeafReader(found, contextOf(leaf));
+      reader.visit(documents[index] - leaf.base);
+      results[index] = visit(reader, index);
+    }
+    return results;
   }
 
-  countDocuments(words: readonly Word[]): Promise<number[]> {
-    return usingMatches(async () => {
-      const counts: number[] = [];
-      for (const word of words) counts.push(await this.evaluator.words.frequencyOf(withoutZone(word)));
-      return counts;
-    });
+  async countDocuments(words: readonly Word[]): Promise<number[]> {
+    const counts: number[] = [];
+    for (const word of words) counts.push(await this.executor.count(word));
+    return counts;
   }
 
-  idfsOf(words: readonly Word[]): Promise<number[]> {
-    return usingMatches(() => this.evaluator.words.idfsOf(words.map(withoutZone)));
+  async idfsOf(words: readonly Word[]): Promise<number[]> {
+    const idfs: number[] = [];
+    for (const word of words) idfs.push(await this.executor.idf(word));
+    return idfs;
   }
 
-  matchingIds(ids: Uint32Array, filter?: Query): Promise<Uint32Array> {
-    return usingMatches(async () => {
-      const scores = new Map(Array.from(ids, (id) => [id, 0]));
-      const existing = await this.evaluator.evaluate({ kind: 'documents', scores });
-      const { documents, count } = filter ? await this.evaluator.evaluate(filter, existing) : existing;
-      return Uint32Array.from(documents.subarray(0, count), (document) => this.idOf(document));
+  async matchingIds(ids: Uint32Array, filter?: Query): Promise<Uint32Array> {
+    const { snapshot, visibility } = this;
+    if (!filter) return ids.filter((id) => visibility.sees(snapshot.documentWithId(id)));
+    const within = Array.from(ids, (id) => snapshot.documentWithId(id));
+    const matching: number[] = [];
+    await this.executor.run(filter, { isScored: false, within }, ({ segment }, { documents, count }) => {
+      const idOf = segment.column('ids');
+      for (let index = 0; index < count; index++) matching.push(idOf[documents[index]]);
     });
+    return Uint32Array.from(matching);
   }
 
   async fetchDocument(url: string): Promise<IndexDocument | undefined> {
-    for (const { live, base } of this.view.documents.corpus.parts) {
+    for (const { live, base } of this.snapshot.documents.leaves) {
       const document = live.documentAt(url);
-      if (document !== undefined && this.view.visible[base + document]) return live.wholeDocument(document);
+      if (document !== undefined && this.visibility.sees(base + document))
+        return live.wholeDocument(document);
     }
     return undefined;
   }
 
   listWords(limit: number) {
-    return listWords(this.view.documents.corpus, limit);
+    return listWords(this.snapshot.documents, limit);
   }
 
   listTitles(limit: number) {
-    return listTitles(this.view, limit);
+    return listTitles(this.snapshot.documents, this.visibility, limit);
   }
 
-  private matchesFor({ query, onlyCandidates, order, grouping, limit }: Retrieval): Promise<Matches> {
-    if (!onlyCandidates || order !== 'relevance' || grouping || limit === 0)
-      return this.evaluator.evaluate(query);
-    return bestMatches(query, limit, this.evaluator);
+  /** Multiplies each score by its document's static boost and its area's weight. */
+  private boost({ base }: Leaf, { documents, scores, count }: Matches): void {
+    const { boosts } = this.snapshot.linked;
+    for (let index = 0; index < count; index++) scores[index] *= boosts[base + documents[index]];
+    if (this.areas.every(({ weight = 1 }) => weight === 1)) return;
+    const { areaOf } = this.visibility;
+    for (let index = 0; index < count; index++)
+      scores[index] *= this.areas[areaOf[base + documents[index]]].weight ?? 1;
   }
 
-  private idOf(document: number): number {
-    const { segment, base } = this.view.documents.corpus.partOf(document);
-    return segment.columns.ids[document - base];
+  private areaDimension(): (leaf: Leaf) => Dimension {
+    const values = this.areas.map(({ name }): Label[] => [['area', name]]);
+    return ({ base }) => ({ ordinals: this.visibility.areaOf.subarray(base), values });
   }
 
-  private candidateOf(document: number, score: number, { grouping }: Retrieval): Candidate {
-    const { view } = this;
-    const part = view.documents.corpus.partOf(document);
-    const modified = part.segment.columns.modified[document - part.base];
+  private groupCollector(field: 'host' | 'area', newTop: () => TopCollector): GroupCollector {
+    const dimensionOf =
+      field === 'area' ? this.areaDimension() : ({ segment }: Leaf) => segment.column('labels');
+    return new GroupCollector(dimensionOf, field, newTop);
+  }
+
+  private async facetCollector(parentFolders: readonly string[] = []): Promise<FacetCollector> {
+    const folders: Dimension[][] = [];
+    for (const { segment } of this.snapshot.documents.leaves) {
+      folders.push(
+        parentFolders.length > 0 ? [await folderDimension(segment, parentFolders, this.deadline)] : [],
+      );
+    }
+    const areasOf = this.areaDimension();
+    return new FacetCollector((leaf) => [
+      leaf.segment.column('labels'),
+      areasOf(leaf),
+      ...folders[leaf.index],
+    ]);
+  }
+
+  private candidateOf(hit: Hit, groups?: GroupCollector, copies?: CopyCollector): Candidate {
+    const { leaf, document, score } = hit;
+    const modified = leaf.segment.column('modified')[document];
+    const others = copies?.copiesOf(hit, MAX_COPIES);
     return {
-      key: document,
-      id: this.idOf(document),
+      key: leaf.base + document,
+      id: leaf.segment.column('ids')[document],
       score,
-      area: view.areas[document],
+      area: this.visibility.areaOf[leaf.base + document],
       modified: Number.isNaN(modified) ? undefined : modified,
-      group: grouping && groupNamer(view, part, grouping.by)(document),
+      copies: others?.length ? others.map((other) => this.candidateOf(other)) : undefined,
+      group: groups?.nameOf(leaf, document),
     };
   }
 }

@@ -1,140 +1,150 @@
-import { isStemmedLanguage } from '../../../analysis/lemmas.js';
+/**
+ * A segment is an immutable checked file that holds some documents, numbered from 0:
+ *
+ *     store | postings | sorted tables | Bloom filters | columns | description
+ *
+ * The description names each section and says where it lies. An absent section reads as empty.
+ *
+ * Link text changes when other pages do, so it is a field with segments of its own. Their rows have only
+ * the id of the linked document, the number of links, and the text with its postings.
+ */
 import { ANALYSIS_VERSION } from '../../../analysis/tokenizer.js';
-import { ZONES } from '../../../analysis/zones.js';
-import type { IndexDocument } from '../../../core/document.js';
 import type { DocumentSummary } from '../../engine.js';
+import { BloomFilter, type FilterLocation } from '../storage/bloom-filter.js';
 import { ByteReader } from '../storage/bytes.js';
-import { FileReader, newerFile } from '../storage/file-reader.js';
-import { KeyFilter } from '../storage/key-filter.js';
-import type { PageCache } from '../storage/page-cache.js';
-import { SortedTable } from '../storage/sorted-table.js';
-import { leadingHeadingsIn, summaryIn } from './card.js';
-import {
-  type Columns,
-  type DocumentRow,
-  type Labels,
-  type SegmentDescription,
-  TERM_COLUMNS,
-} from './layout.js';
-import { PostingsCursor } from './postings-cursor.js';
-import type { TermPostings } from './postings-format.js';
-import type { DocumentBytes } from './segment-writer.js';
-import { StoredDocument } from './stored-document.js';
+import { SEGMENT_FORMAT_VERSION } from '../storage/file-format.js';
+import { FileReader, newerFile, type PageCache } from '../storage/file-reader.js';
+import { SortedTable, type TableLocation } from '../storage/sorted-table.js';
+import { type Column, type ColumnName, codecOf } from './columns.js';
+import type { TermInfo } from './postings.js';
+import { leadingHeadingsIn, StoredText, summaryIn } from './store.js';
+
+export interface Extent {
+  readonly offset: number;
+  readonly length: number;
+}
+
+export interface SegmentDescription {
+  readonly analysisVersion: number;
+  readonly documentCount: number;
+  /** The term dictionary: from a term to the four numbers of its `TermInfo`. */
+  readonly terms: TableLocation;
+  /** From a lemma or variant key to the entry of each of its terms, but the one that is spelt as the key. */
+  readonly keys?: TableLocation;
+  /** From a URL to its document. */
+  readonly urls?: TableLocation;
+  /** The same for what the `url` filter compares. */
+  readonly addresses?: TableLocation;
+  /** Of the forms of the terms, and of the keys. */
+  readonly termFilter: FilterLocation;
+  readonly keyFilter: FilterLocation;
+  readonly columns: Partial<Record<string, Extent>>;
+}
+
+/** The order of the numbers in the term dictionary. */
+const TERM_INFO = { offset: 0, length: 1, positionsOffset: 2, documentFrequency: 3 };
+
+/** What format 2 called some columns. Only its stored documents are read, to migrate them. */
+const FORMER_NAMES: Partial<Record<ColumnName, string>> = {
+  summaryOffsets: 'cardOffsets',
+  summaryLengths: 'cardLengths',
+};
 
 /** An open segment file. It knows nothing of deletions. */
 export class Segment {
   readonly file: FileReader<SegmentDescription>;
   readonly documentCount: number;
   readonly terms: SortedTable;
-  readonly lemmas: SortedTable;
+  readonly keys: SortedTable;
   readonly urls: SortedTable;
   readonly addresses: SortedTable;
-  readonly termFilter: KeyFilter;
-  readonly lemmaFilter: KeyFilter;
-  private loadedColumns: Columns | undefined;
-  private loadedLabels: Labels | undefined;
-  private loadedLanguages: string[] | undefined;
+  readonly termFilter: BloomFilter;
+  readonly keyFilter: BloomFilter;
+  private readonly columns = new Map<ColumnName, unknown>();
 
   constructor(path: string, cache: PageCache) {
-    this.file = new FileReader(path, cache);
-    const { analysisVersion, documentCount, terms, lemmas, urls, addresses, termFilter, lemmaFilter } =
-      this.file.description;
-    if (analysisVersion > ANALYSIS_VERSION) {
-      this.file.close();
-      throw newerFile(path, 'text analysis', analysisVersion, ANALYSIS_VERSION);
+    const file = new FileReader<SegmentDescription>(path, cache);
+    const { description } = file;
+    if (description.analysisVersion > ANALYSIS_VERSION) {
+      file.close();
+      throw newerFile(path, 'text analysis', description.analysisVersion, ANALYSIS_VERSION);
     }
-    this.documentCount = documentCount;
-    this.terms = new SortedTable(this.file, terms);
-    this.lemmas = new SortedTable(this.file, lemmas);
-    this.urls = new SortedTable(this.file, urls);
-    this.addresses = new SortedTable(this.file, addresses);
-    this.termFilter = new KeyFilter(this.file, termFilter);
-    this.lemmaFilter = new KeyFilter(this.file, lemmaFilter);
+    this.file = file;
+    this.documentCount = description.documentCount;
+    this.terms = new SortedTable(file, description.terms);
+    this.keys = new SortedTable(file, description.keys);
+    this.urls = new SortedTable(file, description.urls);
+    this.addresses = new SortedTable(file, description.addresses);
+    this.termFilter = new BloomFilter(file, description.termFilter);
+    this.keyFilter = new BloomFilter(file, description.keyFilter);
   }
 
-  get columns(): Columns {
-    this.loadedColumns ??= this.readColumns();
-    return this.loadedColumns;
+  /** If so, only its stored documents can be read, and it has to be migrated before it is searched. */
+  get isOutdated(): boolean {
+    const { formatVersion, description } = this.file;
+    return formatVersion < SEGMENT_FORMAT_VERSION || description.analysisVersion < ANALYSIS_VERSION;
   }
 
-  get labels(): Labels {
-    const { offset, length } = this.file.description.labels;
-    this.loadedLabels ??= JSON.parse(this.file.bytesOnce(offset, length).toString()) as Labels;
-    return this.loadedLabels;
+  /** It is read whole on first use, and kept. */
+  column<Name extends ColumnName>(name: Name): Column<Name> {
+    let column = this.columns.get(name);
+    if (!column) {
+      const { columns } = this.file.description;
+      const extent = columns[name] ?? columns[FORMER_NAMES[name] ?? name];
+      const bytes = extent && this.file.copyInto(new Uint8Array(extent.length), extent.offset);
+      column = codecOf(name).read(bytes, this.documentCount);
+      this.columns.set(name, column);
+    }
+    return column as Column<Name>;
   }
 
-  /** The languages of its documents that have stems of their own. */
-  get stemmedLanguages(): readonly string[] {
-    this.loadedLanguages ??= this.labels.all
-      .filter(([field, value]) => field === 'language' && isStemmedLanguage(value))
-      .map(([, value]) => value);
-    return this.loadedLanguages;
+  /** For each of `ZONES`, each document's number of words there. Norms are made from these. */
+  zoneLengths(): Int32Array[] {
+    const names = [
+      'textLengths',
+      'headingLengths',
+      'titleLengths',
+      'descriptionLengths',
+      'pathLengths',
+    ] as const;
+    return names.map((name) => this.column(name));
   }
 
-  postingsOf(termEntry: number): TermPostings {
+  termInfoAt(entry: number): TermInfo {
     const { terms } = this;
     return {
-      offset: terms.valueAt(termEntry, TERM_COLUMNS.offset),
-      documentCount: terms.valueAt(termEntry, TERM_COLUMNS.documentCount),
-      positionsLength: terms.valueAt(termEntry, TERM_COLUMNS.positionsLength),
-      entriesLength: terms.valueAt(termEntry, TERM_COLUMNS.entriesLength),
+      offset: terms.valueAt(entry, TERM_INFO.offset),
+      length: terms.valueAt(entry, TERM_INFO.length),
+      positionsOffset: terms.valueAt(entry, TERM_INFO.positionsOffset),
+      documentFrequency: terms.valueAt(entry, TERM_INFO.documentFrequency),
     };
-  }
-
-  cursor(postings: TermPostings, from = 0): PostingsCursor {
-    return new PostingsCursor(this.file, postings, from);
   }
 
   urlOf(document: number): string {
-    return this.urls.keyAt(this.columns.urlRanks[document]);
+    return this.urls.keyAt(this.column('urlRanks')[document]);
   }
 
-  /** Ascending. There are several if the URL was added more than once before a flush. */
-  documentsAt(url: string): number[] {
-    const { start, end } = this.urls.equalTo(url);
-    return Array.from({ length: end - start }, (_, index) => this.urls.valueAt(start + index));
-  }
-
-  stored(document: number): StoredDocument {
-    return new StoredDocument(this.file, this.columns.storedOffsets[document]);
+  storedText(document: number): StoredText {
+    return new StoredText(this.file, this.column('storedOffsets')[document]);
   }
 
   summaryOf(document: number): DocumentSummary {
-    return summaryIn(this.cardOf(document), this.urlOf(document), this.columns.modified[document]);
+    return summaryIn(this.summaryReader(document), this.urlOf(document), this.column('modified')[document]);
   }
 
   leadingHeadingsOf(document: number): string[] {
-    return leadingHeadingsIn(this.cardOf(document));
+    return leadingHeadingsIn(this.summaryReader(document));
   }
 
   /** For copying a document into another segment as it is. */
-  bytesOf(document: number): DocumentBytes {
-    const { file, columns } = this;
+  storedBytesOf(document: number): { text: Buffer; summary: Buffer } {
+    const { file } = this;
     return {
-      card: (output) =>
-        output.copy(file.bytesOnce(columns.cardOffsets[document], columns.cardLengths[document])),
-      stored: (output) =>
-        output.copy(file.bytesOnce(columns.storedOffsets[document], columns.storedLengths[document])),
-    };
-  }
-
-  wholeDocument(document: number, acl: string): IndexDocument {
-    const stored = this.stored(document);
-    const id = this.columns.ids[document];
-    return { ...this.summaryOf(document), id, acl, text: stored.text(), headings: stored.headings() };
-  }
-
-  rowOf(document: number, acl: string): DocumentRow {
-    const { columns, labels } = this;
-    return {
-      id: columns.ids[document],
-      url: this.urlOf(document),
-      acl,
-      modified: columns.modified[document],
-      depth: columns.depths[document],
-      linkCount: columns.linkCounts[document],
-      zoneLengths: columns.zoneLengths.subarray(document * ZONES.length, (document + 1) * ZONES.length),
-      labels: labels.sets[columns.labelSets[document]].map((label) => labels.all[label]),
+      text: file.bytesOnce(this.column('storedOffsets')[document], this.column('storedLengths')[document]),
+      summary: file.bytesOnce(
+        this.column('summaryOffsets')[document],
+        this.column('summaryLengths')[document],
+      ),
     };
   }
 
@@ -142,34 +152,9 @@ export class Segment {
     this.file.close();
   }
 
-  private cardOf(document: number): ByteReader {
-    const { cardOffsets, cardLengths } = this.columns;
-    const card = new ByteReader();
-    this.file.place(card, cardOffsets[document], cardLengths[document]);
-    return card;
-  }
-
-  private readColumns(): Columns {
-    const read = (name: keyof Columns): ArrayBuffer => {
-      const { offset, length } = this.file.description.columns[name];
-      return this.file.copyInto(new Uint8Array(length), offset).buffer;
-    };
-    return {
-      ids: new Float64Array(read('ids')),
-      modified: new Float64Array(read('modified')),
-      storedOffsets: new Int32Array(read('storedOffsets')),
-      storedLengths: new Int32Array(read('storedLengths')),
-      cardOffsets: new Int32Array(read('cardOffsets')),
-      cardLengths: new Int32Array(read('cardLengths')),
-      urlRanks: new Int32Array(read('urlRanks')),
-      urlHashes: new Int32Array(read('urlHashes')),
-      labelSets: new Int32Array(read('labelSets')),
-      aclIds: this.file.description.acls
-        ? new Int32Array(read('aclIds'))
-        : new Int32Array(this.documentCount),
-      depths: new Int32Array(read('depths')),
-      linkCounts: new Int32Array(read('linkCounts')),
-      zoneLengths: new Int32Array(read('zoneLengths')),
-    };
+  private summaryReader(document: number): ByteReader {
+    const reader = new ByteReader();
+    this.file.place(reader, this.column('summaryOffsets')[document], this.column('summaryLengths')[document]);
+    return reader;
   }
 }

@@ -1,7 +1,9 @@
+/** The encodings of numbers that files use: varints, bit-packed arrays and 32-bit integers, all little-endian. */
+
 // A varint holds seven bits in each byte, lowest first. The high bit says that another byte follows.
 const VALUE_BITS = 7;
 const VALUE_MASK = 0x7f;
-export const CONTINUES = 0x80;
+const CONTINUES = 0x80;
 const MAX_VARINT_BYTES = 5;
 
 export const UINT32_BYTES = 4;
@@ -10,23 +12,35 @@ const INITIAL_CAPACITY = 1024;
 /** Up to this length a loop beats a native call. */
 const SHORT_COPY = 48;
 
-const BYTE_BITS = 8;
+export const BYTE_BITS = 8;
+/** Shifts the number of a bit to that of its byte. */
+export const BYTE_SHIFT = 3;
+const INTEGER_BITS = 32;
 const SIGN_BIT = 31;
 const LAST_ASCII = 0x7f;
 
 const NO_BYTES: Buffer = Buffer.alloc(0);
+const NO_VIEW: DataView = new DataView(new ArrayBuffer(0));
 
-/** Little-endian. It leaves out the checks of Buffer's own method, which cost more than the read. */
-export function int32At(bytes: Uint8Array, offset: number): number {
-  const low = bytes[offset] | (bytes[offset + 1] << BYTE_BITS);
-  const high = bytes[offset + 2] | (bytes[offset + 3] << BYTE_BITS);
-  return low | (high << (2 * BYTE_BITS));
+/** The number of up to 25 bits that starts at this bit. It reads the four bytes from there, which must exist. */
+export function bitsAt(view: DataView, bit: number, width: number): number {
+  return (view.getInt32(bit >>> BYTE_SHIFT, true) >> (bit & (BYTE_BITS - 1))) & ((1 << width) - 1);
+}
+
+/** The bits that the greatest of these numbers needs. */
+export function bitWidthOf(numbers: Int32Array, start: number, count: number): number {
+  let all = 0;
+  for (let index = start; index < start + count; index++) all |= numbers[index];
+  return INTEGER_BITS - Math.clz32(all);
 }
 
 export class ByteWriter {
   length = 0;
   /** Valid up to `length`, and until the next write. */
   bytes = Buffer.allocUnsafeSlow(INITIAL_CAPACITY);
+  /** Bits that do not fill a byte yet. */
+  private pendingBits = 0;
+  private pendingWidth = 0;
 
   /** For values from 0 to 2³² − 1. A reader gives them as signed 32-bit integers. */
   varint(value: number): void {
@@ -45,6 +59,23 @@ export class ByteWriter {
   /** For values whose magnitude is below 2³¹. The sign goes into the lowest bit. */
   signedVarint(value: number): void {
     this.varint(((value << 1) ^ (value >> SIGN_BIT)) >>> 0);
+  }
+
+  /** Packs a number of up to 25 bits right after the last. Call `endBits` before any other write. */
+  bits(value: number, width: number): void {
+    this.reserve(UINT32_BYTES);
+    let pending = this.pendingBits | (value << this.pendingWidth);
+    let pendingWidth = this.pendingWidth + width;
+    for (; pendingWidth >= BYTE_BITS; pendingWidth -= BYTE_BITS) {
+      this.bytes[this.length++] = pending;
+      pending >>>= BYTE_BITS;
+    }
+    this.pendingBits = pending;
+    this.pendingWidth = pendingWidth;
+  }
+
+  endBits(): void {
+    if (this.pendingWidth > 0) this.bits(0, BYTE_BITS - this.pendingWidth);
   }
 
   uint32(value: number): void {
@@ -109,6 +140,9 @@ export class ByteWriter {
 }
 
 export class ByteReader {
+  /** Over the same bytes, once a file has placed the reader. */
+  view = NO_VIEW;
+
   constructor(
     public bytes = NO_BYTES,
     public offset = 0,

@@ -9,7 +9,9 @@
  */
 import { YserverError } from '../../../core/errors.js';
 
-export const SEGMENT_FORMAT_VERSION = 2;
+export const SEGMENT_FORMAT_VERSION = 3;
+/** The first that was released. */
+export const OLDEST_SEGMENT_FORMAT_VERSION = 2;
 /** "YSEG". */
 export const MAGIC = 0x47455359;
 

@@ -4,8 +4,8 @@
  *     blocks of `BLOCK_SIZE` entries | where each block starts, and where the last ends (32 bits each)
  *
  * An entry is varints and bytes: how many bytes its key shares with the key before, how many follow, those
- * bytes (UTF-8), the difference of its first number from the entry before (signed), and its other numbers.
- * The first entry of a block follows an empty key with a first number of 0.
+ * bytes (UTF-8), and the difference of each of its numbers from the entry before (signed). The first entry
+ * of a block follows an empty key with numbers of 0.
  */
 import { ByteReader, ByteWriter, UINT32_BYTES } from './bytes.js';
 import type { FileReader } from './file-reader.js';
@@ -22,6 +22,8 @@ export interface TableLocation {
   readonly width: number;
 }
 
+const EMPTY_TABLE: TableLocation = { blocks: 0, blockStarts: 0, count: 0, width: 0 };
+
 /** The entries from `start` up to, but without, `end`. */
 export interface EntryRange {
   readonly start: number;
@@ -34,16 +36,15 @@ export class SortedTableWriter {
   private readonly blockStarts = new ByteWriter();
   private key = new ByteWriter();
   private lastKey = new ByteWriter();
-  private lastNumber = 0;
-  private width = 0;
+  private lastNumbers: readonly number[] = [];
 
   /** Keys come in the order of JavaScript's `<`. */
-  add(text: string, first: number, ...others: number[]): void {
+  add(text: string, ...numbers: number[]): void {
     const { blocks, key, lastKey } = this;
     if (this.count++ % BLOCK_SIZE === 0) {
       this.blockStarts.uint32(blocks.length);
       lastKey.length = 0;
-      this.lastNumber = 0;
+      this.lastNumbers = [];
     }
     key.length = 0;
     key.text(text);
@@ -51,13 +52,13 @@ export class SortedTableWriter {
     blocks.varint(shared);
     blocks.varint(key.length - shared);
     blocks.copy(key.bytes, shared, key.length);
-    blocks.signedVarint(first - this.lastNumber);
-    for (const number of others) blocks.varint(number);
+    for (let column = 0; column < numbers.length; column++) {
+      blocks.signedVarint(numbers[column] - (this.lastNumbers[column] ?? 0));
+    }
 
     this.key = lastKey;
     this.lastKey = key;
-    this.lastNumber = first;
-    this.width = 1 + others.length;
+    this.lastNumbers = numbers;
   }
 
   writeTo(file: FileWriter): TableLocation {
@@ -67,7 +68,7 @@ export class SortedTableWriter {
     const blockStarts = file.offset;
     this.blockStarts.drainInto(file.output);
     file.spill();
-    return { blocks, blockStarts, count: this.count, width: this.width };
+    return { blocks, blockStarts, count: this.count, width: this.lastNumbers.length };
   }
 }
 
@@ -83,7 +84,7 @@ export class SortedTable {
 
   constructor(
     private readonly file: FileReader<unknown>,
-    private readonly location: TableLocation,
+    private readonly location = EMPTY_TABLE,
   ) {
     this.count = location.count;
     this.firstKeys = new Array(Math.ceil(this.count / BLOCK_SIZE));
@@ -102,6 +103,11 @@ export class SortedTable {
 
   equalTo(key: string): EntryRange {
     return this.between(key, `${key}\u0000`);
+  }
+
+  /** The first entry whose key is at least this one. */
+  rankOf(key: string): number {
+    return this.firstAtLeast(key, this.lastBlockBefore(key, 0) * BLOCK_SIZE);
   }
 
   startingWith(prefix: string): EntryRange {
@@ -159,11 +165,11 @@ export class SortedTable {
 
   private openBlock(block: number): void {
     const { file, location } = this;
-    const start = file.uint32(location.blockStarts + block * UINT32_BYTES);
-    const end = file.uint32(location.blockStarts + (block + 1) * UINT32_BYTES);
+    const start = file.int32(location.blockStarts + block * UINT32_BYTES);
+    const end = file.int32(location.blockStarts + (block + 1) * UINT32_BYTES);
     file.place(this.reader, location.blocks + start, end - start);
     this.index = block * BLOCK_SIZE - 1;
-    this.numbers[0] = 0;
+    for (let column = 0; column < this.numbers.length; column++) this.numbers[column] = 0;
   }
 
   private readEntry(): void {
@@ -172,8 +178,7 @@ export class SortedTable {
     const added = reader.varint();
     key.copy(reader.bytes, reader.offset, reader.offset + added);
     reader.offset += added;
-    numbers[0] += reader.signedVarint();
-    for (let column = 1; column < numbers.length; column++) numbers[column] = reader.varint();
+    for (let column = 0; column < numbers.length; column++) numbers[column] += reader.signedVarint();
     this.index++;
   }
 }

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { FileReader } from '../../src/engine/embedded/storage/file-reader.js';
-import { FileWriter } from '../../src/engine/embedded/storage/file-writer.js';
-import { PageCache } from '../../src/engine/embedded/storage/page-cache.js';
-import { SortedTable, SortedTableWriter } from '../../src/engine/embedded/storage/sorted-table.js';
-import { tempFolder } from '../support/folders.js';
+import { FileReader, PageCache } from '../../../src/engine/embedded/storage/file-reader.js';
+import { FileWriter } from '../../../src/engine/embedded/storage/file-writer.js';
+import { SortedTable, SortedTableWriter } from '../../../src/engine/embedded/storage/sorted-table.js';
+import { tempFolder } from '../../support/folders.js';
 
 test('a table finds the keys that a scan finds, in every plane of Unicode and across pages', () => {
   const key = fc.string({ unit: fc.constantFrom('a', 'b', 'я', '東', 'ｱ', '\ue000', '𠮷'), maxLength: 5 });

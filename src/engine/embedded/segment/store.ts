@@ -1,24 +1,31 @@
 /**
- * A stored document: the byte length of each field as a 32-bit number, the fields, then the text in blocks
- * that are compressed one by one, so that an excerpt reads only the blocks that it needs.
+ * The store keeps each document whole, in two pieces.
  *
- * - sentences, for each: its position's difference from the one before, doubled, plus 1 if its zone
- *   differs from that one's; if so, the zone; and its offset's difference, which is 0 outside the body.
+ * Its summary is what a list of results needs: its stored fields as JSON, then its leading headings, a line
+ * each. Each of the two follows its length in bytes.
+ *
+ * Its text is the byte length of three parts as 32-bit numbers, those parts, then the text in blocks that
+ * are compressed one by one, so that an excerpt reads only the blocks that it needs. The parts:
+ *
+ * - sentences, for each: its position's difference from the one before, above two flags, for a new zone
+ *   and for a new block; the zone, if it is new; and its offset's difference, which is 0 outside the body.
  * - headings, for each: its distance from the end of the one before, and its length.
  * - blocks: the codec and the text's length; then for each block its length in code units and in bytes.
  *
- * Numbers in fields are varints. A block holds `BLOCK_LENGTH` UTF-16 code units as UTF-8, or one more
+ * Numbers in parts are varints. A block holds `BLOCK_LENGTH` UTF-16 code units as UTF-8, or one more
  * where it would split a surrogate pair.
  */
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { Sentences } from '../../../analysis/sentences.js';
 import { isBodyZone } from '../../../analysis/zones.js';
 import type { IndexDocument, Span } from '../../../core/document.js';
-import { ByteReader, ByteWriter, int32At, UINT32_BYTES } from '../storage/bytes.js';
+import type { DocumentSummary } from '../../engine.js';
+import { leadingHeadingsOf } from '../../fields.js';
+import { ByteReader, ByteWriter, UINT32_BYTES } from '../storage/bytes.js';
 import type { FileReader } from '../storage/file-reader.js';
 
-const FIELD = { sentences: 0, headings: 1, blocks: 2 };
-const FIELD_COUNT = Object.keys(FIELD).length;
+const PART = { sentences: 0, headings: 1, blocks: 2 };
+const PART_COUNT = Object.keys(PART).length;
 
 const BLOCK_LENGTH = 8192;
 const CODEC = { none: 0, deflate: 1 };
@@ -30,26 +37,32 @@ const DEFLATE_OPTIONS = { level: 2, windowBits: 14, memLevel: 6, chunkSize: 4000
 const INFLATE_OPTIONS = { windowBits: 14, chunkSize: BLOCK_LENGTH * MAX_BYTES_PER_CODE_UNIT };
 
 const ZONE_CHANGES = 1;
+const GAP_SHIFT = 1;
+const FLAG_BITS = 2;
 const MIN_SENTENCE_BYTES = 2;
 const LAST_SINGLE_UNIT = 0xffff;
 
-const fields = Array.from({ length: FIELD_COUNT }, () => new ByteWriter());
+const partWriters = Array.from({ length: PART_COUNT }, () => new ByteWriter());
 
-export function writeStoredDocument(output: ByteWriter, document: IndexDocument, sentences: Sentences): void {
+export function writeStoredText(
+  output: ByteWriter,
+  document: Pick<IndexDocument, 'text' | 'headings'>,
+  sentences: Sentences,
+): void {
   const { text, headings } = document;
   const codec = text.length < MIN_COMPRESSED_LENGTH ? CODEC.none : CODEC.deflate;
   const blocks = encodeText(text, codec);
-  writeSentences(fields[FIELD.sentences], sentences);
-  writeHeadings(fields[FIELD.headings], headings);
-  fields[FIELD.blocks].varint(codec);
-  fields[FIELD.blocks].varint(text.length);
+  writeSentences(partWriters[PART.sentences], sentences);
+  writeHeadings(partWriters[PART.headings], headings);
+  partWriters[PART.blocks].varint(codec);
+  partWriters[PART.blocks].varint(text.length);
   for (const block of blocks) {
-    fields[FIELD.blocks].varint(block.textLength);
-    fields[FIELD.blocks].varint(block.bytes.length);
+    partWriters[PART.blocks].varint(block.textLength);
+    partWriters[PART.blocks].varint(block.bytes.length);
   }
 
-  for (const field of fields) output.uint32(field.length);
-  for (const field of fields) field.drainInto(output);
+  for (const part of partWriters) output.uint32(part.length);
+  for (const part of partWriters) part.drainInto(output);
   for (const block of blocks) output.copy(block.bytes);
 }
 
@@ -66,12 +79,16 @@ function encodeText(text: string, codec: number): { textLength: number; bytes: B
   return blocks;
 }
 
-function writeSentences(output: ByteWriter, { count, positions, offsets, zones }: Sentences): void {
+function writeSentences(
+  output: ByteWriter,
+  { count, positions, offsets, zones, followsGap }: Sentences,
+): void {
   let position = 0;
   let offset = 0;
   for (let sentence = 0; sentence < count; sentence++) {
     const zoneChanges = sentence === 0 || zones[sentence] !== zones[sentence - 1];
-    output.varint(((positions[sentence] - position) << 1) | (zoneChanges ? ZONE_CHANGES : 0));
+    const flags = (followsGap[sentence] << GAP_SHIFT) | (zoneChanges ? ZONE_CHANGES : 0);
+    output.varint(((positions[sentence] - position) << FLAG_BITS) | flags);
     if (zoneChanges) output.varint(zones[sentence]);
     position = positions[sentence];
     const bodyOffset = isBodyZone(zones[sentence]) ? offsets[sentence] : 0;
@@ -90,9 +107,9 @@ function writeHeadings(output: ByteWriter, headings: readonly Span[]): void {
   }
 }
 
-/** Reads the fields of a stored document as they are asked for. */
-export class StoredDocument {
-  /** Of each field, and then of the first block. */
+/** Reads the parts of a stored text as they are asked for. */
+export class StoredText {
+  /** Of each part, and then of the first block. */
   private readonly offsets: number[];
   private lastBlock = { offset: -1, text: '' };
 
@@ -100,38 +117,39 @@ export class StoredDocument {
     private readonly file: FileReader<unknown>,
     offset: number,
   ) {
-    const lengths = file.bytesOnce(offset, FIELD_COUNT * UINT32_BYTES);
-    this.offsets = [offset + FIELD_COUNT * UINT32_BYTES];
-    for (let field = 0; field < FIELD_COUNT; field++) {
-      this.offsets.push(this.offsets[field] + int32At(lengths, field * UINT32_BYTES));
+    const lengths = file.bytesOnce(offset, PART_COUNT * UINT32_BYTES);
+    this.offsets = [offset + PART_COUNT * UINT32_BYTES];
+    for (let part = 0; part < PART_COUNT; part++) {
+      this.offsets.push(this.offsets[part] + lengths.readInt32LE(part * UINT32_BYTES));
     }
   }
 
   /** Offsets are given only for sentences of the body. Fills and returns `sentences`. */
   sentences(sentences = new Sentences()): Sentences {
-    const reader = new ByteReader(this.field(FIELD.sentences));
+    const reader = new ByteReader(this.part(PART.sentences));
     const end = reader.bytes.length;
     sentences.reserve(Math.ceil(end / MIN_SENTENCE_BYTES));
-    const { positions, offsets, zones } = sentences;
+    const { positions, offsets, zones, followsGap } = sentences;
     let position = 0;
     let offset = 0;
     let zone = 0;
     let count = 0;
     for (; reader.offset < end; count++) {
       const step = reader.varint();
-      position += step >>> 1;
+      position += step >>> FLAG_BITS;
       if (step & ZONE_CHANGES) zone = reader.varint();
       offset += reader.varint();
       positions[count] = position;
       offsets[count] = offset;
       zones[count] = zone;
+      followsGap[count] = (step >>> GAP_SHIFT) & 1;
     }
     sentences.count = count;
     return sentences;
   }
 
   headings(): Span[] {
-    const reader = new ByteReader(this.field(FIELD.headings));
+    const reader = new ByteReader(this.part(PART.headings));
     const headings: Span[] = [];
     let end = 0;
     while (!reader.isAtEnd) {
@@ -149,7 +167,7 @@ export class StoredDocument {
   text(from = 0, to = Number.POSITIVE_INFINITY): string {
     const { codec, textLength, lengths } = this.blockList();
     const end = Math.min(to, textLength);
-    let offset = this.offsets[FIELD_COUNT];
+    let offset = this.offsets[PART_COUNT];
     let text = '';
     for (let start = 0; start < end; ) {
       const blockLength = lengths.varint();
@@ -173,11 +191,67 @@ export class StoredDocument {
   }
 
   private blockList(): { codec: number; textLength: number; lengths: ByteReader } {
-    const reader = new ByteReader(this.field(FIELD.blocks));
+    const reader = new ByteReader(this.part(PART.blocks));
     return { codec: reader.varint(), textLength: reader.varint(), lengths: reader };
   }
 
-  private field(field: number): Buffer {
-    return this.file.bytesOnce(this.offsets[field], this.offsets[field + 1] - this.offsets[field]);
+  private part(part: number): Buffer {
+    return this.file.bytesOnce(this.offsets[part], this.offsets[part + 1] - this.offsets[part]);
   }
+}
+
+/**
+ * The id, ACL, URL and date are in the columns. A path that ends the URL is kept as its length. Every
+ * other field of a document goes into the object at the end, where an empty one takes no room.
+ */
+type StoredFields = [
+  title: string,
+  path: string | number,
+  mime: string,
+  charset: string | null,
+  language: string,
+  size: number,
+  others: Partial<DocumentSummary>,
+];
+
+export function writeSummary(output: ByteWriter, document: IndexDocument): void {
+  const { id: _id, acl: _acl, modified: _modified, text: _text, headings: _headings, ...fields } = document;
+  const { url, title, path, mime, charset, language, size, description, parts, attributes, ...rest } = fields;
+  const others = {
+    description: description || undefined,
+    parts: parts.length > 0 ? parts : undefined,
+    attributes: Object.keys(attributes).length > 0 ? attributes : undefined,
+    ...rest,
+  };
+  const storedPath = url.endsWith(path) ? path.length : path;
+  const stored: StoredFields = [title, storedPath, mime, charset ?? null, language, size, others];
+  output.measuredText(JSON.stringify(stored));
+  output.measuredText(leadingHeadingsOf(document).join('\n'));
+}
+
+export function leadingHeadingsIn(summary: ByteReader): string[] {
+  summary.measuredText();
+  const lines = summary.measuredText();
+  return lines === '' ? [] : lines.split('\n');
+}
+
+/** `modified` is NaN when unknown. */
+export function summaryIn(summary: ByteReader, url: string, modified: number): DocumentSummary {
+  const [title, path, mime, charset, language, size, others]: StoredFields = JSON.parse(
+    summary.measuredText(),
+  );
+  return {
+    url,
+    title,
+    path: typeof path === 'string' ? path : url.slice(url.length - path),
+    mime,
+    charset: charset ?? undefined,
+    language,
+    size,
+    modified: Number.isNaN(modified) ? undefined : modified,
+    description: '',
+    parts: [],
+    attributes: {},
+    ...others,
+  };
 }

@@ -36,7 +36,7 @@ function bitsOf(hash: number): number {
   return (1 << (stirred >>> first)) | (1 << (stirred >>> second)) | (1 << (stirred >>> third));
 }
 
-export class KeyFilterWriter {
+export class BloomFilterWriter {
   private hashes = new Int32Array();
   private count = 0;
 
@@ -54,7 +54,7 @@ export class KeyFilterWriter {
   }
 }
 
-export class KeyFilter {
+export class BloomFilter {
   constructor(
     private readonly file: FileReader<unknown>,
     private readonly location: FilterLocation,
@@ -64,6 +64,6 @@ export class KeyFilter {
   mayHold(hash: number): boolean {
     const { offset, words } = this.location;
     const bits = bitsOf(hash);
-    return (this.file.uint32(offset + wordOf(hash, words) * UINT32_BYTES) & bits) === bits;
+    return (this.file.int32(offset + wordOf(hash, words) * UINT32_BYTES) & bits) === bits;
   }
 }
