@@ -1,6 +1,14 @@
-import { expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { packageFile } from '../../src/core/package.js';
+import { sendAll } from '../../src/engine/opensearch/client/bulk.js';
+import { Cluster } from '../../src/engine/opensearch/client/cluster.js';
+import { refresh } from '../../src/engine/opensearch/client/requests.js';
+import { idOf } from '../../src/engine/opensearch/layout/stored.js';
 import { rebuildIndex } from '../../src/engine/opensearch/rebuild.js';
-import { EVERYTHING, page, word } from '../engine/contract/builders.js';
+import { unrestricted } from '../../src/engine/principal.js';
+import { EVERYTHING, page, SITE, WHOLE_SITE, word } from '../engine/contract/builders.js';
 import { TestIndex } from '../engine/contract/harness.js';
 import { runJson } from '../support/cli.js';
 import { tempFolder, writeConfig } from '../support/folders.js';
@@ -74,13 +82,87 @@ test('a stopped rebuild leaves the old index writable, and the next one clears u
   expect(await index.found(EVERYTHING)).toEqual(['a', 'b', 'c']);
 });
 
-test('an index of an older version asks for a rebuild, which needs no crawl', async () => {
-  const index = await smallIndex();
-  await renameVersion(index.store.index, '1.0');
-  await expect(index.engine.status()).rejects.toMatchObject({ code: 'older-index' });
-  await expect(index.store.openWriter()).rejects.toMatchObject({ code: 'older-index' });
-  await rebuildIndex(index.store.config.openSearch);
-  expect(await index.found(word('train'))).toEqual(['a', 'b']);
+describe('an index in layout 1', () => {
+  const NAMES = Array.from({ length: 1200 }, (_, n) => `p${1000 + n}`);
+  const FIRST = page(NAMES[0], 'Call getUserName in the café', { title: 'Люди', attributes: { tag: ['x'] } });
+
+  /** With what the released version stores and what a migration reads, and none of its search fields. */
+  async function oldIndex(settings = {}) {
+    const store = await createOpenSearchStore(settings);
+    onTestFinished(store.destroy);
+    const properties = {
+      url: { type: 'keyword' },
+      textLength: { type: 'integer' },
+      commits: { type: 'long' },
+      stamp: { type: 'long' },
+    };
+    const definition = {
+      settings: { number_of_replicas: 0 },
+      mappings: { dynamic: false, properties },
+      aliases: { [store.index]: {} },
+    };
+    await administer('PUT', `/${store.index}-v1.1-1`, definition);
+    const links = JSON.stringify({ areaPrefix: SITE, count: 1, texts: ['timetable'] });
+    const operations = [FIRST, ...NAMES.slice(1).map((name) => page(name, `train ${name}`))].map(
+      ({ acl: _acl, ...document }, at) => ({
+        id: idOf(document.url),
+        source: {
+          url: document.url,
+          textLength: document.text.length,
+          document: JSON.stringify(document),
+          links: at === 0 ? links : undefined,
+          catalog: 'old',
+          area: SITE,
+        },
+      }),
+    );
+    const cluster = new Cluster(store.config.openSearch);
+    await sendAll(cluster, [...operations, { id: 'old', source: { commits: 3, stamp: 1 } }]);
+    await refresh(cluster);
+    await cluster.close();
+    return store;
+  }
+
+  async function expectWhole(store) {
+    const engine = await store.openEngine();
+    onTestFinished(() => engine.close());
+    const searcher = await engine.acquire(unrestricted(WHOLE_SITE));
+    const count = async (query) => (await searcher.retrieve({ query, order: 'relevance', limit: 0 })).total;
+    expect(await searcher.fetchDocument(FIRST.url)).toEqual(FIRST);
+    const queries = [EVERYTHING, word('trains'), word('cafe'), word('timetable', { zone: 'anchor' })];
+    expect(await Promise.all(queries.map(count))).toEqual([NAMES.length, NAMES.length - 1, 1, 1]);
+    expect(await indexesOf(store.index)).toHaveLength(1);
+  }
+
+  test('is migrated by whoever opens it, also by several at once', async () => {
+    const store = await oldIndex();
+    const [writer] = await Promise.all([store.openWriter(), expectWhole(store), expectWhole(store)]);
+    await writer.close();
+  });
+
+  test('is migrated whole after a kill, with nothing copied twice', async () => {
+    const gateway = await startGateway();
+    const store = await oldIndex({ Url: gateway.url });
+    const cwd = tempFolder();
+    writeConfig(cwd, {
+      IndexedArea: { HttpPrefix: SITE },
+      Engine: { OpenSearch: { Url: gateway.url, Index: store.index, Replicas: 0 } },
+    });
+    let copied = 0;
+    let child = spawn(process.execPath, [packageFile('dist/src/cli/main.js'), 'search', 'train'], { cwd });
+    const progress = child.stderr.toArray();
+    gateway.intercept = ({ path, body }) => {
+      if (!path.includes('/_bulk')) return undefined;
+      if (child && copied > 0) return child.kill('SIGKILL') && 'hang-up';
+      copied += body.match(/"textLength"/g)?.length ?? 0;
+      return undefined;
+    };
+    expect(await once(child, 'exit')).toEqual([null, 'SIGKILL']);
+    expect((await progress).join('')).toContain('0 of 1200 documents');
+    child = undefined;
+    await expectWhole(store);
+    expect(copied).toBe(NAMES.length);
+  });
 });
 
 test('an index of a newer version is refused', async () => {

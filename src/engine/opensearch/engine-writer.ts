@@ -14,6 +14,7 @@ import { count, fetchByIds, inPages, PAGE_SIZE, refresh, scan } from './client/r
 import { countCommit, establishIdentity, identityOf, isBehind, publish } from './layout/commits.js';
 import { ensureIndex } from './layout/index-definition.js';
 import { idOf, loadEntries, type Origin, REFERENCES_ONLY, referenceOf } from './layout/stored.js';
+import { migrateIfOlder } from './rebuild.js';
 import { EntrySender, originOf, type WriterSettings } from './write/entry-sender.js';
 import { replaceLinks } from './write/incoming-links.js';
 import { moveEmbeddedIndex } from './write/move.js';
@@ -120,6 +121,7 @@ export async function openOpenSearchWriter(
 ): Promise<EngineWriter> {
   const cluster = new Cluster(settings.openSearch);
   try {
+    await migrateIfOlder(settings.openSearch);
     await ensureIndex(cluster);
     establishIdentity(catalog);
   } catch (error) {

@@ -1,5 +1,6 @@
 import type { OpenSearchOptions } from '../../../config/config.js';
 import { Deadline } from '../../core/deadline.js';
+import { codeOf } from '../../core/errors.js';
 import type { Engine, EngineStatus, IndexSearcher } from '../engine.js';
 import type { Principal } from '../principal.js';
 import { Cluster } from './client/cluster.js';
@@ -10,6 +11,8 @@ import { ClusterSearcher } from './search/searcher.js';
 class OpenSearchEngine implements Engine {
   #latest?: { readonly name: string; readonly revision: Promise<Revision> };
   #lastRead?: Revision;
+  #migration?: Promise<void>;
+  readonly #closing = new AbortController();
 
   constructor(private readonly cluster: Cluster) {}
 
@@ -29,12 +32,27 @@ class OpenSearchEngine implements Engine {
   }
 
   close(): Promise<void> {
+    this.#closing.abort();
     return this.cluster.close();
+  }
+
+  async #revisionName(): Promise<string> {
+    try {
+      return await readRevisionName(this.cluster);
+    } catch (error) {
+      if (codeOf(error) !== 'older-index') throw error;
+    }
+    const { migrateIfOlder } = await import('./rebuild.js');
+    this.#migration ??= migrateIfOlder(this.cluster.options, this.#closing.signal).finally(() => {
+      this.#migration = undefined;
+    });
+    await this.#migration;
+    return readRevisionName(this.cluster);
   }
 
   /** Asks the cluster each time, and reads the rest once for each revision. */
   async #revision(): Promise<Revision> {
-    const name = await readRevisionName(this.cluster);
+    const name = await this.#revisionName();
     if (this.#latest?.name !== name)
       this.#latest = { name, revision: Revision.read(this.cluster, name, this.#lastRead) };
     try {

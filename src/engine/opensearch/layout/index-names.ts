@@ -8,10 +8,14 @@ import type { Cluster } from '../client/cluster.js';
 /** Raised when the mappings, or what is written into them, change. That includes the weights of zones. */
 const FORMAT_VERSION = 2;
 
-const OWN_NAME = /^(?<alias>.+)-v(?<format>\d+)\.(?<analysis>\d+)-\d+$/;
+const OWN_NAME = /^(?<alias>.+)-v(?<format>\d+)\.(?<analysis>\d+)-(?<generation>\d+)$/;
 
 export function indexName(alias: string, generation: number): string {
   return `${alias}-v${FORMAT_VERSION}.${ANALYSIS_VERSION}-${generation}`;
+}
+
+export function generationOf(name: string): number {
+  return Number(OWN_NAME.exec(name)?.groups?.generation);
 }
 
 export function isGenerationOf(alias: string, name: string): boolean {
@@ -32,7 +36,7 @@ export function checkReadable(name: string): { readonly isOlder: boolean } {
 
 export function checkCurrent(name: string): void {
   if (!checkReadable(name).isOlder) return;
-  const message = `The OpenSearch index "${name}" was written by an older yserver. Run "yserver rebuild".`;
+  const message = `The OpenSearch index "${name}" was written by an older yserver, and has to be migrated.`;
   throw new YserverError('unavailable', 'older-index', message);
 }
 
