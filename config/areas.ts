@@ -135,6 +135,8 @@ class AreaResolver {
       name: own.name,
       ...(mode && MODES[mode]),
       obeyMetaRobots: metaRobots && metaRobots === 'AllowMetaRobots',
+      metaRobotsIsExplicit: metaRobots && true,
+      preset: own.preset,
       followActionLinks: own.followActionLinks,
       update: own.update,
       fileRights: own.fileRights,

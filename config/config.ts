@@ -2,6 +2,7 @@ import type { Attributes } from '../src/core/document.js';
 import type { Limits } from '../src/core/limits.js';
 import type { PathRule } from '../src/core/rule-list.js';
 import { PrefixTable } from './prefix-table.js';
+import type { PresetName } from './schema/area.js';
 import type { OpenSearchOptions } from './schema/engine.js';
 import type { DocFormat, OcrOptions } from './schema/formats.js';
 import type { HttpOptions } from './schema/http-options.js';
@@ -9,7 +10,7 @@ import type { ServerOptions } from './schema/server.js';
 
 export type { Authorization, Login } from './schema/http-options.js';
 export type { TrustedProxy, User } from './schema/server.js';
-export type { DocFormat, HttpOptions, OcrOptions, OpenSearchOptions, ServerOptions };
+export type { DocFormat, HttpOptions, OcrOptions, OpenSearchOptions, PresetName, ServerOptions };
 
 /** Where something is written in the config. */
 export interface Location {
@@ -38,6 +39,9 @@ export interface Area {
   readonly index: boolean;
   readonly follow: boolean;
   readonly obeyMetaRobots: boolean;
+  /** False when `obeyMetaRobots` is only the default, which a preset may overrule. */
+  readonly metaRobotsIsExplicit: boolean;
+  readonly preset: 'Auto' | 'None' | PresetName;
   readonly followActionLinks: boolean;
   readonly update: 'Changed' | 'New' | 'All' | 'Keep';
   readonly http: HttpOptions;

@@ -60,7 +60,7 @@ export interface DocumentLabel {
   readonly contentType?: string;
 }
 
-/** Where a platform puts a page's content and its noise. Each selector is a tag, `#id` or `.class`, or a tag with one of those. */
+/** Where a platform puts a page's content and its noise. Each selector is a tag, `#id`, `.class` or `[role=name]`, or a tag with one of those. */
 export interface PageLayout {
   readonly content: readonly string[];
   readonly remove: readonly string[];

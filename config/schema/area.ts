@@ -11,6 +11,20 @@ export const MODES = {
   NoindexNofollow: { index: false, follow: false },
 };
 
+export const PRESET_NAMES = [
+  'MediaWiki',
+  'DokuWiki',
+  'WordPress',
+  'Apache',
+  'Nginx',
+  'Cgit',
+  'Sphinx',
+  'MkDocs',
+  'Docsify',
+] as const;
+
+export type PresetName = (typeof PRESET_NAMES)[number];
+
 const MODE_WORDS = ['IndexFollow', 'IndexNofollow', 'NoindexFollow', 'NoindexNofollow'] as const;
 const META_ROBOTS_WORDS = ['AllowMetaRobots', 'IgnoreMetaRobots'] as const;
 
@@ -64,6 +78,9 @@ const inheritedKeys = {
   Exclude: rules.optional().describe('Leave out what matches: patterns as in .gitignore, or {Regex: ...}.'),
   Content: selectors.optional().describe('CSS selectors for the part of a page to index.'),
   Remove: selectors.optional().describe('CSS selectors for parts of a page to leave out.'),
+  Preset: word(['Auto', 'None', ...PRESET_NAMES])
+    .optional()
+    .describe("The site's platform, whose content and useless URLs are known. Default: Auto."),
   RobotsDialect: word(['Standard', 'Yandex'])
     .optional()
     .describe('How to read robots.txt. Default: Standard.'),
@@ -86,6 +103,8 @@ export const areaSchema = section({ ...SOURCE_KEYS, ...inheritedKeys });
 export const AREA_DEFAULTS = {
   ...MODES.IndexFollow,
   obeyMetaRobots: true,
+  metaRobotsIsExplicit: false,
+  preset: 'Auto',
   followActionLinks: false,
   update: 'Changed',
   robotsDialect: 'Standard',

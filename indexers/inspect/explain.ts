@@ -7,6 +7,7 @@ import { readableUrl } from '../../src/core/url.js';
 import { pathOfUrl } from '../files/paths.js';
 import { readFailure } from '../files/skips.js';
 import { AreaRules } from '../url-rules.js';
+import { Platforms } from '../web/presets/platforms.js';
 import { explainByRobots } from '../web/robots/verdicts.js';
 import { locate } from './locate.js';
 import type { Explanation } from './types.js';
@@ -25,7 +26,7 @@ export function explain(config: Config, tables: Tables, urlOrPath: string): Expl
   if (!area) return { url, ...OUTSIDE, searchable: false };
   const row = tables.urls.get(url);
   if (row) return { ...fromRow(row), ...(row.searchable ? byNewExclude(area, url) : {}), area: area.name };
-  const { state, reason, cause, rule } = explainUnseen(tables, area, url);
+  const { state, reason, cause, rule } = explainUnseen(config, tables, area, url);
   return { url, state, reason, cause, rule, searchable: false, area: area.name };
 }
 
@@ -66,12 +67,14 @@ function reasonOf({ state, searchable, reason, note }: UrlRow): string {
   return note ? `it is in the index, but ${note}` : 'it is in the index';
 }
 
-function explainUnseen(tables: Tables, area: Area, url: string): Finding {
+function explainUnseen(config: Config, tables: Tables, area: Area, url: string): Finding {
   const byConfig = new AreaRules(area).forbidIndexing(url);
   if (byConfig) return byConfig;
   if (area.folder) return byFolderAbove(tables, area, url) ?? byDisk(area, url);
-  const byRobots = explainByRobots(url, area, (key) => tables.notes.get(key));
-  return byRobots ?? unseen(area, 'no start URL, sitemap or followed link has led to it');
+  const recall = (key: string) => tables.notes.get(key);
+  const byRobots = explainByRobots(url, area, recall);
+  const byPreset = new Platforms(config, { recall }).verdict(url, area);
+  return byRobots ?? byPreset ?? unseen(area, 'no start URL, sitemap or followed link has led to it');
 }
 
 /** Nothing is recorded below a folder that is skipped or unreadable, or below a link. */

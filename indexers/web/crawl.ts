@@ -1,4 +1,5 @@
 import type { ParsedDocument } from '../../parsers/document.js';
+import type { PageLayout } from '../../parsers/settings.js';
 import type { UrlState } from '../../src/catalog/url-row.js';
 import type { Verdict } from '../verdict.js';
 
@@ -38,7 +39,7 @@ export interface QueuedUrl extends Discovery {
 export interface CrawlQueue {
   /**
    * Gives those that were new. It drops a URL that no crawled area covers. Add a page's links as soon as
-   * `submit` resolves, so that the page is never committed without them.
+   * it is accepted, so that the page is never committed without them.
    */
   add(discoveries: readonly Discovery[]): Discovery[];
   /** Whether the catalog has this URL, in any state. */
@@ -61,6 +62,17 @@ export interface FetchedPage extends Validators {
   readonly canonical?: string;
   /** From the `Refresh` header. The page's own outranks it. */
   readonly refresh?: ParsedDocument['refresh'];
+  /** From the preset of its platform. */
+  readonly layout?: PageLayout;
+  readonly ignoresMetaRobots?: boolean;
+  /** Indexed as its keywords. */
+  readonly otherNames?: readonly string[];
+  /** Its document can change while its own answer does not, so its validators are not kept. */
+  readonly isVolatile?: boolean;
+  /** From `Content-Location`, in normal form. */
+  readonly location?: string;
+  /** Its links are not to be followed. */
+  readonly isDeadEnd?: boolean;
   /** One string for each `X-Robots-Tag` header. */
   readonly robotsHeaders: readonly string[];
 }
@@ -80,8 +92,16 @@ export interface PageReading {
   readonly isLoginForm: boolean;
 }
 
+/** A page that has been parsed, and that the index has not heard of yet. */
+export interface ParsedAnswer extends PageReading {
+  /** Absent if it forbids indexing, only redirects, or is a file that has not changed. */
+  readonly document?: { readonly title: string; readonly text: string };
+  /** Hands it to the index; with a verdict, only its links are kept. Queue those in the same turn. */
+  accept(verdict?: Verdict): void;
+}
+
 /**
- * What the run offers the crawler. Each URL that is taken from the queue gets one call of `submit`,
+ * What the run offers the crawler. Each URL that is taken from the queue gets one call of `accept`,
  * `unchanged` or `record`; one that gets none stays as it was. The run applies the `Update` mode,
  * the controls inside pages, duplicates and removals. A login form never replaces a document.
  */
@@ -94,7 +114,7 @@ export interface Crawl {
   /** Whether a body of this type would be read. If not, record `unsupported` and do not download it. */
   canRead(url: string, contentType?: string, fileName?: string): boolean;
   /** Await it before the connection's next request: that is the back-pressure. */
-  submit(queued: QueuedUrl, page: FetchedPage): Promise<PageReading>;
+  parse(queued: QueuedUrl, page: FetchedPage): Promise<ParsedAnswer>;
   /** The answer was 304. */
   unchanged(queued: QueuedUrl): void;
   record(queued: QueuedUrl, verdict: Verdict): void;

@@ -34,6 +34,8 @@ export interface PageRequest {
   /** Whether the rules allow a request for another URL of the site. */
   readonly mayRequest: (url: string) => boolean;
   readonly maxBytes: number;
+  /** Even if it has not changed. */
+  readonly needsBody?: boolean;
 }
 
 const WHOLE_DOCUMENT = new Set([200, 203]);
@@ -65,7 +67,7 @@ export async function fetchPage(request: PageRequest): Promise<Outcome> {
 /** Some sites let a visitor in only after a detour: to the page itself or to a check, which sets a cookie. */
 async function requestPage(request: PageRequest): Promise<Answer> {
   const { queued, site, maxBytes } = request;
-  const headers = conditionsOf(queued.validators);
+  const headers = request.needsBody ? {} : conditionsOf(queued.validators);
   const limit = { bytes: maxBytes, setting: 'Limits.DocumentSize' };
   const isWanted = (head: Head) => WHOLE_DOCUMENT.has(head.status) && labelOf(head, request) !== undefined;
   const bodyLimit = (head: Head) => (isWanted(head) ? limit : undefined);
@@ -136,6 +138,7 @@ function outcomeOf(page: FetchedPage, url: string): Outcome {
 
 function pageOf(head: Head, bytes: Buffer, request: PageRequest): FetchedPage {
   const { url } = request.queued;
+  const location = header(head, 'content-location');
   const refresh = header(head, 'refresh');
   const canonical = /<([^<>]*)>[^<,]*;\s?rel="?canonical\b/i.exec(headerValues(head, 'link').join(','))?.[1];
   return {
@@ -146,6 +149,7 @@ function pageOf(head: Head, bytes: Buffer, request: PageRequest): FetchedPage {
     etag: header(head, 'etag'),
     lastModified: header(head, 'last-modified'),
     robotsHeaders: headerValues(head, 'x-robots-tag'),
+    location: location && normalizeUrl(escapeHighBytes(location), url),
     canonical: canonical && normalizeUrl(canonical, url),
   };
 }

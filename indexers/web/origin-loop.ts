@@ -35,6 +35,12 @@ export class OriginLoop {
     this.state = 'stopped';
   }
 
+  /** Takes a URL back that has been visited with no request. */
+  revisit(queued: QueuedUrl): void {
+    this.batch.push(queued);
+    this.wake();
+  }
+
   /** Call it when the queue may have grown. */
   wake(): void {
     while (this.state === 'running' && this.hasRoom()) {

@@ -9,7 +9,7 @@ import type { Run } from '../run/run.js';
 import type { Verdict } from '../verdict.js';
 import type { Results } from '../worker/jobs.js';
 import { CatalogQueue } from './catalog-queue.js';
-import type { Crawl, FetchedPage, PageReading, QueuedUrl } from './crawl.js';
+import type { Crawl, FetchedPage, PageReading, ParsedAnswer, QueuedUrl } from './crawl.js';
 import { failRedirectLoops, forgetUnlinked } from './dead-ends.js';
 import { NOT_MODIFIED } from './http/answer.js';
 import { createWebSource } from './source.js';
@@ -71,7 +71,7 @@ export class CrawlSession implements Crawl {
     return this.#formats.mimeOf({ url, contentType: contentType ?? '', name: fileName }) !== undefined;
   }
 
-  async submit(queued: QueuedUrl, page: FetchedPage): Promise<PageReading> {
+  async parse(queued: QueuedUrl, page: FetchedPage): Promise<ParsedAnswer> {
     const { recorder } = this.#run;
     await this.#run.keepUp();
     const [pass, previous] = this.#find(queued);
@@ -80,18 +80,24 @@ export class CrawlSession implements Crawl {
       mayBeUnchanged && previous.version === this.queue.versionIn(pass) ? previous.checksum : null;
     const acl = pass.aclOf(undefined, previous.acl);
     const result = await this.#parse(pass, previous, page, checksum);
-    if (!result) return NOTHING_NEW;
+    if (!result) return { ...NOTHING_NEW, accept: () => {} };
 
-    const { status, etag = null, lastModified = null } = page;
+    const { status } = page;
+    const { etag = null, lastModified = null } = page.isVolatile ? {} : page;
     const check = { version: this.queue.versionIn(pass), status, etag, lastModified, acl };
     if (result.kind === 'unchanged') {
-      recorder.unchanged(pass, previous, { columns: check });
-      this.#addWitness(pass, queued);
-      return NOTHING_NEW;
+      const accept = () => {
+        recorder.unchanged(pass, previous, { columns: check });
+        this.#addWitness(pass, queued);
+      };
+      return { ...NOTHING_NEW, accept };
     }
-    this.#intake.accept(pass, previous, { ...result, columns: { ...check, ...result.columns } });
-    if (!result.forCrawler.isLoginForm) this.#addWitness(pass, queued);
-    return result.forCrawler;
+    const accept = (objection?: Verdict) => {
+      const verdict = objection ?? result.verdict;
+      this.#intake.accept(pass, previous, { ...result, verdict, columns: { ...check, ...result.columns } });
+      if (!objection && !result.forCrawler.isLoginForm) this.#addWitness(pass, queued);
+    };
+    return { ...result.forCrawler, document: result.document, accept };
   }
 
   unchanged(queued: QueuedUrl): void {

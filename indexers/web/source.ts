@@ -13,6 +13,8 @@ import { Visitor } from './visitor.js';
 
 /** A long run of skipped URLs waits for no network, so it must let timers and signals in by itself. */
 const VISITS_PER_TURN = 256;
+/** Remembers whether a run has cut a trap off. */
+const HAS_CUT_KEY = 'traps';
 
 export function createWebSource(config: Config, crawl: Crawl): WebSource {
   return new WebSource(config, crawl);
@@ -27,6 +29,7 @@ class WebSource {
   private readonly entrances: Entrances;
   private readonly visitor: Visitor;
   private readonly loops = new Map<string, OriginLoop>();
+  private readonly sitemaps = new Map<Site, SitemapReader>();
   private readonly tasks = new Set<Promise<void>>();
   private readonly errors: unknown[] = [];
   private visits = 0;
@@ -39,10 +42,11 @@ class WebSource {
     this.areas = crawled.filter(({ prefix }) => crawl.prefixes.includes(prefix));
     this.network = new Network(crawled, config.limits);
     this.sites = new Sites(config, this.network, crawl);
-    this.traps = new Traps(config.limits);
+    this.traps = new Traps(config.limits, Boolean(crawl.recall(HAS_CUT_KEY)));
     this.entrances = new Entrances(config, this.areas);
-    const { sites, traps, entrances, discover } = this;
-    this.visitor = new Visitor({ config, crawl, sites, traps, entrances, discover });
+    const { sites, traps, entrances, discover, revisit } = this;
+    const trySitemap = (site: Site, url: string) => this.track(this.sitemapsOf(site).try(url));
+    this.visitor = new Visitor({ config, crawl, sites, traps, entrances, discover, revisit, trySitemap });
   }
 
   async run(): Promise<void> {
@@ -55,6 +59,7 @@ class WebSource {
       for (const origin of origins) this.track(this.open(origin));
       while (this.tasks.size > 0) await Promise.all(this.tasks);
       if (this.errors.length > 0) throw this.errors[0];
+      if (!signal.aborted) this.recordTraps();
       await Promise.all(this.sitesOf(this.areas).map(({ watch }) => watch.finish()));
       if (signal.aborted) return;
       this.report();
@@ -67,18 +72,28 @@ class WebSource {
 
   /** Sitemaps come before pages, so that a page is fetched with its `lastmod` known. */
   private async open(origin: string): Promise<void> {
-    const { crawl, discover, track } = this;
+    const { crawl, track } = this;
     const areas = this.areas.filter(({ prefix }) => originOf(prefix) === origin);
     const connections = Math.max(...areas.map(({ http }) => http.connections));
     const loop = new OriginLoop(origin, connections, crawl.queue, this.visit, track);
     this.loops.set(origin, loop);
     for (const site of this.sitesOf(areas)) {
       const policy = await site.policy();
-      const sitemaps = new SitemapReader(site, this.network, { discover, note: (text) => crawl.note(text) });
       const ownAreas = areas.filter((area) => this.sites.covering(area.prefix) === site);
-      if (policy) await sitemaps.readAll(ownAreas, policy);
+      if (policy) await this.sitemapsOf(site).readAll(ownAreas, policy);
     }
     loop.start();
+  }
+
+  private sitemapsOf(site: Site): SitemapReader {
+    const discover = (pages: readonly Discovery[]) => {
+      this.revisit(this.traps.vouchFor(pages.map(({ url }) => url)));
+      this.discover(pages);
+    };
+    const note = (text: string) => this.crawl.note(text);
+    const reader = this.sitemaps.get(site) ?? new SitemapReader(site, this.network, { discover, note });
+    this.sitemaps.set(site, reader);
+    return reader;
   }
 
   private readonly visit = async (queued: QueuedUrl, onFetched: (bytes: number) => void): Promise<void> => {
@@ -97,6 +112,16 @@ class WebSource {
     for (const origin of new Set(added.map(({ url }) => originOf(url)))) this.loops.get(origin)?.wake();
     return added;
   };
+
+  private readonly revisit = (urls: readonly QueuedUrl[]): void => {
+    for (const queued of urls) this.loops.get(originOf(queued.url))?.revisit(queued);
+  };
+
+  private recordTraps(): void {
+    const deferred = this.traps.deferred();
+    for (const { queued, verdict } of deferred) this.crawl.record(queued, verdict);
+    if (deferred.length > 0) this.crawl.remember(HAS_CUT_KEY, 'cut');
+  }
 
   private readonly track = (task: Promise<void>): void => {
     const tracked = task

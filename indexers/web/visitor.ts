@@ -3,7 +3,9 @@ import { type Area, type Config, findArea, hasCredentials } from '../../config/c
 import type { Verdict } from '../verdict.js';
 import type { Crawl, Discovery, FetchedPage, QueuedUrl } from './crawl.js';
 import type { Entrances } from './entrances.js';
-import { fetchPage, type Outcome } from './fetch-page.js';
+import { fetchPage, type PageRequest } from './fetch-page.js';
+import { PageJudge } from './page-judge.js';
+import { Platforms } from './presets/platforms.js';
 import { respellingVerdict } from './respelling.js';
 import { robotsVerdict } from './robots/verdicts.js';
 import type { Site } from './site.js';
@@ -29,6 +31,9 @@ export interface VisitorContext {
   readonly entrances: Entrances;
   /** Queues URLs, and gives those that were new. */
   readonly discover: (discoveries: readonly Discovery[]) => Discovery[];
+  readonly trySitemap: (site: Site, url: string) => void;
+  /** Takes back URLs that had been cut off as a trap. */
+  readonly revisit: (urls: readonly QueuedUrl[]) => void;
 }
 
 /** Takes one URL from the queue to its verdict or to the parser, and queues what it leads to. */
@@ -36,7 +41,14 @@ export class Visitor {
   /** How many redirects in a row have led to a URL. */
   private readonly hops = new LRUCache<string, number>({ max: REMEMBERED_REDIRECTS });
 
-  constructor(private readonly context: VisitorContext) {}
+  private readonly platforms: Platforms;
+  private readonly judge: PageJudge;
+
+  constructor(private readonly context: VisitorContext) {
+    const { config, crawl } = context;
+    this.platforms = new Platforms(config, crawl);
+    this.judge = new PageJudge(config, crawl, this.platforms);
+  }
 
   async visit(queued: QueuedUrl, onFetched: (bytes: number) => void): Promise<void> {
     const { config, crawl, sites, entrances } = this.context;
@@ -46,14 +58,17 @@ export class Visitor {
     const refusal =
       respellingVerdict(queued.url, area, config.areas) ?? (await this.screen(queued, area, site));
     if (crawl.signal.aborted) return;
+    if (refusal && this.context.traps.defer(queued, refusal)) return;
     if (refusal) return this.record(queued, refusal);
 
-    const outcome = await this.fetch(queued, area, site);
+    const needsBody = queued.validators && Boolean(await this.platforms.otherNamesOf(queued.url, area, site));
+    const request = { ...this.requestFor(queued, area, site), needsBody };
+    const outcome = await fetchPage(request);
     if (crawl.signal.aborted) return;
     const checked = site.watch.observe(queued.url, outcome.kind === 'verdict' ? outcome.verdict : undefined);
     if (outcome.kind === 'page') {
       onFetched(outcome.page.bytes.length);
-      await this.read(queued, area, outcome.page);
+      await this.read(request, outcome.page);
     } else if (outcome.kind === 'unchanged') {
       crawl.unchanged(queued);
       entrances.noteSuccess(area);
@@ -65,17 +80,17 @@ export class Visitor {
   async fetchAgain(queued: QueuedUrl): Promise<FetchedPage | 'unchanged' | undefined> {
     const area = findArea(this.context.config, queued.url);
     const site = this.context.sites.covering(queued.url);
-    const outcome = area && site && (await this.fetch(queued, area, site));
+    const outcome = area && site && (await fetchPage(this.requestFor(queued, area, site)));
     if (outcome?.kind === 'page') return outcome.page;
     return outcome?.kind === 'unchanged' ? 'unchanged' : undefined;
   }
 
-  private fetch(queued: QueuedUrl, area: Area, site: Site): Promise<Outcome> {
+  private requestFor(queued: QueuedUrl, area: Area, site: Site): PageRequest {
     const { config, crawl } = this.context;
     const canRead = crawl.canRead.bind(crawl);
     const mayRequest = (url: string) =>
       Boolean(site.knownPolicy?.check(url).allowed) && !actionVerdict(url, area);
-    return fetchPage({ queued, area, site, canRead, mayRequest, maxBytes: config.limits.documentSize });
+    return { queued, area, site, canRead, mayRequest, maxBytes: config.limits.documentSize };
   }
 
   /** Why a URL is not to be requested. */
@@ -91,13 +106,17 @@ export class Visitor {
       robotsVerdict(policy, url) ?? (mainMirror && (await sites.mirrorVerdict(url, mainMirror)));
     // The operator has asked for a start URL, whatever it looks like.
     if (byRobots || area.startUrls.includes(url)) return byRobots;
-    return actionVerdict(url, area) ?? traps.verdict(queued);
+    return this.platforms.verdict(url, area) ?? actionVerdict(url, area) ?? traps.verdict(queued);
   }
 
-  private async read(queued: QueuedUrl, area: Area, page: FetchedPage): Promise<void> {
-    const { crawl, traps, entrances, discover } = this.context;
+  private async read(request: PageRequest, page: FetchedPage): Promise<void> {
+    const { crawl, traps, entrances, discover, revisit } = this.context;
+    const { queued, area } = request;
     const { url, depth } = queued;
-    const reading = await crawl.submit(queued, page);
+    const judged = await this.judge.judge(request, page);
+    if (crawl.signal.aborted) return;
+    const { reading, verdict } = judged;
+    reading.accept(verdict);
     const { links, canonical, refresh } = reading;
     const stepTo = (target: string) => ({
       url: target,
@@ -106,13 +125,19 @@ export class Visitor {
     });
     const targets = [...links, canonical, refresh].filter((target) => target !== undefined);
     const newLinks = discover(targets.map(stepTo)).map((discovery) => discovery.url);
-    traps.observe(url, reading, newLinks);
+    discover(judged.entrances.map(stepTo));
+    if (judged.sitemap && request.mayRequest(judged.sitemap))
+      this.context.trySitemap(request.site, judged.sitemap);
+    revisit(traps.observe(url, reading, newLinks, reading.document?.text));
     if (targets.length === 0 && page.contentType?.includes('html')) entrances.noteDeadEnd(queued);
 
     const onlyRedirects = refresh !== undefined && refresh !== url && links.every((link) => link === refresh);
     if (reading.isLoginForm) entrances.noteVerdict(queued, LOGIN_FORM);
+    else if (verdict?.evidence === 'refused') entrances.noteVerdict(queued, { ...verdict, state: 'failed' });
+    else if (verdict?.state === 'failed') entrances.noteVerdict(queued, verdict);
     else if (onlyRedirects) entrances.noteVerdict(queued, { ...REFRESH, target: refresh });
-    else entrances.noteSuccess(area);
+    // A wiki that is closed to the crawler still shows it an empty list of pages.
+    else if (verdict === undefined || depth === 0) entrances.noteSuccess(area);
   }
 
   private record(queued: QueuedUrl, found: Verdict): void {

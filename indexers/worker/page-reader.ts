@@ -1,10 +1,12 @@
+import { isDeepStrictEqual } from 'node:util';
 import { crc32 } from 'node:zlib';
-import { findArea } from '../../config/config.js';
+import { type Area, type Config, findArea } from '../../config/config.js';
 import type { ParsedDocument, ParseOutcome } from '../../parsers/document.js';
 import { nameOf } from '../../parsers/labels.js';
 import type { IndexDocument } from '../../src/core/document.js';
 import { parseHttpDate } from '../../src/core/http-date.js';
 import { digest } from '../digest.js';
+import type { Verdict } from '../verdict.js';
 import type { FetchedPage } from '../web/crawl.js';
 import type { PageJob, Results } from './jobs.js';
 import { refreshTarget, resolverOf } from './outgoing-links.js';
@@ -16,17 +18,18 @@ export async function readPage(reader: DocumentReader, job: PageJob): Promise<Re
   const { url, page } = job;
   const area = reader.config.areas[job.area];
   const label = { url, name: page.fileName, contentType: page.contentType ?? '' };
-  const bodyChecksum = () => digest(job.settings, label, page.robotsHeaders, page.canonical, page.bytes);
+  const bodyChecksum = () =>
+    digest(job.settings, label, page.robotsHeaders, page.canonical, page.location, page.bytes);
   const isHtml = HTML_TYPES.has(reader.parser.mimeOf(label) ?? '');
   if (!isHtml && job.checksum === bodyChecksum()) return { kind: 'unchanged' };
 
-  const outcome = withRefresh(await reader.parse(job, label, page.bytes), page);
+  const outcome = amended(await reader.parse(job, { ...label, layout: page.layout }, page.bytes), page);
   const parsed = parsedOf(outcome);
   const origin = originOf(job);
   const controls = reader.controlsOf(job, outcome, origin);
   const canonical = canonicalOf(job, parsed);
   const refresh = parsed?.refresh && resolverOf(url, parsed)(parsed.refresh.href);
-  const mayFollow = area.follow && !controls.noFollow;
+  const mayFollow = area.follow && !controls.noFollow && !page.isDeadEnd;
   // A page that only redirects is followed like a redirect, whatever it says of its links.
   const onward = {
     canonical: mayFollow ? canonical : undefined,
@@ -35,7 +38,9 @@ export async function readPage(reader: DocumentReader, job: PageJob): Promise<Re
   const others = Object.values(onward).filter((target) => target !== undefined);
   const links = parsed && mayFollow ? reader.links.ofPage(url, parsed, others) : undefined;
 
-  const reading = readingOf(url, outcome, controls, links?.row);
+  const ownReading = readingOf(url, outcome, controls, links?.row);
+  const alias = aliasVerdict(reader.config, area, [canonical, page.location]);
+  const reading = alias ? { ...ownReading, verdict: alias } : ownReading;
   const document = reading.verdict ? undefined : await reader.documentOf(job, outcome, origin, controls);
   const text = parsed?.text ?? '';
   const mainTextHash = text && digest(text);
@@ -55,9 +60,23 @@ export async function readPage(reader: DocumentReader, job: PageJob): Promise<Re
   return { document, forCrawler, mainTextHash, ...reading, columns };
 }
 
-function withRefresh(outcome: ParseOutcome, { refresh }: FetchedPage): ParseOutcome {
-  if (!refresh || !('document' in outcome) || outcome.document.refresh) return outcome;
-  return { ...outcome, document: { ...outcome.document, refresh } };
+/** Adds what the crawler knows of a page: its `Refresh` header, and whether its robots tag is meant. */
+function amended(outcome: ParseOutcome, { refresh, ignoresMetaRobots }: FetchedPage): ParseOutcome {
+  if (!('document' in outcome) || !(refresh || ignoresMetaRobots)) return outcome;
+  const { document } = outcome;
+  const metaTags = ignoresMetaRobots ? { ...document.metaTags, robots: [] } : document.metaTags;
+  return { ...outcome, document: { ...document, metaTags, refresh: document.refresh ?? refresh } };
+}
+
+/** A site may show a closed page under a second address, such as `/node/7`, that lies in an open area. */
+function aliasVerdict(config: Config, area: Area, ownAddresses: (string | undefined)[]): Verdict | undefined {
+  const target = ownAddresses.find((address) => {
+    const access = address && findArea(config, address)?.access;
+    return access && access !== 'Everyone' && !isDeepStrictEqual(access, area.access);
+  });
+  if (target === undefined) return undefined;
+  const reason = `it calls itself ${target}, whose area has an Access of its own`;
+  return { state: 'redirect', cause: 'other-spelling', reason, target, evidence: 'config' };
 }
 
 function hashWithoutDigits(text: string): number {
@@ -66,7 +85,8 @@ function hashWithoutDigits(text: string): number {
 
 function originOf({ page, lastmod }: PageJob): Origin {
   const modified = parseHttpDate(page.lastModified) || (lastmod ?? undefined);
-  return { size: page.bytes.length, modified, robotsHeaders: page.robotsHeaders };
+  const attributes = page.otherNames && { keywords: page.otherNames };
+  return { size: page.bytes.length, modified, robotsHeaders: page.robotsHeaders, attributes };
 }
 
 function canonicalOf({ url, page }: PageJob, parsed?: ParsedDocument): string | undefined {

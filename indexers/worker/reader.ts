@@ -3,7 +3,7 @@ import type { Area, Config } from '../../config/config.js';
 import type { ParsedDocument, ParseOutcome } from '../../parsers/document.js';
 import { DocumentParser } from '../../parsers/index.js';
 import { nameOf } from '../../parsers/labels.js';
-import type { DocumentLabel } from '../../parsers/settings.js';
+import type { DocumentLabel, ParseRequest } from '../../parsers/settings.js';
 import { parseSettingsOf } from '../../parsers/settings.js';
 import { detectLanguage } from '../../src/analysis/language.js';
 import type { Attributes, IndexDocument } from '../../src/core/document.js';
@@ -35,7 +35,11 @@ export class DocumentReader {
     this.#robotNames = config.areas.map(({ http }) => robotNameOf(http.headers['user-agent']));
   }
 
-  async parse(job: ReadJob, label: DocumentLabel, bytes: Uint8Array): Promise<ParseOutcome> {
+  async parse(
+    job: ReadJob,
+    label: DocumentLabel & Pick<ParseRequest, 'layout'>,
+    bytes: Uint8Array,
+  ): Promise<ParseOutcome> {
     if (job.isTooHeavy) {
       const reason = 'reading it takes more memory than Limits.ParseMemory';
       const mime = this.parser.mimeOf(label) ?? '';

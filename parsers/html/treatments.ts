@@ -22,11 +22,11 @@ export type Treatment =
 const ICON_FONT = /(?:^|\s)(?:material-(?:icons|symbols)|google-symbols)/;
 const MARKER_CLASS =
   /(?:^|[\s_-])(?:badge|label|tag|chip|pill|count|counter|icon|footnote|tooltip|sr-only|visually-?hidden|screen-reader)(?:$|[\s_-])/i;
-const SIMPLE_SELECTOR = /^([a-z\d]*)(?:([#.])([\w-]+))?$/;
+const SIMPLE_SELECTOR = /^[a-z\d]*(?:[#.][\w-]+|\[role=\w+\])?$/;
 const SPACES = /\s+/;
 const MAX_KNOWN_CLASSES = 2000;
 
-/** The selectors of one layout, by what they name: `#id`, `.class`, either after a tag, or a bare tag. */
+/** The selectors of one layout, by what they name: `#id`, `.class` or `[role=name]`, any of them after a tag, or a bare tag. */
 class Selectors {
   private readonly bySelector = new Map<string, Treatment>();
   /** The pages of a site use the same few classes again and again. */
@@ -43,7 +43,9 @@ class Selectors {
     if (this.bySelector.size === 0) return byClass;
     const id = attributes.get(ATTRIBUTE.id);
     const byId = id === undefined ? undefined : this.named(element, `#${id}`);
-    return byId ?? byClass ?? this.bySelector.get(element.name);
+    const role = attributes.get(ATTRIBUTE.role);
+    const byRole = role === undefined ? undefined : this.named(element, `[role=${role}]`);
+    return byId ?? byClass ?? byRole ?? this.bySelector.get(element.name);
   }
 
   private add(selector: string, treatment: Treatment): void {

@@ -3,6 +3,7 @@ import { httpOptionsSchema } from '../../config/schema/http-options.js';
 import type { LoginForm, StarterArea } from '../../config/starter.js';
 import { locationOf } from '../../indexers/web/http/answer.js';
 import { Network } from '../../indexers/web/http/network.js';
+import { platformRootOf } from '../../indexers/web/presets/platforms.js';
 import { isLoginUrl } from '../../indexers/web/url-kinds.js';
 import { decodeText } from '../../parsers/decode.js';
 import { extractHtml } from '../../parsers/html/extract.js';
@@ -60,6 +61,9 @@ function areaAround(url: string, page = ''): StarterArea {
 
 /** A site that forwards `/` to `/en/start` is still wanted whole, under the name that it prefers. */
 function areaAfterRedirect(typed: string, { url, beginning }: Landing): StarterArea {
+  // A wiki's files lie beside `index.php/`, and not below it.
+  const root = platformRootOf(url, beginning);
+  if (root && folderUrlOf(url) === `${root}index.php/`) return { prefix: root, startUrl: url };
   const prefix = originOf(url) + targetOf(typed);
   const wentDeeper = prefix.endsWith('/') && url !== prefix && prefixCovers(prefix, url);
   return wentDeeper ? { prefix, startUrl: url } : areaAround(url, beginning);

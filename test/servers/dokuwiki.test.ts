@@ -38,9 +38,10 @@ test('a DokuWiki behind its login is indexed, left untouched, and kept up to dat
   const wiki = await startWiki();
   const Login = { Url: `${wiki.url}doku.php?do=login`, Fields: { u: 'robot', p: PASSWORD } };
   // DokuWiki marks a page noindex and nofollow for five days after each edit.
-  const obedient = crawlerFor({ HttpPrefix: wiki.url, HttpOptions: { Login } });
-  expect((await obedient.index()).report).toContain('IgnoreMetaRobots');
-  const crawler = crawlerFor({ HttpPrefix: wiki.url, HttpOptions: { Login }, Options: ['IgnoreMetaRobots'] });
+  const obedient = crawlerFor({ HttpPrefix: wiki.url, HttpOptions: { Login }, Options: ['AllowMetaRobots'] });
+  await obedient.index();
+  expect(await obedient.paths()).toEqual([]);
+  const crawler = crawlerFor({ HttpPrefix: wiki.url, HttpOptions: { Login } });
 
   const first = await crawler.index();
   expect(first).toMatchObject({ status: 0 });

@@ -42,19 +42,25 @@ export class SitemapReader {
       const guesses = areas
         .filter(isEntrance)
         .map(({ prefix }) => `${prefix.replace(/\/$/, '')}/sitemap.xml`);
-      for (const url of guesses.filter((guess) => policy.check(guess).allowed)) await this.read(url, 0, true);
+      for (const url of guesses.filter((guess) => policy.check(guess).allowed))
+        await this.read(url, 0, true, 0);
     }
     if (this.problems > MAX_NOTES) {
       this.sink.note(`${this.problems - MAX_NOTES} more sitemaps of ${this.site.origin} were not read.`);
     }
   }
 
-  private async read(url: string, depth: number, isGuess = false): Promise<void> {
+  /** Reads one that may not exist, and says nothing if it does not. */
+  try(url: string): Promise<void> {
+    return this.read(url, 0, true);
+  }
+
+  private async read(url: string, depth: number, isGuess = false, redirects = MAX_REDIRECTS): Promise<void> {
     if (this.seen.has(url) || this.seen.size >= MAX_SITEMAPS || this.site.problem) return;
     this.seen.add(url);
     let children: string[];
     try {
-      children = this.take(await this.fetch(url, isGuess), url);
+      children = this.take(await this.fetch(url, isGuess, redirects), url);
     } catch (error) {
       if (!(error instanceof FetchFailure)) throw error;
       if (!isGuess) this.report(url, error.message);
@@ -68,11 +74,11 @@ export class SitemapReader {
     }
   }
 
-  private async fetch(url: string, isGuess: boolean): Promise<Sitemap> {
+  private async fetch(url: string, isGuess: boolean, redirects: number): Promise<Sitemap> {
     const isPage = (head: Head) => /text\/html/i.test(header(head, 'content-type') ?? '');
     const bodyLimit = (head: Head) =>
       isSuccess(head) && !(isGuess && isPage(head)) ? SITEMAP_LIMIT : undefined;
-    const { answer } = await this.network.follow(this.site, { url, bodyLimit }, isGuess ? 0 : MAX_REDIRECTS);
+    const { answer } = await this.network.follow(this.site, { url, bodyLimit }, redirects);
     if (answer.body === undefined) throw new FetchFailure('bad-answer', describeStatus(answer));
     const isGzip = answer.body.toString('hex', 0, 2) === '1f8b';
     const { parseSitemap } = await import('./parse.js');
@@ -87,7 +93,8 @@ export class SitemapReader {
   private take({ pages, sitemaps }: Sitemap, referrer: string): string[] {
     const discoveries = pages.flatMap(({ location, lastmod }) => {
       const url = webUrl(location, referrer);
-      if (!url) return [];
+      // MkDocs writes `None` for every page when it has not been told its address.
+      if (!url || location === 'None') return [];
       // A site speaks only for its own pages. Those of another are mere links.
       return [{ url, referrer, depth: 0, lastmod: originOf(url) === this.site.origin ? lastmod : undefined }];
     });

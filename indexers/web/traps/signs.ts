@@ -2,7 +2,7 @@ import { readableUrl, splitQuery, targetOf } from '../../../src/core/url.js';
 import { mostRepeats, pairsOf, patternOf, segmentsOf } from './shape.js';
 
 /** A page that has led to URLs not seen before. Only such pages keep a trap going. */
-export interface Breeder {
+export interface LinkingPage {
   readonly url: string;
   readonly newLinks: readonly string[];
   /** An earlier page had the same text. */
@@ -13,6 +13,10 @@ export interface Breeder {
   readonly remixesValues: boolean;
 }
 
+/** How much of a page's text no earlier page had, its date and its own number aside. */
+export const NEW_TEXT = { none: 0, oneWord: 1, more: 2 } as const;
+export type NewText = (typeof NEW_TEXT)[keyof typeof NEW_TEXT];
+
 /** A way in which a page can be barren. The surer the sign, the fewer such pages are put up with. */
 export interface Sign {
   /** Completes "pages that ...". */
@@ -21,13 +25,17 @@ export interface Sign {
   readonly allowance: number;
   /** Only a link behind this many such pages in a row is suspect; so hubs and their pages never are. */
   readonly streak: number;
-  readonly shows: (page: Breeder) => boolean;
+  readonly shows: (page: LinkingPage) => boolean;
+  /** A page that brings this much new text is not barren, though it shows the sign. */
+  readonly excusedBy?: NewText;
   /** Pages of one scope are counted together. By default it is the pattern of the first in their row. */
   readonly scopeOf?: (url: string) => string;
 }
 
 const CALENDAR_PARAMETER = /(?:^|[^a-z])(?:year|month|week|day|(?:start|end)?date|cal)[a-z_\]]{0,12}=-?\d/i;
 const DATE_AT_END = /(?:^|\D)\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?(?:\/|\.html?)?(?:&|$)/;
+const YEAR = /(?:year=|\D(?=\d{4}[-/.]\d\d?(?!\d)))(\d{4})(?!\d)/i;
+const PLAUSIBLE_YEARS = { first: 1800, ahead: 10 };
 const CALENDAR_PATH = /calendar|kalendar/i;
 
 function isCalendarUrl(url: string): boolean {
@@ -40,11 +48,21 @@ function isCalendarUrl(url: string): boolean {
   );
 }
 
-function leadsOnlyToDates({ url, newLinks }: Breeder): boolean {
+function isFarOff(url: string): boolean {
+  const year = Number(YEAR.exec(targetOf(url))?.[1]);
+  return year < PLAUSIBLE_YEARS.first || year > new Date().getFullYear() + PLAUSIBLE_YEARS.ahead;
+}
+
+/** Whether a page may be trusted to link only to what exists, unlike the pages of a trap. */
+export function isHub({ url, repeatsWords }: LinkingPage): boolean {
+  return !repeatsWords && !isCalendarUrl(url) && !repeatsItself(url);
+}
+
+function leadsOnlyToDates({ url, newLinks }: LinkingPage): boolean {
   return isCalendarUrl(url) && newLinks.every(isCalendarUrl);
 }
 
-function leadsOnlyToItsPattern({ url, newLinks }: Breeder): boolean {
+function leadsOnlyToItsPattern({ url, newLinks }: LinkingPage): boolean {
   const pattern = patternOf(url);
   return newLinks.every((link) => patternOf(link) === pattern);
 }
@@ -54,7 +72,7 @@ function repeatsItself(url: string): boolean {
 }
 
 /** A relative link on a page that is served under any path. */
-function growsItsUrl({ url, newLinks }: Breeder): boolean {
+function growsItsUrl({ url, newLinks }: LinkingPage): boolean {
   const stem = url.slice(0, url.lastIndexOf('/') + 1);
   const growsIt = (link: string) => link.startsWith(stem) && segmentsOf(link).length > segmentsOf(url).length;
   return repeatsItself(url) && newLinks.every(growsIt);
@@ -62,12 +80,25 @@ function growsItsUrl({ url, newLinks }: Breeder): boolean {
 
 export const SIGNS: readonly Sign[] = [
   {
-    description: 'are empty pages of a calendar',
+    description: 'are pages of a calendar with nothing in them',
+    excusedBy: NEW_TEXT.oneWord,
     allowance: 1,
     streak: 3,
     shows: (page) => page.repeatsWords && leadsOnlyToDates(page),
   },
-  { description: 'lead only to further dates', allowance: 10, streak: 10, shows: leadsOnlyToDates },
+  {
+    description: 'lead only to dates that lie years ahead or centuries back',
+    allowance: 1,
+    streak: 3,
+    shows: (page) => leadsOnlyToDates(page) && isFarOff(page.url),
+  },
+  {
+    description: 'lead only to further dates, with next to no new text',
+    excusedBy: NEW_TEXT.more,
+    allowance: 10,
+    streak: 10,
+    shows: leadsOnlyToDates,
+  },
   {
     description: 'repeat another page and lead to more of the kind',
     allowance: 5,
@@ -89,13 +120,33 @@ export const SIGNS: readonly Sign[] = [
     scopeOf: (url) => `${patternOf(splitQuery(url)[0])}?*`,
   },
   {
-    description: 'differ only in numbers and lead only to one another',
+    description: 'differ only in a number and lead only to one another',
+    excusedBy: NEW_TEXT.more,
     allowance: 10,
     streak: 20,
     shows: (page) => page.repeatsWords && leadsOnlyToItsPattern(page),
   },
-  { description: 'lead only to one another', allowance: 50, streak: 100, shows: leadsOnlyToItsPattern },
-  { description: 'differ only in numbers', allowance: 100, streak: 3, shows: (page) => page.repeatsWords },
+  {
+    description: 'form one chain, with next to no new text',
+    excusedBy: NEW_TEXT.more,
+    allowance: 50,
+    streak: 100,
+    shows: leadsOnlyToItsPattern,
+  },
+  // Random words never run out.
+  {
+    description: 'form one chain, whatever their text',
+    allowance: 500,
+    streak: 100,
+    shows: leadsOnlyToItsPattern,
+  },
+  {
+    description: 'differ only in a number',
+    excusedBy: NEW_TEXT.more,
+    allowance: 100,
+    streak: 3,
+    shows: (page) => page.repeatsWords,
+  },
 ];
 
 /** In the same folder or below it. */

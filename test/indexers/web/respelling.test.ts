@@ -4,6 +4,9 @@ import { findArea } from '../../../config/config.js';
 import { respellingVerdict } from '../../../indexers/web/respelling.js';
 import { normalizeUrl, readableUrl } from '../../../src/core/url.js';
 import { makeConfig } from '../../support/folders.js';
+import { makeCrawl } from '../../support/indexing.js';
+
+import { page } from '../../support/site.js';
 
 const SITE = 'https://wiki.example.test';
 let config;
@@ -80,4 +83,18 @@ test('a respelled URL is in normal form, and is not respelled again', () => {
     }),
     { seed: 1, numRuns: 5000 },
   );
+});
+
+test('a page that gives an address in a closed area as its own stays out of the open one', async () => {
+  const { site, index } = await makeCrawl({
+    '/': page('front', '/node/1', '/node/2'),
+    '/node/1': `<link rel=canonical href=/hr/pay>${page('salaries')}`,
+    '/node/2': { headers: { 'content-location': '/hr/bonus' }, body: page('salaries too') },
+    '/hr/': page('staff only'),
+  });
+  const closed = { HttpPrefix: site.url('/hr/'), Access: 'hr' };
+  await index.configure({ IndexedArea: [{ HttpPrefix: site.url() }, closed] });
+  await index.run();
+  expect(await index.find('salaries')).toEqual([]);
+  expect(index.explain('/node/2').reason).toContain('/hr/bonus');
 });

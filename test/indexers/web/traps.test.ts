@@ -3,6 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { Traps } from '../../../indexers/web/traps/traps.js';
 import { DEFAULT_LIMITS } from '../../../src/core/limits.js';
 import { normalizeUrl } from '../../../src/core/url.js';
+import { makeCrawl } from '../../support/indexing.js';
+import { page } from '../../support/site.js';
 
 const GIVE_UP = 20_000;
 
@@ -20,7 +22,7 @@ function walk(start: string, pageAt: (url: URL, number: number) => string[], lim
     );
     for (const link of links) queue.add(link);
     const hashes = { textHash: crc32(text), wordsHash: crc32(text.replace(/\d/g, '')) };
-    traps.observe(url, { links, isLoginForm: false, ...hashes }, links);
+    traps.observe(url, { links, isLoginForm: false, ...hashes }, links, text);
   }
   return { fetched, notes: traps.notes().join('\n') };
 }
@@ -45,6 +47,10 @@ function days({ pathname }: URL) {
   return [`No events on ${new Date(pathname.slice(5)).toDateString()}`, day(1), day(-1), day(30), day(-30)];
 }
 
+const figures = (url) => `Sold ${crc32(url.href) % 900}, returned ${crc32(url.pathname) % 70}`;
+const nextDay = (url) => days(url)[1];
+const prose = (n) => `A note about ${wordFor(n)} and ${wordFor(-n)}`;
+
 describe('a trap ends by itself', () => {
   test.each([
     [
@@ -62,6 +68,25 @@ describe('a trap ends by itself', () => {
       1100,
       'repeat another page',
       (_, n) => ['Nothing', `?page=${n + 1}`],
+    ],
+    [
+      'a calendar that names its neighbours and the time',
+      '/cal?year=2026&month=1',
+      400,
+      'calendar',
+      ({ searchParams }) => {
+        const [year, month] = ['year', 'month'].map((name) => Number(searchParams.get(name)));
+        const name = (offset) => new Date(year, month + offset).toLocaleString('ru', { dateStyle: 'full' });
+        const next = month === 12 ? `?year=${year + 1}&month=1` : `?year=${year}&month=${month + 1}`;
+        return [`${name(-1)} ${name(0)} ${name(1)} ${range(28 + (month % 4), 1)} 0.0${year * month} s`, next];
+      },
+    ],
+    [
+      'a calendar of random figures',
+      '/day/2026-01-01',
+      GIVE_UP - 1,
+      'years ahead',
+      (url) => [figures(url), nextDay(url)],
     ],
     ['a counter', '/n/1', 2100, '/n/*', (_, n) => [`Number ${n}`, `${n + 1}`]],
     ['a chain of ever new words', '/n/1', 10_200, '/n/*', (_, n) => [wordFor(n), `${n + 1}`]],
@@ -150,6 +175,25 @@ describe('a large site stays whole', () => {
       (_, n) => [`Order ${n}`, ...below(12_000, range(5, 5 * n), String)],
     ],
     ['a book with only "next" links', '/p/0', 5000, (_, n) => [wordFor(n), ...below(5000, [n + 1], String)]],
+    ['a long book', '/p/0', 12_000, (_, n) => [prose(n), ...below(12_000, [n + 1], String)]],
+    [
+      'daily reports of figures',
+      '/day/2015-01-01',
+      3653,
+      (url) => [figures(url), ...(nextDay(url) < '2025' ? [nextDay(url)] : [])],
+    ],
+    [
+      'daily reports of one figure',
+      '/day/2026-01-01',
+      365,
+      (url) => [`${url.pathname}: ${crc32(url.href)}`, ...(nextDay(url) < '2027' ? [nextDay(url)] : [])],
+    ],
+    [
+      'dated articles',
+      '/day/2015-01-01',
+      3653,
+      (url) => [prose(crc32(url.href)), ...(nextDay(url) < '2025' ? [nextDay(url)] : [])],
+    ],
     ['a forum', '/topic?f=1&t=0&start=0', 16_000, forum],
     ['long pagination', '/news?page=0', 12_000, news],
     [
@@ -164,4 +208,21 @@ describe('a large site stays whole', () => {
   ])('%s', (_, start, size, pageAt) => {
     expect(walk(start, pageAt)).toEqual({ fetched: size, notes: '' });
   });
+});
+
+test.each(['sitemap', 'hub'])('a cut lasts from run to run, until a %s lists the URL', async (lister) => {
+  const month = ({ url }) => page('Nothing', `?month=${Number(url.split('=')[1]) + 1}`);
+  const { site, index } = await makeCrawl({ '/': page('front', '/events?month=0'), '/events': month });
+  await index.configure({ IndexedArea: { HttpPrefix: site.url() }, Limits: { BarrenPages: 5 } });
+  await index.run();
+  const [cut] = index.urls('skipped');
+  expect(index.explain(cut).cause).toBe('trap');
+  await index.run();
+  expect(index.urls('skipped')).toEqual([cut]);
+
+  site.routes[cut] = page('The last month');
+  if (lister === 'sitemap') site.routes['/sitemap.xml'] = `<urlset><url><loc>${cut}</loc></url></urlset>`;
+  else Object.assign(site.routes, { '/': page('front', '/all'), '/all': page('All months', cut) });
+  expect((await index.run()).notes).toEqual([]);
+  expect(await index.find('last month')).toEqual([cut]);
 });
