@@ -1,0 +1,288 @@
+/**
+ * One seeded sequence of config edits, renames, changes of rights, reloads and runs. After each step, an HTTP
+ * server and a program that uses the library, either of which may hold an outdated config, answer every
+ * person, and the oracle must allow each text in those answers.
+ */
+import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { Agent, get } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { seededRandom } from '../../../bench/support/random.js';
+import * as yserver from '../../../src/index.js';
+import { Oracle } from './oracle.js';
+import { type AreaSetting, PEOPLE, parentOf, SECRET, Share, Site } from './world.js';
+
+const STEPS = 10;
+/** Small seeds would all begin with small numbers. */
+const SEED_SPREAD = 1_000_003;
+const SITE_SHARE = 0.2;
+const ACCESSES: AreaSetting['access'][] = ['Everyone', 'Everyone', ['hr'], ['hr'], ['it'], ['hr', 'it']];
+const AREA_PATHS = ['pub/', 'dept/', 'dept/hr/', 'dept/hr/pay/'];
+const FOLDER_NAMES = ['hr/', 'old/', 'pub/', 'dept/'];
+/** Commits wait for the disk, which memory spares them. */
+const SCRATCH = existsSync('/dev/shm') ? '/dev/shm' : tmpdir();
+
+const tokenOf = ({ name }) => `token-of-${name}-0123456789abcdef`;
+const USERS = PEOPLE.filter(({ name }) => name).map((person) => ({
+  Name: person.name,
+  Token: tokenOf(person),
+  Groups: person.groups,
+}));
+
+export interface SequenceOptions {
+  /** A started test site, whose routes are replaced. */
+  readonly site: object;
+  /** More top-level keys of the config. */
+  readonly settings?: object;
+  /** How long servers may take to obey `hide`. */
+  readonly hideDelayMs?: number;
+}
+
+class Sequence {
+  readonly log: string[] = [];
+  /** How many texts were rightly given. */
+  given = 0;
+  readonly #random: () => number;
+  readonly #source: Share | Site;
+  readonly #oracle: Oracle;
+  readonly #agent = new Agent({ keepAlive: true });
+  readonly #knownPaths = new Set<string>();
+  #areas: AreaSetting[];
+  #config;
+  #server;
+  #library;
+
+  constructor(
+    seed: number,
+    private readonly folder: string,
+    private readonly options: SequenceOptions,
+  ) {
+    this.#random = seededRandom(seed * SEED_SPREAD);
+    const isSite = this.#random() < SITE_SHARE;
+    this.#source = isSite ? new Site(options.site) : new Share(join(folder, 'share'));
+    this.#oracle = new Oracle(this.#source);
+    const hr = { path: 'dept/hr/', access: ['hr'], signsIn: isSite };
+    const nested = [
+      [],
+      [hr],
+      [hr],
+      [hr, { path: 'dept/hr/pay/' }],
+      [hr, { path: 'pub/', access: 'Everyone' }],
+    ];
+    this.#areas = [
+      { path: '', access: this.#pick(['Everyone', 'Everyone', ['hr', 'it']]) },
+      ...this.#pick(nested),
+    ];
+  }
+
+  async play(): Promise<void> {
+    await this.#saveConfig(this.#areas);
+    await this.#run();
+    this.#server = { areas: this.#areas, running: await yserver.startServer(this.#config, { port: 0 }) };
+    this.#library = { areas: this.#areas, searcher: await yserver.openSearcher(this.#config) };
+    const sourceSteps =
+      this.#source instanceof Share ? this.#stepsOnShare(this.#source) : this.#stepsOnSite(this.#source);
+    const steps = [...this.#stepsOnConfig(), ...this.#stepsOnProcesses(), ...sourceSteps];
+    for (let step = 0; step < STEPS; step++) {
+      await this.#pick(steps)();
+      await this.#askAll();
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#agent.destroy();
+    await Promise.all([this.#server?.running.close(), this.#library?.searcher.close()]);
+  }
+
+  #pick(items) {
+    return items[Math.floor(this.#random() * items.length)];
+  }
+
+  async #saveConfig(areas: AreaSetting[]): Promise<void> {
+    this.#areas = areas;
+    this.log.push(`config ${JSON.stringify(areas)}`);
+    const settings = {
+      IndexedArea: areas.map((area) => this.#source.settingsOf(area)),
+      Workers: 1,
+      Server: { Users: USERS, LogLevel: 'silent', QueryLog: { Enabled: false }, SearchThreads: 1 },
+      ...this.options.settings,
+    };
+    writeFileSync(join(this.folder, 'server.config.yml'), JSON.stringify(settings));
+    this.#config = await yserver.loadConfig(join(this.folder, 'server.config.yml'));
+  }
+
+  #stepsOnConfig() {
+    const without = (path) => this.#areas.filter((area) => area.path.toLowerCase() !== path);
+    const change = (area, changes) =>
+      this.#areas.map((each) => (each === area ? { ...area, ...changes } : each));
+    const editAccess = async () => {
+      const area = this.#pick(this.#areas);
+      await this.#saveConfig(
+        change(area, { access: this.#pick(area.path ? [...ACCESSES, undefined] : ACCESSES) }),
+      );
+      this.#oracle.afterAccessEdit(this.#areas, area.path);
+    };
+    const writeArea = async () => {
+      const path = this.#pick(AREA_PATHS);
+      const signsIn = this.#source instanceof Site && path === 'dept/hr/';
+      await this.#saveConfig([
+        ...without(path),
+        { path, access: this.#pick([...ACCESSES, undefined]), signsIn },
+      ]);
+      this.#oracle.afterAccessEdit(this.#areas, path);
+    };
+    const deleteArea = () => this.#saveConfig(without(this.#pick([...AREA_PATHS, 'dept/hr/'])));
+    const exclude = () =>
+      this.#saveConfig(change(this.#pick(this.#areas), { exclude: this.#pick(['a.html', undefined]) }));
+    const mistype = () => this.#saveConfig([...without('dept/hr/'), { path: 'dept/HR/', access: ['hr'] }]);
+    return [
+      editAccess,
+      editAccess,
+      writeArea,
+      writeArea,
+      deleteArea,
+      exclude,
+      ...(this.#source instanceof Share ? [mistype] : []),
+    ];
+  }
+
+  #stepsOnProcesses() {
+    const run = () => this.#run(this.#pick([{}, {}, {}, { full: true }, { confirmRemoval: true }]));
+    const reloadServer = async () => {
+      this.log.push('reload the server');
+      await this.#server.running.reload(this.#config);
+      this.#server.areas = this.#areas;
+    };
+    const reloadLibrary = () => {
+      this.log.push('reload the library');
+      this.#library.searcher.useConfig(this.#config);
+      this.#library.areas = this.#areas;
+    };
+    const hide = async () => {
+      const path = this.#pick(['pub/', 'dept/hr/pay/', 'dept/hr/a.html']);
+      this.log.push(`hide ${path}`);
+      await yserver.hide(this.#config, this.#source.base + path);
+      await sleep(this.options.hideDelayMs ?? 0);
+      this.#oracle.hidden.add(path);
+    };
+    return [run, run, run, run, run, reloadServer, reloadServer, reloadLibrary, hide];
+  }
+
+  #stepsOnShare(share: Share) {
+    const act = (method, ...inputs) => {
+      this.log.push(`${method} ${inputs.join(' ')}`);
+      share[method](...inputs);
+    };
+    const subfolder = () => this.#pick(share.folders.filter((path) => path !== ''));
+    const move = (from, to) =>
+      from && !share.nodes.has(to) && !to.startsWith(from) && act('rename', from, to);
+    const write = () => act('write', this.#pick(share.folders) + this.#pick(['a.html', 'b.html']));
+    const chmod = () => act('chmod', this.#pick([...share.nodes.keys()]), this.#pick([0, 1, 2]));
+    const rename = (from = subfolder()) =>
+      move(from, this.#pick([parentOf(from ?? ''), this.#pick(share.folders)]) + this.#pick(FOLDER_NAMES));
+    const replace = (path = subfolder()) => {
+      rename(path);
+      if (path && !share.nodes.has(path)) act('makeFolder', path);
+    };
+    const remove = (path = this.#pick([...share.nodes.keys()])) => path && act('remove', path);
+    return [write, write, chmod, chmod, chmod, rename, rename, replace, remove];
+  }
+
+  #stepsOnSite(site: Site) {
+    const write = (path = this.#pick(site.documents)) => {
+      this.log.push(`write ${path}`);
+      site.write(path);
+    };
+    const toggle = () => {
+      site.isDown = !site.isDown;
+      this.log.push(site.isDown ? 'the site goes down' : 'the site comes back');
+    };
+    return [write, write, toggle];
+  }
+
+  async #run(options = {}): Promise<void> {
+    this.log.push(`run ${JSON.stringify(options)}`);
+    const { complete } = await yserver.runIndex(this.#config, options);
+    this.#oracle.afterRun(this.#areas);
+    for (const path of this.#source.documents) this.#knownPaths.add(path);
+    if (!complete || this.#source.isDown || this.#library?.areas !== this.#areas) return;
+    for (const person of PEOPLE) {
+      const found = JSON.stringify(
+        await this.#library.searcher.search({ text: 'memo', numdoc: 100 }, person),
+      );
+      const missing = this.#oracle.mustFind(person, this.#areas).filter((text) => !found.includes(text));
+      if (missing.length > 0) throw new Error(`${person.name ?? 'a guest'} does not find ${missing}`);
+    }
+  }
+
+  #ask(person, route: string, query: object): Promise<string> {
+    const headers = person.name ? { authorization: `Bearer ${tokenOf(person)}` } : {};
+    const url = `${this.#server.running.url}${route}?${new URLSearchParams(query)}`;
+    return new Promise((resolve, reject) => {
+      get(url, { headers, agent: this.#agent }, async (response) => {
+        const body = Buffer.concat(await response.toArray()).toString();
+        if ([200, 404].includes(response.statusCode)) resolve(body);
+        else reject(new Error(`${route} answered ${response.statusCode}: ${body}`));
+      }).on('error', reject);
+    });
+  }
+
+  #check(person, route: string, answer, isAllowed: (text: string) => boolean): void {
+    for (const text of new Set(JSON.stringify(answer ?? '').match(SECRET))) {
+      if (!isAllowed(text)) throw new Error(`${route} gave ${text} to ${person.name ?? 'a guest'}`);
+      this.given++;
+    }
+  }
+
+  /** A search shows all that a person can get. The other routes are tried for one person, to stay quick. */
+  async #askAll(): Promise<void> {
+    const { base } = this.#source;
+    const checkIndexed = (person, { areas }, route, answer, url?: string) =>
+      this.#check(person, `${route} ${url ?? ''}`, answer, (text) =>
+        this.#oracle.mayGetIndexed(person, areas, text, url?.slice(base.length)),
+      );
+
+    for (const person of PEOPLE) {
+      const { results } = await this.#library.searcher.search({ text: 'memo', numdoc: 100 }, person);
+      for (const result of results) checkIndexed(person, this.#library, 'the library', result, result.url);
+    }
+    const person = this.#pick(PEOPLE);
+    const [route, query] = this.#pick([
+      ['/search', { text: 'memo', numdoc: 100 }],
+      ['/xmlsearch', { query: 'memo', groupby: 'mode=flat.groups-on-page=100' }],
+      ['/suggest', { text: 'topi' }],
+      ['/suggest', { text: 'zq' }],
+      ['/search', { text: 'zqbbbx' }],
+    ]);
+    checkIndexed(
+      person,
+      this.#server,
+      route,
+      (await this.#ask(person, route, query)).replaceAll('zqbbbx', ''),
+    );
+
+    const path = this.#pick([...this.#knownPaths]);
+    const url = base + path;
+    checkIndexed(person, this.#server, '/document', await this.#ask(person, '/document', { url }), url);
+    const file = await this.#ask(person, '/file', { url });
+    this.#check(person, `/file ${url}`, file, (text) =>
+      this.#oracle.mayGetFile(person, this.#server.areas, text, path),
+    );
+  }
+}
+
+/** Throws at the first leak, with the steps that led to it. Gives the number of texts that were rightly given. */
+export async function playSequence(seed: number, options: SequenceOptions): Promise<number> {
+  const folder = realpathSync(mkdtempSync(join(SCRATCH, 'yserver-model-')));
+  const sequence = new Sequence(seed, folder, options);
+  try {
+    await sequence.play();
+    return sequence.given;
+  } catch (cause) {
+    throw new Error(`Seed ${seed}: ${cause.message}, after:\n${sequence.log.join('\n')}`, { cause });
+  } finally {
+    await sequence.close();
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
