@@ -53,6 +53,10 @@ export interface IndexReport extends Readonly<Counts> {
   readonly seconds: number;
   /** Documents whose text was cut short at a limit. */
   readonly truncated: number;
+  /** Files added or updated by their names alone: keys, settings, and formats that no parser reads. */
+  readonly nameOnly: number;
+  /** Attachments, members and embedded objects that were left unread inside documents. */
+  readonly unread: number;
   readonly areas: readonly AreaReport[];
   /** The commonest first. */
   readonly causes: readonly CauseCount[];

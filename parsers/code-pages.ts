@@ -3,15 +3,22 @@ import type { Extraction } from './document.js';
 
 export const WESTERN = 1252;
 export const CYRILLIC = 1251;
+export const MAC_ROMAN = 10000;
+export const MAC_CYRILLIC = 10007;
 export const UTF16 = 1200;
 
 /** Code pages that are not known by their numbers. */
 const NAMES: Readonly<Record<number, string>> = {
   [UTF16]: 'utf-16le',
-  10000: 'macintosh',
-  10007: 'maccyrillic',
+  [MAC_ROMAN]: 'macintosh',
+  [MAC_CYRILLIC]: 'maccyrillic',
   10029: 'maccenteuro',
+  20127: 'cp1252',
+  20866: 'koi8-r',
+  20932: 'euc-jp',
+  21866: 'koi8-u',
   32768: 'macintosh',
+  51949: 'euc-kr',
   51932: 'euc-jp',
   54936: 'gb18030',
   65001: 'utf-8',
@@ -31,6 +38,22 @@ const LANGUAGES: readonly (readonly [codePage: number, languages: readonly numbe
   [949, [0x12]],
 ];
 const LANGUAGE_BITS = 0x3ff;
+/** Taiwan, Hong Kong and Macao write Chinese in Big5. */
+const BIG5_LOCALES = new Set([0x0404, 0x0c04, 0x1404]);
+const BIG5 = 950;
+
+/** Encodings that mail travels in, and the code page in which Windows keeps the same letters. */
+const WINDOWS_CODE_PAGES: Readonly<Record<number, number>> = {
+  866: CYRILLIC,
+  20866: CYRILLIC,
+  21866: CYRILLIC,
+  28591: WESTERN,
+  28592: 1250,
+  28595: CYRILLIC,
+  50220: 932,
+  51932: 932,
+  65001: WESTERN,
+};
 
 /** The name of a Windows code page. An unknown one is read as Western. */
 export function encodingOf(codePage: number): string {
@@ -43,7 +66,12 @@ export function decodeCodePage(bytes: Buffer, codePage: number): string {
 }
 
 export function codePageOfLocale(locale: number): number {
+  if (BIG5_LOCALES.has(locale)) return BIG5;
   return LANGUAGES.find(([, languages]) => languages.includes(locale & LANGUAGE_BITS))?.[0] ?? WESTERN;
+}
+
+export function windowsCodePageOf(internetCodePage: number): number {
+  return WINDOWS_CODE_PAGES[internetCodePage] ?? internetCodePage;
 }
 
 const ACCENTED_LETTER = /[À-ÿ]/g;

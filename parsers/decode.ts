@@ -34,7 +34,11 @@ export function decodeText(bytes: Uint8Array, options: DecodeOptions = {}): Deco
   const buffer = asBuffer(bytes);
   const charset = (declaredEncoding(buffer, options) ?? detectEncoding(buffer)).toLowerCase();
   const text = decode(buffer, charset);
-  return { text: options.markup ? text : text.replace(COLOUR_CODE, ''), charset };
+  return { text: options.markup ? text : withoutColourCodes(text), charset };
+}
+
+export function withoutColourCodes(text: string): string {
+  return text.replace(COLOUR_CODE, '');
 }
 
 function declaredEncoding(bytes: Uint8Array, { charset, markup }: DecodeOptions): string | undefined {

@@ -36,6 +36,8 @@ export interface Extraction extends Partial<DocumentContent> {
   readonly isLoginForm?: boolean;
   /** What was passed over in a document that could be read, such as an encrypted attachment. */
   readonly warnings?: readonly string[];
+  /** How many attachments, members and objects were left unread. `warnings` names the first of them. */
+  readonly unread?: number;
 }
 
 type MayBeAbsent = 'wholeText' | 'base' | 'canonical' | 'refresh' | 'language' | 'modified' | 'charset';
@@ -51,6 +53,10 @@ export type FailureStatus =
   | 'empty'
   | 'too-large'
   | 'unsupported'
+  /** A key, a settings file or a server's script, which is not read on purpose. */
+  | 'withheld'
+  /** The optional library that reads its format is not installed. */
+  | 'package-missing'
   | 'timeout'
   | 'out-of-memory'
   /** The parser's process died, or a user's module or command failed. */

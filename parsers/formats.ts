@@ -38,24 +38,99 @@ export const MHT: Format = {
   mimeTypes: ['multipart/related', 'application/x-mimearchive'],
   extensions: ['mht', 'mhtml'],
   isolated: true,
+  holdsFiles: true,
   load: async () => (await import('./mail/eml.js')).parseWebArchive,
 };
 
-export const ZIP: Format = {
-  name: 'zip',
-  mimeTypes: ['application/zip', 'application/x-zip-compressed', 'application/x-zip'],
-  extensions: ['zip'],
-  isolated: true,
-  load: async () => (await import('./archives/zip.js')).parseZip,
+export const SOURCE_CODE: Format = {
+  name: 'code',
+  mimeTypes: ['text/x-source-code'],
+  extensions: (
+    'c h cc cpp cxx hpp cs vb fs java kt kts scala groovy gradle go rs swift m mm pas dpr asm f90 dart ' +
+    'js mjs cjs jsx ts tsx vue py rb php pl pm lua r jl tcl ex exs erl hs clj lisp sql bsl os ' +
+    'sh bash zsh ksh awk bat cmd ps1 psm1 vbs bas ahk cmake mk proto graphql tf tex css scss less ' +
+    'asp aspx cshtml jsp diff patch'
+  ).split(' '),
+  isolated: false,
+  load: async () => (await import('./text/source-code.js')).parseSourceCode,
 };
 
-export const GZIP: Format = {
-  name: 'gzip',
-  mimeTypes: ['application/gzip', 'application/x-gzip'],
-  extensions: ['gz'],
-  isolated: true,
-  load: async () => (await import('./archives/zip.js')).parseGzip,
-};
+function container(
+  name: string,
+  mimeTypes: Format['mimeTypes'],
+  extensions: readonly string[],
+  load: Format['load'],
+): Format {
+  return { name, mimeTypes, extensions, isolated: true, holdsFiles: true, load };
+}
+
+const loadCompressed = () => import('./archives/compressed.js');
+const loadSevenZip = () => import('./archives/seven-zip.js');
+
+export const ZIP = container(
+  'zip',
+  ['application/zip', 'application/x-zip-compressed', 'application/x-zip'],
+  ['zip'],
+  async () => (await import('./archives/zip.js')).parseZip,
+);
+export const TAR = container(
+  'tar',
+  ['application/x-tar', 'application/x-gtar'],
+  ['tar'],
+  async () => (await import('./archives/tar.js')).parseTar,
+);
+export const SEVEN_ZIP = container(
+  '7z',
+  ['application/x-7z-compressed'],
+  ['7z'],
+  async () => (await loadSevenZip()).parse7z,
+);
+export const RAR = container(
+  'rar',
+  ['application/vnd.rar', 'application/x-rar-compressed', 'application/x-rar'],
+  ['rar'],
+  async () => (await loadSevenZip()).parseRar,
+);
+export const GZIP = container(
+  'gzip',
+  ['application/gzip', 'application/x-gzip'],
+  ['gz', 'tgz'],
+  async () => (await loadCompressed()).parseGzip,
+);
+export const BZIP2 = container('bzip2', ['application/x-bzip2'], ['bz2', 'tbz', 'tbz2'], async () =>
+  (await loadCompressed()).compressedParser('bzip2'),
+);
+export const XZ = container('xz', ['application/x-xz'], ['xz', 'txz'], async () =>
+  (await loadCompressed()).compressedParser('xz'),
+);
+export const ZSTD = container('zstd', ['application/zstd'], ['zst', 'tzst'], async () =>
+  (await loadCompressed()).compressedParser('zstd'),
+);
+
+export const EML = container(
+  'eml',
+  ['message/rfc822', 'message/news', 'message/global'],
+  ['eml', 'nws'],
+  async () => (await import('./mail/eml.js')).parseMail,
+);
+export const TNEF = container(
+  'tnef',
+  ['application/vnd.ms-tnef', 'application/ms-tnef'],
+  ['tnef'],
+  async () => (await import('./mail/tnef.js')).parseTnef,
+);
+export const MBOX = container(
+  'mbox',
+  ['application/mbox'],
+  ['mbox'],
+  async () => (await import('./mail/mbox.js')).parseMbox,
+);
+export const PST = container(
+  'pst',
+  ['application/vnd.ms-outlook-pst'],
+  ['pst', 'ost'],
+  async () => (await import('./mail/pst.js')).parsePst,
+);
 
 const loadTable = async () => (await import('./text/csv.js')).parseCsv;
 
@@ -65,8 +140,9 @@ export const BUILT_IN_FORMATS: readonly Format[] = [
   XML,
   FB2,
   MHT,
-  ZIP,
-  GZIP,
+  SOURCE_CODE,
+  ...[ZIP, TAR, SEVEN_ZIP, RAR, GZIP, BZIP2, XZ, ZSTD],
+  ...[EML, TNEF, MBOX, PST],
   {
     name: 'markdown',
     mimeTypes: ['text/markdown', 'text/x-markdown'],
@@ -96,11 +172,11 @@ export const BUILT_IN_FORMATS: readonly Format[] = [
     load: async () => (await import('./text/json.js')).parseJson,
   },
   {
-    name: 'eml',
-    mimeTypes: ['message/rfc822'],
-    extensions: ['eml'],
+    name: 'notebook',
+    mimeTypes: ['application/x-ipynb+json'],
+    extensions: ['ipynb'],
     isolated: true,
-    load: async () => (await import('./mail/eml.js')).parseMail,
+    load: async () => (await import('./text/notebook.js')).parseNotebook,
   },
   ...OFFICE_FORMATS,
 ];

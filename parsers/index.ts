@@ -1,14 +1,17 @@
 import { MEGABYTE } from '../src/core/limits.js';
 import { type ParseOutcome, UnreadableError } from './document.js';
+import { oversized } from './failures.js';
 import { HTML } from './formats.js';
-import { isContainer } from './identify.js';
+import { headOf, isContainer, mayBeReadable } from './identify.js';
 import { ParserProcess } from './isolation/parser-process.js';
-import { failure, oversized } from './outcomes.js';
+import { failure, unsupported, withheld } from './outcomes.js';
 import { ParseJob } from './parse-job.js';
-import { FormatRegistry } from './registry.js';
+import { FormatRegistry, UNKNOWN_TYPE } from './registry.js';
 import type { DocumentLabel, ParseRequest, ParseSettings } from './settings.js';
+import { beginsAsKey, KEY } from './withheld.js';
 
 export type { Link, ParsedDocument, ParseOutcome } from './document.js';
+export { HEAD_BYTES } from './identify.js';
 export { whyUnsupported } from './outcomes.js';
 export { type DocumentLabel, type ParseRequest, type ParseSettings, parseSettingsOf } from './settings.js';
 
@@ -31,6 +34,21 @@ export class DocumentParser {
   /** Undefined if no parser reads such a document, so that it need not be fetched. */
   mimeOf(label: DocumentLabel): string | undefined {
     return this.registry.mimeOf(label);
+  }
+
+  /**
+   * The outcome for a file that is known by its name only, if its name tells that. For a file with no
+   * extension, its first `HEAD_BYTES` may.
+   */
+  unreadOutcomeOf(label: DocumentLabel, head?: Uint8Array): ParseOutcome | undefined {
+    const withholding = this.registry.withholdingOf(label);
+    if (withholding) return withheld(withholding, label);
+    const mime = this.registry.mimeOf(label);
+    if (mime === UNKNOWN_TYPE && head) {
+      if (beginsAsKey(headOf(head))) return withheld(KEY, label);
+      if (mayBeReadable(headOf(head))) return undefined;
+    } else if (mime !== undefined) return undefined;
+    return failure(unsupported(label), label, undefined);
   }
 
   /** Whether such a document goes to the child process whatever it holds. */

@@ -19,6 +19,11 @@ export function extensionOf(name: string): string {
   return /\.([^./]+)$/.exec(name)?.[1].toLowerCase() ?? '';
 }
 
+/** What follows the last dot of "Order of 05.03.2024" or "app.log.1" is no extension. */
+export function hasExtension(name: string): boolean {
+  return /^(?!\d+$)[a-z\d_~-]{1,16}$/.test(extensionOf(name));
+}
+
 /** A `Content-Type` without its parameters. A header sent twice arrives joined by a comma. */
 export function mediaTypeOf(contentType: string): string {
   const end = contentType.search(/[;,]/);

@@ -10,6 +10,8 @@ export interface EmbeddedFile {
   readonly name: string;
   /** A `Content-Type`, where the container gives one. */
   readonly contentType?: string;
+  /** Its name says nothing of its format, so its content must. */
+  readonly isUntyped?: boolean;
   /** Called only if the file is of a format that can be read. */
   read(): Uint8Array | Promise<Uint8Array>;
 }
@@ -32,6 +34,10 @@ export interface ParseContext {
   readonly budget: UnpackBudget;
   /** Adds the file's name and text as a part. One that cannot be read costs only a warning. */
   embed(file: EmbeddedFile, into: TextBuilder): Promise<EmbedResult>;
+  /** Whether `embed` would ask for the bytes of a file with this name. */
+  wouldRead(name: string): boolean;
+  /** Counts and names something in the document that cannot be read and is no file, such as its cut end. */
+  leaveUnread(warning: string): void;
   /** Parses the one file that this document is a wrapping of. Its failure is the document's. */
   unwrap(name: string, bytes: Uint8Array): Promise<Extraction>;
   /** The text in an image (PNG, JPEG, TIFF, BMP or PNM), a paragraph a line. Absent when OCR is off. */
@@ -50,6 +56,10 @@ export interface Format {
   readonly extensions: readonly string[];
   /** It could hang or exhaust memory, so it runs in a child process that can be killed. */
   readonly isolated: boolean;
+  /** Its title is a property that nobody sees, and that a template hands down to every file made from it. */
+  readonly hasHiddenTitle?: boolean;
+  /** It is an archive or mail: `Exclude` applies to the files in it. */
+  readonly holdsFiles?: boolean;
   /** Imports the parser, so that its libraries load only when such a file is met. */
   load(): Promise<Parser>;
 }

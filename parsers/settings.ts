@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import type { Limits } from '../src/core/limits.js';
+import type { PathRule } from '../src/core/rule-list.js';
 
 export type ParseLimits = Pick<
   Limits,
@@ -58,6 +59,8 @@ export interface DocumentLabel {
   readonly name?: string;
   /** The response's header, or empty if it has none. Absent for a file. */
   readonly contentType?: string;
+  /** It is a file in a folder that a web server publishes, and whose scripts that server runs. */
+  readonly isServed?: boolean;
 }
 
 /** Where a platform puts a page's content and its noise. Each selector is a tag, `#id`, `.class` or `[role=name]`, or a tag with one of those. */
@@ -72,5 +75,7 @@ export interface ParseRequest extends DocumentLabel {
   readonly charset?: string;
   readonly content?: readonly string[];
   readonly remove?: readonly string[];
+  /** The area's `Exclude`. A member or an attachment is matched as if its archive or message were a folder. */
+  readonly exclude?: readonly PathRule[];
   readonly layout?: PageLayout;
 }

@@ -4,6 +4,7 @@ import type { Extraction } from './document.js';
 
 export type BuiltText = Required<Pick<Extraction, 'text' | 'headings' | 'parts' | 'truncated'>>;
 
+const TAB = 0x09;
 const LINE_FEED = 0x0a;
 const SPACE = 0x20;
 const FIRST_CAPACITY = 8192;
@@ -12,7 +13,10 @@ const FIRST_CAPACITY = 8192;
 const NO_GAP = 0;
 const WORD_GAP = 1;
 const LINE_GAP = 2;
-const BLOCK_GAP = 3;
+const CELL_GAP = 3;
+const BLOCK_GAP = 4;
+/** The character that stands for each gap. */
+const SEPARATORS = Uint16Array.of(0, SPACE, SPACE, TAB, LINE_FEED);
 
 /** White space and control characters. */
 const BLANK_RANGES = [
@@ -78,7 +82,7 @@ export class TextBuilder {
 
     const units = this.reserve(end - index);
     let size = this.size;
-    if (this.gap !== NO_GAP && size > 0) units[size++] = this.gap === BLOCK_GAP ? LINE_FEED : SPACE;
+    if (this.gap !== NO_GAP && size > 0) units[size++] = SEPARATORS[this.gap];
     if (this.gap === BLOCK_GAP) this.blockStart = size;
     let wasBlank = 0;
     // With no branches, since a processor cannot guess where words end.
@@ -102,6 +106,12 @@ export class TextBuilder {
   /** One line break only wraps a paragraph; a second in a row ends it. */
   endLine(): void {
     this.gap = this.gap < LINE_GAP ? LINE_GAP : BLOCK_GAP;
+  }
+
+  /** Adds a cell to the current row, which `endBlock` ends. Cells are parted by a tab. */
+  addCell(text: string): void {
+    this.add(text);
+    if (this.gap < CELL_GAP) this.gap = CELL_GAP;
   }
 
   endBlock(): void {
@@ -150,13 +160,23 @@ export class TextBuilder {
     this.addPart(this.nextBlockStart(), places);
   }
 
+  /** Like `startPart`, in the middle of a paragraph. */
+  startPartInBlock(place: Place): void {
+    this.endWord();
+    this.addPart(this.nextBlockStart(), [place]);
+  }
+
   /** Adds another extraction's text with its headings, and its parts inside `places`, if any. */
   addExtraction({ text, headings = [], parts = [], truncated }: Extraction, ...places: Place[]): void {
     if (places.length > 0) this.startPart(...places);
     const offset = this.nextBlockStart();
     for (const [start, end] of headings) this.headings.push([offset + start, offset + end]);
     for (const part of parts) this.addPart(offset + part.start, [...places, ...part.places]);
-    this.addLines(text);
+    for (const row of text.split('\n')) {
+      this.endBlock();
+      for (const cell of row.split('\t')) this.addCell(cell);
+    }
+    this.endBlock();
     if (truncated) this.markTruncated();
   }
 

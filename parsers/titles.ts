@@ -27,16 +27,60 @@ const JUNK_TITLES = [
   /^[\s\p{P}\uFFFD]*$/u,
 ];
 
+const TEMPLATE_WORD = /(?<!\p{L})(?:шаблон|бланк|образец|template|letterhead)(?!\p{L})/iu;
+const ANY_FILE_NAME =
+  /\.(?:txt|csv|html?|xml|tex|ps|jpe?g|png|tiff?|rtf|pdf|(?:do[ct]|xl[st]|p[po]t)[xm]?|o[dt][tsp])$/i;
+const STOCK_WORDS = new Set(
+  'scan img image doc document file new copy final book microsoft word excel скан документ файл новый копия книга лист'.split(
+    ' ',
+  ),
+);
+const FEWEST_TELLING_WORDS = 2;
+/** The start of a word, which its endings leave alone. */
+const STEM_LENGTH = 4;
+const COMPARED_LENGTH = 100_000;
+
 function isJunkTitle(title: string): boolean {
   return JUNK_TITLES.some((pattern) => pattern.test(title));
 }
 
-/** The document's own title; failing that its first heading, or else the name of its file. */
-export function chooseTitle(extraction: Extraction, name: string): string {
+/**
+ * The document's own title; failing that its first heading, or else the name of its file. A hidden title, the
+ * property of an office file, also gives way to a telling name if it came from a template.
+ */
+export function chooseTitle(extraction: Extraction, name: string, isTitleHidden = false): string {
   const title = tidy(extraction.title?.trimStart().slice(0, MAX_TITLE_LENGTH).toWellFormed() ?? '');
-  if (!isJunkTitle(title)) return title;
+  const isJunk = isJunkTitle(title) || (isTitleHidden && isTemplateName(title, name));
+  if (isTitleHidden && title !== '' && isTelling(name)) {
+    return isJunk || isUnrelated(title, name, extraction.text) ? name : title;
+  }
+  if (!isJunk) return title;
   const heading = firstOwnHeading(extraction);
   return heading.length <= MAX_HEADING_LENGTH && !isJunkTitle(heading) ? heading : name;
+}
+
+/** A file that is itself a template says so in its name too. */
+function isTemplateName(title: string, name: string): boolean {
+  return ANY_FILE_NAME.test(title) || (TEMPLATE_WORD.test(title) && !TEMPLATE_WORD.test(name));
+}
+
+/** Made of words that a person chose, unlike `scan0001.pdf` or `Копия Книга1.xlsx`. */
+function isTelling(name: string): boolean {
+  const words = wordsOf(name.replace(/\.\w{1,5}$/, ''));
+  return words.filter((word) => !STOCK_WORDS.has(word)).length >= FEWEST_TELLING_WORDS;
+}
+
+/** A title left over from the file that this one was copied from has no word of its text, while its name has. */
+function isUnrelated(title: string, name: string, text: string): boolean {
+  const start = text.slice(0, COMPARED_LENGTH).toLowerCase();
+  const isIn = (other: string) => (word: string) => other.includes(word.slice(0, STEM_LENGTH));
+  const words = wordsOf(title);
+  if (words.length === 0 || words.some(isIn(start)) || words.some(isIn(name.toLowerCase()))) return false;
+  return wordsOf(name).some(isIn(start));
+}
+
+function wordsOf(text: string): string[] {
+  return text.toLowerCase().match(/\p{L}{3,}/gu) ?? [];
 }
 
 /** A heading in an attachment does not name the whole. */

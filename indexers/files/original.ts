@@ -10,7 +10,24 @@ import { RightsReader } from './file-rights.js';
 import { versionOf } from './folder-listing.js';
 import { folderOf, pathOfUrl } from './paths.js';
 
+const CHUNK_BYTES = 256 * 1024;
 const NOT_THE_FILE = 'It is no longer a plain file in its folder.';
+
+/** For the indexer, which has the file's rights from its walk. */
+export async function openFile(area: Area, url: string): Promise<Original> {
+  const { handle, stats } = await openBelow(folderOf(area), pathOfUrl(area, url));
+  return originalOf(handle, stats);
+}
+
+function originalOf(handle: FileHandle, stats: Stats): Original {
+  return {
+    size: stats.size,
+    modified: stats.mtimeMs,
+    read: (start, end) =>
+      handle.createReadStream({ start, end, autoClose: false, highWaterMark: CHUNK_BYTES }),
+    close: () => handle.close(),
+  };
+}
 
 export async function openOriginal(area: Area, url: string, config: Config): Promise<Original> {
   const { handle, stats } = await openBelow(folderOf(area), pathOfUrl(area, url));
@@ -18,12 +35,9 @@ export async function openOriginal(area: Area, url: string, config: Config): Pro
     if (mayBeOfClosedFolder(config, area, url, stats))
       throw new Error('It may have come from a closed folder.');
     return {
-      size: stats.size,
-      modified: stats.mtimeMs,
+      ...originalOf(handle, stats),
       rights:
         area.fileRights === 'Obey' ? new RightsReader(config).presentRightsOf(area, url, stats) : undefined,
-      read: (start, end) => handle.createReadStream({ start, end, autoClose: false }),
-      close: () => handle.close(),
     };
   } catch (error) {
     await handle.close();

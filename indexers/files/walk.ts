@@ -3,12 +3,14 @@ import { sep } from 'node:path';
 import type { Area } from '../../config/config.js';
 import { codeOf } from '../../src/core/errors.js';
 import { readableUrl } from '../../src/core/url.js';
+import { MailboxIntake } from '../run/mailboxes.js';
 import type { Sink } from '../run/sink.js';
 import { noteWalked } from '../run/stamps.js';
 import type { Verdict } from '../verdict.js';
 import { ClosedFolders, type Danger } from './closed-folders.js';
 import { type FolderRights, RightsReader } from './file-rights.js';
 import { type BytePath, type Entry, listFolder, toSystemPath, versionOf } from './folder-listing.js';
+import { openFile } from './original.js';
 import { folderOf } from './paths.js';
 import { EntrySkips, readFailure } from './skips.js';
 
@@ -70,12 +72,15 @@ class FolderWalk {
   /** The real path of the area's folder. */
   #root: BytePath = '';
   #publishesNothingNew = false;
+  readonly #mailboxes: MailboxIntake;
   readonly #closedToAll = new Map<string, { example: string; count: number }>();
 
   constructor(
     private readonly sink: Sink,
     private readonly context: WalkContext,
-  ) {}
+  ) {
+    this.#mailboxes = new MailboxIntake(sink, (url) => openFile(sink.area, url));
+  }
 
   /** Gives whether the walk came to its end. */
   async run(): Promise<boolean> {
@@ -133,7 +138,7 @@ class FolderWalk {
       const verdict = context.skips.verdictOn(this.#root, folder.path, entry) ?? this.#verdictOn(entry);
       if (verdict) sink.skip(entry.url, verdict);
       else if (entry.kind === 'folder') await this.#enter(folder, entry);
-      else this.#offer(folder, entry);
+      else await this.#offer(folder, entry);
     }
   }
 
@@ -151,7 +156,7 @@ class FolderWalk {
     return { state: 'failed', cause: 'closed-folder-moved', reason, evidence: 'none' };
   }
 
-  #offer(folder: Folder, entry: Entry): void {
+  async #offer(folder: Folder, entry: Entry): Promise<void> {
     const { url, size, modified } = entry;
     const rights = folder.rights?.rightsOf(folder.path + sep + entry.name, entry);
     if (rights && 'nobody' in rights) {
@@ -160,7 +165,12 @@ class FolderWalk {
       this.#closedToAll.set(rights.nobody, files);
     }
     const item = { url, version: versionOf(entry), rights };
-    if (!this.sink.needs(item)) return;
+    const isNeeded = this.sink.needs(item);
+    if (this.#mailboxes.mayBeMailbox(url)) {
+      if (this.#publishesNothingNew) this.#mailboxes.keepMessages(item);
+      else if (await this.#mailboxes.take(item, isNeeded)) return;
+    }
+    if (!isNeeded) return;
     if (this.#publishesNothingNew) this.sink.postpone(item, POSTPONED);
     else this.sink.add(item, { kind: 'file', size, modified: Math.round(modified) });
   }

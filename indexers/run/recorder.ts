@@ -54,6 +54,8 @@ export class Recorder {
   /** Grouped by their evidence. */
   readonly removals: DeferredChanges<Removal>;
   truncated = 0;
+  nameOnly = 0;
+  unread = 0;
   readonly #keptCopies = { count: 0, oldest: Number.POSITIVE_INFINITY };
 
   constructor(
@@ -87,6 +89,8 @@ export class Recorder {
     );
     pass.healthy++;
     if (reading.isTruncated) this.truncated++;
+    if (reading.isNameOnly) this.nameOnly++;
+    this.unread += reading.unread ?? 0;
     if (failure) this.causes.add(pass.counts, url, { ...failure, state });
     else pass.counts[previous.searchable ? 'updated' : 'added']++;
     this.announce({ action: previous.searchable ? 'update' : 'add', url });

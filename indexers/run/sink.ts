@@ -214,6 +214,7 @@ export class Sink<Options = unknown> {
   }
 
   #costOf(content: Content): number {
+    if (content.kind === 'mailbox') return 0;
     if (content.kind === 'text') return content.text.length;
     if (content.kind === 'bytes') return content.bytes?.length ?? 0;
     return content.size > this.config.limits.documentSize ? 0 : content.size;

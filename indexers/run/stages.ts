@@ -141,6 +141,8 @@ function saveReport(run: Run, passes: readonly Pass[], startTick: number): Index
     interrupted,
     seconds: secondsSince(startTick),
     truncated: recorder.truncated,
+    nameOnly: recorder.nameOnly,
+    unread: recorder.unread,
     areas,
     causes: recorder.causes.list(),
     brokenLinks: hasCrawled ? findBrokenLinks(tables, REPORTED_BROKEN_LINKS) : [],

@@ -2,8 +2,10 @@
  * Keeps the ACLs of an area's documents in step with the config, with no help from their source. The catalog
  * notes each area as it was at its last run, so that text never passes from a closed area to a more open one.
  */
+
 import type { Area } from '../../config/config.js';
 import { exclusionOf } from '../../config/exclusion.js';
+import { BUILT_IN_FORMATS } from '../../parsers/formats.js';
 import type { Tables } from '../../src/catalog/tables.js';
 import { NO_VERDICT, type UrlRow } from '../../src/catalog/url-row.js';
 import {
@@ -20,7 +22,9 @@ import type { Run } from './run.js';
 /** Matches no area's key, so servers go on testing the URL. */
 const NOT_YET_EXCLUDED = '?';
 /** `Exclude` also applies to the files inside these. */
-const CONTAINER_TYPE = /zip|7z|rar|tar$|xz|rfc822|outlook|mbox/;
+const CONTAINER_TYPES = new Set(
+  BUILT_IN_FORMATS.flatMap(({ holdsFiles, mimeTypes }) => (holdsFiles ? mimeTypes : [])),
+);
 
 interface StampNote {
   /** That of a document with no rights of its own. */
@@ -48,7 +52,7 @@ function restamped({ config }: Run, area: Area, row: UrlRow, isExcluded: boolean
   if (isSameAcl(row.acl, acl)) return row;
   const hasNewRules = (old?.stamp.excludeKey ?? '') !== area.excludeKey;
   const isReadAgain =
-    hasNewRules && !isExcluded && area.update !== 'Keep' && CONTAINER_TYPE.test(row.mime ?? '');
+    hasNewRules && !isExcluded && area.update !== 'Keep' && CONTAINER_TYPES.has(row.mime ?? '');
   if (!isReadAgain) return { ...row, acl };
   return { ...row, ...NO_VERDICT, acl, state: 'queued', version: null, checksum: null };
 }

@@ -1,19 +1,34 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
-import { type DocumentLabel, whyUnsupported } from '../../parsers/index.js';
+import { type DocumentLabel, HEAD_BYTES, type ParseOutcome } from '../../parsers/index.js';
+import { nameOf } from '../../parsers/labels.js';
+import { MESSAGE_TYPE } from '../../parsers/mail/mailbox.js';
+import { UNKNOWN_TYPE } from '../../parsers/registry.js';
 import { extractPlainText } from '../../parsers/text/plain.js';
 import { tidy } from '../../parsers/text-builder.js';
 import type { IndexDocument } from '../../src/core/document.js';
 import { codeOf } from '../../src/core/errors.js';
 import { pathOfUrl } from '../files/paths.js';
 import { readFailure } from '../files/skips.js';
-import type { BytesContent, FileJob, Results, TextContent } from './jobs.js';
-import { type DocumentReader, parsedOf, readingOf, unsupportedFormat } from './reader.js';
+import type {
+  BytesContent,
+  Content,
+  FileContent,
+  FileJob,
+  MailboxContent,
+  Reading,
+  Results,
+  TextContent,
+} from './jobs.js';
+import { type DocumentReader, parsedOf, readingOf } from './reader.js';
 
 /** Since it was listed, the name may have become a link or a pipe. */
 const OPEN_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const MAX_TITLE_LENGTH = 1000;
 const NO_LONGER_A_FILE = new Set(['ENOENT', 'ENOTDIR', 'ELOOP', 'ENXIO']);
+
+/** What is known of a file before any parsing. With an outcome, there is none to do. */
+type Loaded = BytesContent & { readonly outcome?: ParseOutcome };
 
 export async function readFile(
   reader: DocumentReader,
@@ -22,27 +37,26 @@ export async function readFile(
 ): Promise<{ result: Results['file']; document?: IndexDocument }> {
   const { url, content } = job;
   if (content.kind === 'text') return readText(reader, job, content);
-  const label = labelOf(job);
   const area = reader.config.areas[job.area];
-  if (reader.parser.mimeOf(label) === undefined) {
-    const verdict = unsupportedFormat(whyUnsupported(label));
-    return { result: { kind: 'read', columns: {}, verdict } };
-  }
-
+  const label = { ...labelOf(job), isServed: area.folder !== undefined && !url.startsWith('file:') };
   const file =
-    content.kind === 'bytes' ? content : load(pathOfUrl(area, url), reader.config.limits.documentSize);
+    content.kind === 'mailbox' ? describeMailbox(content, label) : load(reader, job, content, label);
   if (file.kind !== 'bytes') return { result: file };
-  const { size, modified, bytes, attributes } = file;
+  const { size, modified, attributes } = file;
   const checksum = checksumOf(job, file);
   if (checksum === job.checksum) return { result: { kind: 'unchanged' } };
   if (dryRun) return { result: { kind: 'read', columns: {} } };
 
-  const outcome = bytes ? await reader.parse(job, label, bytes) : reader.parser.tooLarge(label, size);
+  const outcome = file.outcome ?? (await parse(reader, job, label, file));
   const origin = { size, modified, attributes, robotsHeaders: [] };
   const controls = reader.controlsOf(job, outcome, origin);
   const parsed = area.follow && !controls.noFollow ? parsedOf(outcome) : undefined;
   const reading = readingOf(url, outcome, controls, parsed && reader.links.ofFile(url, parsed, area.prefix));
-  const result = { ...reading, columns: { checksum, ...reading.columns } };
+  const result = settle(
+    { ...reading, unread: parsedOf(outcome)?.unread, columns: { checksum, ...reading.columns } },
+    outcome,
+    content,
+  );
   return reading.verdict
     ? { result }
     : { result, document: await reader.documentOf(job, outcome, origin, controls) };
@@ -50,6 +64,45 @@ export async function readFile(
 
 export function labelOf({ url, content }: FileJob): DocumentLabel {
   return content.kind === 'bytes' ? { url, name: content.name, contentType: content.contentType } : { url };
+}
+
+async function parse(
+  reader: DocumentReader,
+  job: FileJob,
+  label: DocumentLabel,
+  { bytes, size, failure }: Loaded,
+): Promise<ParseOutcome> {
+  const request = { ...label, exclude: reader.config.areas[job.area].exclude };
+  const outcome = bytes ? await reader.parse(job, request, bytes) : reader.parser.tooLarge(label, size);
+  if (!failure) return outcome;
+  const title = 'document' in outcome ? outcome.document.title : outcome.title;
+  return { mime: outcome.mime, parser: outcome.parser, title, ...failure };
+}
+
+function describeMailbox({ size, modified, mime, failure }: MailboxContent, label: DocumentLabel): Loaded {
+  const read = {
+    status: 'withheld',
+    reason: 'it is a mailbox, and each of its messages is a document of its own',
+  } as const;
+  return {
+    kind: 'bytes',
+    size,
+    modified,
+    outcome: { mime, parser: '', title: nameOf(label), ...(failure ?? read) },
+  };
+}
+
+/** A file that is not meant to be read, or that no parser reads, is no failure: its name is all it has to give. */
+function settle(reading: Reading, outcome: ParseOutcome, { kind }: Content): Reading {
+  const { columns } = reading;
+  // With no version it is tried at every run, so that installing the package is enough.
+  if (outcome.status === 'package-missing')
+    return { ...reading, columns: { ...columns, version: null, checksum: null } };
+  const isHeaderOnly = outcome.status === 'no-text' && outcome.mime === MESSAGE_TYPE;
+  if (isHeaderOnly) return { ...reading, failure: undefined };
+  if (outcome.status !== 'unsupported' && outcome.status !== 'withheld') return reading;
+  const note = `by its name only: ${outcome.reason}`;
+  return { ...reading, failure: undefined, isNameOnly: kind !== 'mailbox', columns: { ...columns, note } };
 }
 
 async function readText(
@@ -66,6 +119,7 @@ async function readText(
     attributes: {},
     isLoginForm: false,
     warnings: [],
+    unread: 0,
   };
   const outcome = { status: 'parsed', mime: 'text/plain', parser: '', document } as const;
   const origin = { size: Buffer.byteLength(text), modified, attributes, robotsHeaders: [] };
@@ -76,22 +130,30 @@ async function readText(
 }
 
 /** The date is a part of the document, so a file that was only touched is indexed again. */
-function checksumOf({ settings, link }: FileJob, { bytes, ...facts }: BytesContent): string {
+function checksumOf({ settings, link }: FileJob, { bytes, ...facts }: Loaded): string {
   const sums = [crc32(JSON.stringify([settings, link, facts])), crc32(bytes ?? '')];
   return sums.map((sum) => sum.toString(36)).join(':');
 }
 
+/** A file that is known by its name only is not even opened. */
 function load(
-  path: Buffer,
-  maxSize: number,
-): BytesContent | Extract<Results['file'], { kind: 'gone' | 'unreadable' }> {
+  { parser, config }: DocumentReader,
+  job: FileJob,
+  content: FileContent | BytesContent,
+  label: DocumentLabel,
+): Loaded | Extract<Results['file'], { kind: 'gone' | 'unreadable' }> {
+  const outcome = parser.unreadOutcomeOf(label);
+  if (outcome || content.kind === 'bytes') return { ...content, kind: 'bytes', outcome };
   let descriptor: number | undefined;
   try {
-    descriptor = openSync(path, OPEN_FLAGS);
+    descriptor = openSync(pathOfUrl(config.areas[job.area], job.url), OPEN_FLAGS);
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) return { kind: 'gone' };
-    const bytes = stats.size > maxSize ? undefined : readUpTo(descriptor, stats.size);
-    return { kind: 'bytes', size: stats.size, modified: Math.round(stats.mtimeMs), bytes };
+    const facts = { kind: 'bytes', size: stats.size, modified: Math.round(stats.mtimeMs) } as const;
+    const head = parser.mimeOf(label) === UNKNOWN_TYPE ? readUpTo(descriptor, HEAD_BYTES) : undefined;
+    const byHead = head && parser.unreadOutcomeOf(label, head);
+    if (byHead || stats.size > config.limits.documentSize) return { ...facts, outcome: byHead };
+    return { ...facts, bytes: readUpTo(descriptor, stats.size) };
   } catch (error) {
     const isGone = NO_LONGER_A_FILE.has(codeOf(error) ?? '');
     return isGone ? { kind: 'gone' } : { kind: 'unreadable', verdict: readFailure(error) };

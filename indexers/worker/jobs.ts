@@ -1,4 +1,5 @@
 import type { Config } from '../../config/config.js';
+import type { FailureStatus } from '../../parsers/document.js';
 import type { ContentColumns, UrlRow } from '../../src/catalog/url-row.js';
 import type { Attributes, IndexDocument } from '../../src/core/document.js';
 import type { ErrorKind } from '../../src/core/errors.js';
@@ -13,8 +14,22 @@ interface Described {
   readonly attributes?: Attributes;
 }
 
+export interface Failure {
+  readonly status: FailureStatus;
+  readonly reason: string;
+}
+
+/** A mailbox whose messages are documents of their own. It is itself found by its name. */
+export interface MailboxContent {
+  readonly kind: 'mailbox';
+  readonly size: number;
+  readonly modified: number;
+  readonly mime: string;
+  readonly failure?: Failure;
+}
+
 /** A file that the worker reads from the area's folder. */
-interface FileContent {
+export interface FileContent {
   readonly kind: 'file';
   readonly size: number;
   readonly modified: number;
@@ -29,6 +44,8 @@ export interface BytesContent extends Described {
   readonly contentType?: string;
   /** The file's name, if that is not the end of its URL. */
   readonly name?: string;
+  /** The source could not get it whole. The bytes then give only its title. */
+  readonly failure?: Failure;
 }
 
 /** A document that needs no parser. */
@@ -38,7 +55,7 @@ export interface TextContent extends Described {
   readonly text: string;
 }
 
-export type Content = FileContent | BytesContent | TextContent;
+export type Content = FileContent | MailboxContent | BytesContent | TextContent;
 
 /** What the catalog says of a URL before it is read again. */
 export type LastReading = Pick<UrlRow, 'state' | 'checksum'>;
@@ -90,6 +107,10 @@ export interface Reading {
   /** Why only its name is indexed. */
   readonly failure?: { readonly cause: string; readonly reason: string; readonly mayPass?: boolean };
   readonly isTruncated?: boolean;
+  /** It is not meant to be read, or no parser reads it. That is no failure. */
+  readonly isNameOnly?: boolean;
+  /** How many attachments, members and objects in it were left unread. */
+  readonly unread?: number;
 }
 
 export interface ParsedPage extends Reading {

@@ -3,12 +3,14 @@ import { rmSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../src/core/errors.js';
 import { packageFile } from '../../src/core/package.js';
+import { toUnreadable } from '../failures.js';
+import type { OutlookFile } from '../mail/pst.js';
 import { recognizeText } from '../ocr.js';
 import { ParseJob } from '../parse-job.js';
 import { FormatRegistry } from '../registry.js';
 import type { ParseSettings } from '../settings.js';
 import { killGroup } from './kill-group.js';
-import type { Reply, Setup, Task, WatchdogData } from './protocol.js';
+import type { MailboxTask, Reply, Setup, Task, WatchdogData } from './protocol.js';
 import { scratchFolder } from './scratch.js';
 
 const NANOSECONDS = 1e9;
@@ -31,7 +33,22 @@ function startWatchdog({ limits }: ParseSettings): void {
   new Worker(packageFile('dist/parsers/isolation/watchdog.js'), { workerData, execArgv: [] });
 }
 
+/** A child that is given a mailbox is given no other. */
+let mailbox: Promise<OutlookFile> | undefined;
+
+async function readMailbox({ path, key }: MailboxTask, { limits }: ParseSettings): Promise<Reply> {
+  try {
+    mailbox ??= import('../mail/pst.js').then(({ OutlookFile }) => OutlookFile.open({ path }, limits));
+    const file = await mailbox;
+    return key === undefined ? { keys: file.keys } : { message: file.read(key) };
+  } catch (error) {
+    const { status, message: reason } = toUnreadable(error);
+    return { failure: { status, reason } };
+  }
+}
+
 async function perform(task: Task, settings: ParseSettings, registry: FormatRegistry): Promise<Reply> {
+  if (task.kind === 'mailbox') return readMailbox(task, settings);
   if (task.kind === 'load') {
     try {
       await registry.ofType(task.mime)?.load();

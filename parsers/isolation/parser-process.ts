@@ -1,8 +1,13 @@
 import { messageOf, YserverError } from '../../src/core/errors.js';
 import { type ParseOutcome, UnreadableError } from '../document.js';
+import type { MailboxMessage } from '../mail/mailbox.js';
 import type { ParseRequest, ParseSettings } from '../settings.js';
 import { ChildHandle } from './child-handle.js';
 import type { Reply, Task } from './protocol.js';
+
+function refuse(failure?: Reply['failure']): never {
+  throw new UnreadableError(failure?.status ?? 'crashed', failure?.reason ?? 'its parser gave no answer');
+}
 
 /** Runs tasks in turn in a child process, which it starts on demand and replaces when it dies. */
 export class ParserProcess {
@@ -15,8 +20,18 @@ export class ParserProcess {
   /** Throws `UnreadableError` if the document kills the child. */
   async parse(request: ParseRequest): Promise<ParseOutcome> {
     const { outcome } = await this.enqueue({ kind: 'parse', request });
-    if (outcome === undefined) throw new UnreadableError('crashed', 'its parser gave no answer');
-    return outcome;
+    return outcome ?? refuse();
+  }
+
+  /** The keys of a PST file's messages. Throws `UnreadableError` if it cannot be opened. */
+  async listMessages(path: Uint8Array): Promise<readonly string[]> {
+    const { keys, failure } = await this.enqueue({ kind: 'mailbox', path });
+    return keys ?? refuse(failure);
+  }
+
+  async readMessage(path: Uint8Array, key: string): Promise<MailboxMessage> {
+    const { message, failure } = await this.enqueue({ kind: 'mailbox', path, key });
+    return message ?? refuse(failure);
   }
 
   /** Why the parser for this type cannot be loaded, or undefined if it can. */

@@ -1,4 +1,5 @@
 import type { ParseOutcome } from '../document.js';
+import type { MailboxMessage } from '../mail/mailbox.js';
 import type { ParseRequest, ParseSettings } from '../settings.js';
 
 /** The first message to a child. It answers with an empty reply once it is ready. */
@@ -10,10 +11,22 @@ export interface Setup {
 export type Task =
   | { readonly kind: 'parse'; readonly request: ParseRequest }
   /** Loads the parser for a type, to learn whether it can be loaded. */
-  | { readonly kind: 'load'; readonly mime: string };
+  | { readonly kind: 'load'; readonly mime: string }
+  | MailboxTask;
+
+/** With a key, reads one message of a PST file. With none, lists the keys. */
+export interface MailboxTask {
+  readonly kind: 'mailbox';
+  readonly path: Uint8Array;
+  readonly key?: string;
+}
 
 export interface Reply {
   readonly outcome?: ParseOutcome;
+  readonly keys?: readonly string[];
+  readonly message?: MailboxMessage;
+  /** Why a mailbox could not be opened. */
+  readonly failure?: MailboxMessage['failure'];
   /** Why a parser could not be loaded. */
   readonly problem?: string;
   /** The child holds much memory that it will not give back, and should be replaced. */

@@ -10,6 +10,10 @@ const ENCRYPTED_TYPE = /^\s*(?:multipart\/encrypted|application\/(?:x-)?pkcs7-mi
 /** A whole word of accented letters, or control characters: no Western text has them. */
 const MISREAD_AS_LATIN = /[\xc0-\xff]{4}|[\x80-\x9f]/;
 const BEYOND_LATIN = /[^\0-\xff]/;
+/** What a body is shown with, as against a document that comes with it. */
+const PART_OF_PAGE = /^(?:image|font|audio|video)\/|css|script|font/;
+const SIGNATURE_TYPE = /-signature$/;
+const MESSAGE_TYPES = /^message\/(?:rfc822|news|global)$/;
 
 export const parseMail: Parser = async (bytes, context) => {
   const mail = await readMessage(bytes);
@@ -62,9 +66,11 @@ function tidySource(bytes: Buffer): Buffer {
 
 async function addAttachments({ attachments }: Email, builder: TextBuilder, { embed }: ParseContext) {
   for (const { filename, mimeType, content, disposition, related } of attachments) {
-    const isMessage = mimeType === 'message/rfc822';
-    const isPartOfBody = !isMessage && disposition !== 'attachment' && (related || !filename);
-    if (isPartOfBody) continue;
+    const isUnknownPart = !filename && mimeType === 'application/octet-stream';
+    const isInline = disposition !== 'attachment' && (related || !filename || disposition === 'inline');
+    if (isInline && (PART_OF_PAGE.test(mimeType) || isUnknownPart)) continue;
+    if (SIGNATURE_TYPE.test(mimeType)) continue;
+    const isMessage = MESSAGE_TYPES.test(mimeType);
     const name = repair(filename) || (isMessage ? 'message.eml' : 'attachment');
     const read = () => (typeof content === 'string' ? Buffer.from(content) : new Uint8Array(content));
     await embed({ kind: 'attachment', name, contentType: mimeType, read }, builder);

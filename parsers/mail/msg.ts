@@ -1,15 +1,12 @@
-import { decompressRTF } from '@kenjiuno/decompressrtf';
 import msgreader, { type FieldsData } from '@kenjiuno/msgreader';
-import { codePageOfLocale, encodingOf, restoreCyrillic, WESTERN } from '../code-pages.js';
-import { decodeText } from '../decode.js';
+import { encodingOf, restoreCyrillic, WESTERN } from '../code-pages.js';
 import type { Extraction } from '../document.js';
-import { corrupt } from '../failures.js';
-import { extractHtml } from '../html/extract.js';
-import { CompoundFile, readingStreams } from '../office/binary/compound-file.js';
-import { parseRtf } from '../office/rtf/rtf.js';
+import { corrupt, readingStreams } from '../failures.js';
+import { CompoundFile } from '../office/binary/compound-file.js';
 import type { ParseContext, Parser } from '../parser.js';
 import { toAttributes, toTime } from '../properties.js';
 import { TextBuilder } from '../text-builder.js';
+import { describePerson, extractBody, stringCodePageOf } from './outlook.js';
 
 const MsgReader = msgreader.default;
 
@@ -41,9 +38,8 @@ export const parseMsg: Parser = async (bytes, context) => {
 /** Older messages have their strings in a code page, which is known only after a first reading. */
 function openMessage(bytes: Buffer) {
   const first = readMessage(bytes, WESTERN);
-  const { messageCodepage, messageLocaleId, internetCodepage = WESTERN } = first.message;
-  const codePage =
-    messageCodepage ?? (messageLocaleId ? codePageOfLocale(messageLocaleId) : internetCodepage);
+  const { messageCodepage, messageLocaleId, internetCodepage } = first.message;
+  const codePage = stringCodePageOf(messageCodepage, messageLocaleId, internetCodepage);
   return codePage === WESTERN ? first : readMessage(bytes, codePage);
 }
 
@@ -53,24 +49,9 @@ function readMessage(bytes: Buffer, codePage: number) {
   return { reader, message: reader.getFileData() };
 }
 
-/** A message has its body in one or more of three forms. */
 function readBody(message: FieldsData, context: ParseContext): Extraction {
-  const { body = '', bodyHtml, html, compressedRtf, internetCodepage } = message;
-  if (body.trim() === '') {
-    if (bodyHtml) return extractHtml(bodyHtml, context.limits);
-    const charset = internetCodepage ? encodingOf(internetCodepage) : undefined;
-    if (html) return extractHtml(decodeText(html, { charset, markup: true }).text, context.limits);
-    if (compressedRtf) return parseRtf(Buffer.from(decompressRTF([...compressedRtf])), context);
-  }
-  const builder = new TextBuilder(context.limits.textLength);
-  builder.addWrapped(body);
-  return builder.finish();
-}
-
-/** Exchange's own addresses, such as `/O=FIRM/CN=ANNA`, are never shown. */
-function describePerson(name = '', ...addresses: (string | undefined)[]): string {
-  const address = addresses.find((candidate) => candidate?.includes('@') && !candidate.startsWith('/'));
-  return address && !name.includes(address) ? `${name} <${address}>` : name;
+  const { body: text, bodyHtml, html, compressedRtf, internetCodepage: internetCodePage } = message;
+  return extractBody({ text, html: bodyHtml || html, compressedRtf, internetCodePage }, context);
 }
 
 function fileNameOf({ fileName, fileNameShort, name }: FieldsData): string {

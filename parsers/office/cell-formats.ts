@@ -1,7 +1,8 @@
-import { format, isDateFormat } from 'numfmt';
+import { dateToSerial, format, isDateFormat } from 'numfmt';
 
 const EXCEL_DIGITS = 15;
 const DAYS_FROM_1900_TO_1904 = 1462;
+const DATE_FIELDS = 6;
 const RUSSIAN_DATE = 'dd.mm.yyyy';
 const NEUTRAL_DATE = 'yyyy-mm-dd';
 
@@ -11,6 +12,10 @@ const BUILT_IN: Readonly<Record<number, string>> = {
   2: '0.00',
   3: '#,##0',
   4: '#,##0.00',
+  5: '#,##0;(#,##0)',
+  6: '#,##0;(#,##0)',
+  7: '#,##0.00;(#,##0.00)',
+  8: '#,##0.00;(#,##0.00)',
   9: '0%',
   10: '0.00%',
   11: '0.00E+00',
@@ -29,6 +34,10 @@ const BUILT_IN: Readonly<Record<number, string>> = {
   38: '#,##0;(#,##0)',
   39: '#,##0.00;(#,##0.00)',
   40: '#,##0.00;(#,##0.00)',
+  41: '#,##0',
+  42: '#,##0',
+  43: '#,##0.00',
+  44: '#,##0.00',
   45: 'mm:ss',
   46: '[h]:mm:ss',
   47: 'mm:ss.0',
@@ -37,6 +46,10 @@ const BUILT_IN: Readonly<Record<number, string>> = {
 
 /** Such as `[h]:mm`. The library calls it a date, but it counts from no day. */
 const DURATION = /\[(?:h+|m+|s+)\]/i;
+/** Whatever follows this code, Excel shows the reader's own long date. */
+const SYSTEM_LONG_DATE = /^\[\$-(?:F800|x-sysdate)\]/i;
+const RUSSIAN_LONG_DATE = 'd mmmm yyyy "г."';
+const RUSSIAN_PATTERN = /[₽а-я]|\[\$[^\]]*-(?:0?419|FC19|ru-RU)\]/i;
 const MONTH_AFTER_DAY = /(?<=\d\P{L}{1,2})(?:[ЯФАИСОНД][а-я]+ь|Март|Май|Август)/u;
 
 type Formatter = (value: number) => string;
@@ -68,13 +81,23 @@ export class CellFormats {
     return formatter(value);
   }
 
+  /** For a date that the file spells out, as `2024-03-15T00:00:00`. */
+  showDate(date: string, style: number): string {
+    const days = dateToSerial(date.split(/\D/, DATE_FIELDS).map(Number));
+    if (typeof days !== 'number' || !this.styles[style])
+      return date.replace(/T00:00:00.*/, '').replace('T', ' ');
+    return this.show(days - (this.countsFrom1904 ? DAYS_FROM_1900_TO_1904 : 0), style);
+  }
+
   private createFormatter(id: number): Formatter {
     const builtIn = BUILT_IN[id]?.replace('DATE', this.isRussian ? RUSSIAN_DATE : NEUTRAL_DATE);
-    const pattern = this.patterns.get(id) ?? builtIn;
+    const own = this.patterns.get(id);
+    const isRussian = this.isRussian || RUSSIAN_PATTERN.test(own ?? '');
+    const pattern = isRussian && SYSTEM_LONG_DATE.test(own ?? '') ? RUSSIAN_LONG_DATE : (own ?? builtIn);
     if (pattern === undefined || /^(general|@)?$/i.test(pattern)) return showInFull;
     const isDate = isDateFormat(pattern);
     const shift = isDate && this.countsFrom1904 && !DURATION.test(pattern) ? DAYS_FROM_1900_TO_1904 : 0;
-    const options = { locale: isDate && this.isRussian ? 'ru' : 'en', dateErrorNumber: true };
+    const options = { locale: isRussian ? 'ru' : 'en', dateErrorNumber: true };
     return (value) => {
       try {
         const shown = format(pattern, value + shift, options);
@@ -96,4 +119,14 @@ function toGenitive(month: string): string {
 /** Excel shortens a long number to 7.7E+11, but people search for an account number by its digits. */
 function showInFull(value: number): string {
   return String(Number.isInteger(value) ? value : Number(value.toPrecision(EXCEL_DIGITS)));
+}
+
+const PACKED_FLAG = { hundredths: 0x1, integer: 0x2 };
+const double = Buffer.alloc(8);
+
+/** Two flags, under 30 bits that are an integer or the top of a double. */
+export function unpackNumber(packed: number): number {
+  double.writeInt32LE((packed >> 2) << 2, 4);
+  const value = packed & PACKED_FLAG.integer ? packed >> 2 : double.readDoubleLE();
+  return packed & PACKED_FLAG.hundredths ? value / 100 : value;
 }

@@ -35,6 +35,29 @@ const FORMATS: readonly Omit<Format, 'isolated'>[] = [
     load: async () => (await import('./ooxml/xlsx.js')).parseXlsx,
   },
   {
+    name: 'xlsb',
+    mimeTypes: ['application/vnd.ms-excel.sheet.binary.macroenabled.12'],
+    extensions: ['xlsb'],
+    load: async () => (await import('./ooxml/xlsb.js')).parseXlsb,
+  },
+  {
+    name: 'vsdx',
+    mimeTypes: [
+      'application/vnd.ms-visio.drawing',
+      'application/vnd.ms-visio.drawing.main+xml',
+      'application/vnd.ms-visio.drawing.macroenabled.12',
+      'application/vnd.ms-visio.template',
+    ],
+    extensions: ['vsdx', 'vsdm', 'vstx', 'vstm'],
+    load: async () => (await import('./ooxml/vsdx.js')).parseVsdx,
+  },
+  {
+    name: 'xps',
+    mimeTypes: ['application/vnd.ms-xpsdocument', 'application/oxps'],
+    extensions: ['xps', 'oxps'],
+    load: async () => (await import('./ooxml/xps.js')).parseXps,
+  },
+  {
     name: 'pptx',
     mimeTypes: [
       `${OOXML}.presentationml.presentation`,
@@ -84,6 +107,12 @@ const FORMATS: readonly Omit<Format, 'isolated'>[] = [
     load: loadOpenDocument,
   },
   {
+    name: 'odg',
+    mimeTypes: [`${ODF}.graphics`, `${ODF}.graphics-template`],
+    extensions: ['odg', 'otg', 'fodg'],
+    load: loadOpenDocument,
+  },
+  {
     name: 'rtf',
     mimeTypes: ['application/rtf', 'text/rtf', 'application/x-rtf'],
     extensions: ['rtf'],
@@ -93,14 +122,21 @@ const FORMATS: readonly Omit<Format, 'isolated'>[] = [
     name: 'epub',
     mimeTypes: ['application/epub+zip'],
     extensions: ['epub'],
+    hasHiddenTitle: false,
     load: async () => (await import('./epub.js')).parseEpub,
   },
   {
     name: 'msg',
     mimeTypes: ['application/vnd.ms-outlook'],
     extensions: ['msg'],
+    hasHiddenTitle: false,
+    holdsFiles: true,
     load: async () => (await import('../mail/msg.js')).parseMsg,
   },
 ];
 
-export const OFFICE_FORMATS: readonly Format[] = FORMATS.map((format) => ({ ...format, isolated: true }));
+export const OFFICE_FORMATS: readonly Format[] = FORMATS.map((format) => ({
+  isolated: true,
+  hasHiddenTitle: true,
+  ...format,
+}));

@@ -14,7 +14,14 @@ const FORMAT_BY_STREAM = Object.entries({
   '__properties_version1.0': 'msg',
 });
 
-const FORMAT_BY_FOLDER = Object.entries({ 'word/': 'docx', 'xl/': 'xlsx', 'ppt/': 'pptx' });
+const FORMAT_BY_PART: readonly (readonly [RegExp, string])[] = [
+  [/^word\//, 'docx'],
+  [/^xl\/workbook\.bin$/, 'xlsb'],
+  [/^xl\//, 'xlsx'],
+  [/^ppt\//, 'pptx'],
+  [/^visio\//, 'vsdx'],
+  [/\.fdseq$/, 'xps'],
+];
 
 /**
  * The type that a file's content shows, whatever its name. Undefined for a plain zip and for any
@@ -33,8 +40,8 @@ export async function officeTypeOf(bytes: Buffer): Promise<string | undefined> {
 async function typeOfZip(bytes: Buffer): Promise<string | undefined> {
   const zip = await openZip(bytes, new UnpackBudget(UNPACKED_BYTES));
   if (zip.find('[Content_Types].xml')) {
-    const hasFolder = (folder: string) => zip.members.some(({ name }) => name.startsWith(folder));
-    return typeOfFormat(FORMAT_BY_FOLDER.find(([folder]) => hasFolder(folder))?.[1]);
+    const hasPart = (part: RegExp) => zip.members.some(({ name }) => part.test(name));
+    return typeOfFormat(FORMAT_BY_PART.find(([part]) => hasPart(part))?.[1]);
   }
   const declared = String(await zip.find('mimetype')?.read()).trim();
   return OFFICE_FORMATS.find(({ mimeTypes }) => mimeTypes.includes(declared))?.mimeTypes[0];

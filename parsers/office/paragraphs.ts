@@ -1,4 +1,5 @@
 import type { TextBuilder } from '../text-builder.js';
+import { joinSpacedLetters } from './spaced-letters.js';
 
 export type BlockWriter = Pick<TextBuilder, 'addBlock' | 'addHeading'>;
 
@@ -38,8 +39,8 @@ export class Paragraphs {
     this.unfinished.pop();
     if (this.unfinished.length > 0) return;
     for (const { text, isHeading } of this.waiting) {
-      if (isHeading) this.writer.addHeading(text);
-      else this.writer.addBlock(text);
+      if (isHeading) this.writer.addHeading(joinSpacedLetters(text));
+      else this.writer.addBlock(joinSpacedLetters(text));
     }
     this.waiting = [];
   }

@@ -17,12 +17,22 @@ export class SheetWriter {
     this.unwrittenName = name;
   }
 
-  /** Adds a cell, a comment or a text box. */
+  /** Adds a cell to the current row. Empty ones leave nothing. */
+  addCell(text: string): void {
+    if (text === '') return;
+    this.writeName();
+    this.builder.addCell(withoutEscapedBreaks(text));
+  }
+
+  endRow(): void {
+    this.builder.endBlock();
+  }
+
+  /** Adds a comment or a text box. */
   addBlock(text: string): void {
     if (text === '') return;
-    if (this.unwrittenName !== undefined) this.builder.addBlock(this.unwrittenName);
-    this.unwrittenName = undefined;
-    this.builder.addBlock(text);
+    this.writeName();
+    this.builder.addBlock(withoutEscapedBreaks(text));
   }
 
   /** Adds Excel's page header or footer, without its formatting codes. */
@@ -34,4 +44,14 @@ export class SheetWriter {
   addHeaderSection(section: string): void {
     if (!STOCK_SECTION.test(section.trim())) this.addBlock(section);
   }
+
+  private writeName(): void {
+    if (this.unwrittenName !== undefined) this.builder.addBlock(withoutEscapedBreaks(this.unwrittenName));
+    this.unwrittenName = undefined;
+  }
+}
+
+/** Excel's `_x000D_` for a control character, which libraries escape again, or carry into other formats. */
+function withoutEscapedBreaks(text: string): string {
+  return text.includes('_x00') ? text.replace(/_x00[01][\dA-F]_/gi, ' ') : text;
 }

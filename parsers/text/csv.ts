@@ -9,7 +9,7 @@ const SAMPLE_LENGTH = 32_768;
 /** Excel's way to name the delimiter. */
 const DELIMITER_LINE = /^"?sep=(.)"?\n/i;
 
-/** Reads CSV and TSV. Each cell is a block. */
+/** Reads CSV and TSV. Each row is a block. */
 export const parseCsv: Parser = (bytes, context) => {
   const { text, charset } = decodeText(bytes, { charset: context.charset });
   const table = text.replace(/\r\n?/g, '\n');
@@ -19,7 +19,8 @@ export const parseCsv: Parser = (bytes, context) => {
     delimiter,
     newline: '\n',
     step({ data: cells }, parser) {
-      for (const cell of cells) builder.addBlock(cell);
+      for (const cell of cells) builder.addCell(cell);
+      builder.endBlock();
       if (builder.isFull) parser.abort();
     },
   });

@@ -1,4 +1,4 @@
-import { decodeText } from '../decode.js';
+import { decodeText, withoutColourCodes } from '../decode.js';
 import type { Parser } from '../parser.js';
 import { TextBuilder } from '../text-builder.js';
 
@@ -27,7 +27,7 @@ export const parseJson: Parser = (bytes, context) => {
 function unquote(quoted: string): string {
   if (!quoted.includes('\\')) return quoted.slice(1, quoted.endsWith('"') ? -1 : undefined);
   try {
-    return JSON.parse(quoted);
+    return withoutColourCodes(JSON.parse(quoted));
   } catch {
     return quoted.replaceAll('"', '');
   }

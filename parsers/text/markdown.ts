@@ -5,6 +5,7 @@ import type { Extraction } from '../document.js';
 import { extractHtml } from '../html/extract.js';
 import type { Parser } from '../parser.js';
 import { toAttributes, toLanguage, toTime } from '../properties.js';
+import type { ParseLimits } from '../settings.js';
 
 const FRONT_MATTER = /^---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)/s;
 
@@ -20,11 +21,15 @@ export const parseMarkdown: Parser = (bytes, context) => {
   const properties = readProperties(yaml);
   const body = properties ? text.slice(frontMatter.length) : text;
   return {
-    ...extractHtml(escapePlaceholders(markdown.render(body)), context.limits),
+    ...extractMarkdown(body, context.limits),
     ...properties,
     charset,
   };
 };
+
+export function extractMarkdown(text: string, limits: ParseLimits): Extraction {
+  return extractHtml(escapePlaceholders(markdown.render(text)), limits);
+}
 
 function escapePlaceholders(html: string): string {
   const unclosed = SWALLOWING_TAGS.filter((tag) => !html.includes(`</${tag}`));

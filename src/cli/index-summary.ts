@@ -13,13 +13,27 @@ export function describeCounts(counts: Counts): string {
 
 /** The causes, broken links and notes of a run, as lines for people. */
 export function describeDetails(report: IndexReport): string[] {
-  const { causes, brokenLinks, truncated, notes } = report;
-  const cutShort = truncated > 0 ? [`Documents cut short at a limit: ${number(truncated)}.`] : [];
+  const { causes, brokenLinks, truncated, nameOnly, unread, notes } = report;
+  const counted = (count: number, what: string, advice = '') =>
+    count > 0 ? [`${what}: ${number(count)}.${advice}`] : [];
+  const losses = [
+    ...counted(
+      nameOnly,
+      'Files found by name only, such as pictures, programs and keys',
+      ' "yserver explain" says why.',
+    ),
+    ...counted(
+      unread,
+      'Attachments, members and objects left unread',
+      ' "yserver explain" names those of a document.',
+    ),
+    ...counted(truncated, 'Documents cut short at a limit'),
+  ];
   return [
     ...section('Failed', causes.filter(({ state }) => state === 'failed').flatMap(describeCause)),
     ...section('Skipped', causes.filter(({ state }) => state === 'skipped').flatMap(describeCause)),
     ...section('Broken links', describeBrokenLinks(brokenLinks)),
-    ...section('Notes', [...cutShort, ...notes]),
+    ...section('Notes', [...losses, ...notes]),
   ];
 }
 

@@ -21,13 +21,13 @@ export interface DocumentContent {
   readonly title: string;
   readonly description: string;
   /**
-   * Plain text. A line feed ends a block (a paragraph, cell or heading), and no phrase or sentence
-   * crosses one; so the wrapped lines of one paragraph are joined by spaces.
+   * Plain text. A line feed ends a block (a paragraph, row or heading) and a tab ends a spreadsheet's
+   * cell. No phrase or sentence crosses either; so the wrapped lines of one paragraph are joined by spaces.
    */
   readonly text: string;
   /** Whole blocks of `text`, in order. */
   readonly headings: readonly Span[];
-  /** In order. Empty for a document in one piece. */
+  /** In order. Empty for a document in one piece. A page may begin in the middle of a block. */
   readonly parts: readonly Part[];
 }
 

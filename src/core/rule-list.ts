@@ -1,5 +1,5 @@
 import ignore, { type Ignore } from 'ignore';
-import { pathBelow, readableUrl } from './url.js';
+import { mailboxUrlOf, pathBelow, readableUrl } from './url.js';
 
 /** One item of `Include` or `Exclude`. */
 export interface PathRule {
@@ -66,6 +66,9 @@ export class RuleList<Rule extends PathRule = PathRule> {
 
   match(url: string): Rule | undefined {
     const matches = ({ regex }: { regex: RegExp }) => regex.test(url) || regex.test(readableUrl(url));
-    return this.matchPattern(url) ?? this.#regexes.find(matches)?.rule;
+    const rule = this.matchPattern(url) ?? this.#regexes.find(matches)?.rule;
+    // What is said of a mailbox holds for its messages.
+    const mailbox = rule || this.#regexes.length === 0 ? undefined : mailboxUrlOf(url);
+    return mailbox === undefined ? rule : this.match(mailbox);
   }
 }

@@ -36,8 +36,10 @@ export function normalizeUrl(input: string, base?: string): string | undefined {
 }
 
 /** No file name holds a slash, and decoding an escaped one could make a `..` segment. */
-function normalizeFileUrl({ host, pathname }: URL): string | undefined {
-  return /%2f/i.test(pathname) ? undefined : `file://${host}${encodePath(unescapeBytes(pathname))}`;
+function normalizeFileUrl({ host, pathname, search }: URL): string | undefined {
+  if (/%2f/i.test(pathname)) return undefined;
+  const message = mailboxUrlOf(search) === undefined ? '' : search;
+  return `file://${host}${encodePath(unescapeBytes(pathname))}${message}`;
 }
 
 /** Gives a path or a query one spelling: `%7e` becomes `~`, and `я` and `%d1%8f` become `%D1%8F`. */
@@ -156,4 +158,12 @@ export function readableUrl(url: string): string {
 export function pathBelow(prefix: string, url: string): string {
   const [path] = splitQuery(url.slice(prefix.length));
   return readableUrl(path).replace(/^\/+/, '');
+}
+
+/** Between the URL of a mailbox and the key of one of its messages. */
+export const MESSAGE_QUERY = '?message=';
+
+/** The URL of the mailbox, if this one has the form of a message's. */
+export function mailboxUrlOf(url: string): string | undefined {
+  return url.includes(MESSAGE_QUERY) ? /^([^?]*)\?message=[\da-f-]+$/.exec(url)?.[1] : undefined;
 }

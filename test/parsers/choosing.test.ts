@@ -9,7 +9,9 @@ describe('names and types', () => {
   test.each([
     ['file:///a/Report.PDF', undefined, 'application/pdf'],
     ['file:///a/photo.jpg', undefined, undefined],
-    ['file:///a/id_rsa', undefined, undefined],
+    ['file:///a/README', undefined, 'application/octet-stream'],
+    ['file:///a/run.py', undefined, 'text/x-source-code'],
+    ['http://a.test/app.js', '', undefined],
     ['http://a.test/a.pdf', 'Text/HTML; charset=utf-8', 'text/html'],
     ['http://a.test/a.html', 'image/png', undefined],
     ['http://a.test/a.pdf?v=1.2', 'application/octet-stream', 'application/pdf'],
@@ -110,5 +112,43 @@ describe('titles', () => {
     'C++',
   ])('%j is a title', async (title) => {
     expect((await documentOf('a.html', `<title>${title}</title><h1>Other</h1>`)).title).toBe(title);
+  });
+});
+
+describe('what is never read', () => {
+  const PEM = '-----BEGIN RSA PRIVATE KEY-----\nMIIE';
+
+  test.each([
+    ...['id_rsa', 'ID_ED25519.bak', 'site.key', 'ca.PEM', 'staff.kdbx', 'shadow'].map((name) => [
+      name,
+      'words',
+    ]),
+    ...[
+      'web.config',
+      'prod.env',
+      'app.yml~',
+      'appsettings.Production.json',
+      'wp-config.php.old',
+      'credentials',
+    ].map((name) => [name, 'words']),
+    ['deploy', PEM],
+    ['notes.txt', `\uFEFF\r\n${PEM}`],
+    ['putty', 'PuTTY-User-Key-File-3: ssh-rsa'],
+    ['robot.json', JSON.stringify({ type: 'service_account', private_key: PEM })],
+  ])('%s is known by its name only', async (name, content) => {
+    expect(await outcomeOf(name, content)).toMatchObject({ status: 'withheld', title: name });
+  });
+
+  test.each(['configuration guide.txt', 'keys.md', 'README', 'Order of 05.03.2024', 'app.log.1'])(
+    '%s is read',
+    async (name) => {
+      expect((await documentOf(name, `Paste the line ${PEM}`)).text).toContain('Paste the line');
+    },
+  );
+
+  test('DocFormat can ask for settings files, but not for keys', async () => {
+    const asking = openParser({ formats: [{ mimeType: 'text/plain', extensions: ['ini', 'pem'] }] });
+    expect(await asking.textOf('a.ini', 'port = 80')).toBe('port = 80');
+    expect((await asking.outcomeOf('a.pem', 'words')).status).toBe('withheld');
   });
 });

@@ -46,13 +46,19 @@ describe('ZIP and gzip', () => {
     expect(placeOf(document, 'deep words')).toBe('member inner.zip > member b.txt.gz');
   });
 
-  test.each(['ibm866', 'utf-8'])('a name in unmarked %s is read', async (charset) => {
-    const name = iconv.encode('Отчёт', charset).toString('latin1');
+  test.each([
+    ['ibm866', 'Отчёт'],
+    ['ibm866', 'ПЛАН work'],
+    ['utf-8', 'Отчёт'],
+    ['windows-1251', 'Отчёт за год'],
+    ['cp850', 'Résumé für März'],
+  ])('a name in unmarked %s is read: %s', async (charset, word) => {
+    const name = iconv.encode(word, charset).toString('latin1');
     const standIn = 'X'.repeat(name.length);
     const archive = zip({ [`${standIn}.txt`]: 'text' })
       .toString('latin1')
       .replaceAll(standIn, name);
-    expect(await textOf('a.zip', Buffer.from(archive, 'latin1'))).toBe('Отчёт.txt\ntext');
+    expect(await textOf('a.zip', Buffer.from(archive, 'latin1'))).toBe(`${word}.txt\ntext`);
   });
 
   test('a bad member costs a warning that names it', async () => {
@@ -126,14 +132,15 @@ describe('limits on archives', () => {
     expect(await outcomeOf('a.zip', archive)).toMatchObject(tooLarge('ArchiveDepth'));
   });
 
-  test('members past the limit are left out, with one warning', async () => {
+  test('members past the limit are left out, counted and named', async () => {
     const files = Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`f${index}.txt`, 'text']));
     const document = await small.documentOf('a.zip', zip(files));
     expect(document.parts).toHaveLength(8);
     expect(document).toMatchObject({
       truncated: true,
-      warnings: [expect.stringContaining('ArchiveMembers')],
+      unread: 4,
     });
+    expect(document.warnings[0]).toMatch(/^f8\.txt: .*ArchiveMembers/);
   });
 });
 
@@ -167,6 +174,24 @@ describe('mail', () => {
       expect(await documentOf('a.eml', message)).toMatchObject({ title: 'Hi', text: 'Hello' });
     },
   );
+
+  test('documents are read wherever they are attached, and pictures of the body are not counted', async () => {
+    const document = await documentOf(
+      'a.eml',
+      multipart(
+        'Subject: Hi',
+        'related',
+        'Content-Type: text/html\r\n\r\n<p>Body',
+        'Content-Type: application/rtf\r\nContent-ID: <x>\r\nContent-Disposition: inline; filename=a.rtf\r\n\r\n{\\rtf1 related}',
+        'Content-Type: image/png; name=logo.png\r\nContent-ID: <y>\r\n\r\nx',
+        'Content-Type: message/news\r\n\r\nSubject: Posted\r\n\r\nnews words',
+      ),
+    );
+    expect(document).toMatchObject({
+      text: 'Body\na.rtf\nrelated\nmessage.eml\nPosted\nnews words',
+      unread: 0,
+    });
+  });
 
   test('a body in two forms is read once', async () => {
     const bodies = ['Content-Type: text/plain\r\n\r\nHello', 'Content-Type: text/html\r\n\r\n<b>H</b>ello'];

@@ -1,4 +1,5 @@
-import { gzipSync } from 'node:zlib';
+import { readFileSync } from 'node:fs';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { Parser } from 'htmlparser2';
@@ -6,6 +7,7 @@ import { expect, test } from 'vitest';
 import { extractHtml } from '../../parsers/html/extract.js';
 import { TextBuilder } from '../../parsers/text-builder.js';
 import { DEFAULT_LIMITS } from '../../src/core/limits.js';
+import { archive, PST_PATH, rar, TNEF } from './container-samples.js';
 import { expectWellFormed, openParser } from './support.js';
 
 const { outcomeOf } = openParser();
@@ -59,6 +61,9 @@ const PIECES = {
   md: [...MARKUP, '# ', '---\n', 'title: ', '*', '[', '](', ')', '`', '> ', '|', '- '],
   csv: [',', ';', '\t', '"', '""', 'sep='],
   json: ['{', '}', '[', ']', '"', '\\', '\\u', '\\ud800', ':', ',', '1'],
+  mbox: [...MAIL, 'From a 13:00\n', '\nFrom - \n', '>From ', 'X-Mozilla-Status: 0008\n'],
+  ipynb: ['{"cells":[', '{"cell_type":"code"', ',"source":', ',"outputs":[', '"', '}', ']', ']}', 'null'],
+  py: ['\r', '\t', '#'],
   txt: ['\r', '\t'],
   eml: [...MAIL, 'Content-Type: text/html\n', 'Content-Type: message/rfc822\n', '> '],
 };
@@ -68,6 +73,12 @@ async function expectSurvives(name: string, content: string | Uint8Array) {
   if ('document' in outcome) return expectWellFormed(outcome.document);
   expect(['corrupt', 'empty', 'too-large', 'unsupported', 'encrypted']).toContain(outcome.status);
   expect(outcome.reason).not.toMatch(/Cannot read|is not a function|call stack/);
+}
+
+function changed(original: Uint8Array, edits: [number, number][]) {
+  const bytes = Buffer.from(original);
+  for (const [index, value] of edits) bytes[index] = value;
+  return bytes;
 }
 
 test.each(Object.entries(PIECES))(
@@ -82,14 +93,30 @@ test.each(Object.entries(PIECES))(
 test.each([
   ['a.zip', zipSync({ 'a.txt': Buffer.from('word '.repeat(20)), 'b/c.html': Buffer.from('<h1>word') })],
   ['a.txt.gz', gzipSync('word '.repeat(20))],
+  ['a.tar', gunzipSync(archive('tender.tgz')).subarray(0, 4096)],
+  ['winmail.dat', TNEF],
 ])('%s with changed bytes gives a well-formed document or a reason', (name, original) => {
   const changes = fc.array(fc.tuple(fc.nat(original.length - 1), fc.nat(255)), { maxLength: 4 });
-  const property = fc.asyncProperty(changes, (edits) => {
-    const bytes = Buffer.from(original);
-    for (const [index, value] of edits) bytes[index] = value;
-    return expectSurvives(name, bytes);
-  });
+  const property = fc.asyncProperty(changes, (edits) => expectSurvives(name, changed(original, edits)));
   return fc.assert(property, runs(150));
+});
+
+// Each of these starts a program in WebAssembly or opens a large file, so they get fewer runs.
+test.each([
+  ['a.7z', archive('tender.7z')],
+  ['a.rar', rar({ 'a.txt': 'first words', 'b.html': '<h1>second' })],
+  ['a.tar.xz', archive('tender.tar.xz')],
+  ['a.tar.bz2', archive('tender.tar.bz2')],
+  ['a.pst', readFileSync(PST_PATH).subarray(0, 300_000)],
+])('%s with changed bytes gives a well-formed document or a reason', (name, original) => {
+  const changes = fc.array(fc.tuple(fc.noBias(fc.nat(original.length - 1)), fc.nat(255)), {
+    minLength: 1,
+    maxLength: 3,
+  });
+  return fc.assert(
+    fc.asyncProperty(changes, (edits) => expectSurvives(name, changed(original, edits))),
+    runs(15),
+  );
 });
 
 // Time that grew with the square of the size would here be far past the test's own limit.

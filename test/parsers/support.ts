@@ -51,19 +51,27 @@ export function placeOf({ text, parts }: ParsedDocument, words: string) {
   return (part?.places ?? []).map(({ kind, name }) => `${kind} ${name}`).join(' > ');
 }
 
-/** What the index relies on: tidy blocks, and headings and parts that begin where blocks do. */
+/** What the index relies on: tidy blocks, headings that are blocks, and parts that begin at words. */
 export function expectWellFormed({
   text,
   headings,
   parts,
 }: Pick<ParsedDocument, 'text' | 'headings' | 'parts'>) {
-  expect(text).not.toMatch(/^[ \n]|[ \n]$|[ \n]{2}|[\t\r]/);
+  expect(text).not.toMatch(/^[ \t\n]|[ \t\n]$|[ \t\n]{2}|\r/);
   expect(text.isWellFormed()).toBe(true);
-  for (const starts of [headings.map(([start]) => start), parts.map(({ start }) => start)]) {
+  const expectStartsAfter = (separators: string, starts: number[]) => {
     expect(starts).toEqual([...new Set(starts)].sort((a, b) => a - b));
-    expect(starts.filter((start) => start >= text.length || (start > 0 && text[start - 1] !== '\n'))).toEqual(
-      [],
-    );
-  }
+    expect(
+      starts.filter((at) => at >= text.length || (at > 0 && !separators.includes(text[at - 1]))),
+    ).toEqual([]);
+  };
+  expectStartsAfter(
+    '\n',
+    headings.map(([start]) => start),
+  );
+  expectStartsAfter(
+    '\n ',
+    parts.map(({ start }) => start),
+  );
   expect(headings.filter(([, end]) => end !== text.length && text[end] !== '\n')).toEqual([]);
 }

@@ -32,13 +32,13 @@ describe('tables', () => {
     ['tabs', 'Item\tPrice\rPaper, A4\t1,5'],
     ['a mark, a sep line and empty rows', '\uFEFFsep=;\n;\nItem;Price;\n\nPaper, A4;1,5;\n'],
     ['a line break in a cell', 'Item,Price\n"Paper,\nA4","1,5"'],
-  ])('each cell is a block, with %s', async (_, table) => {
-    expect(await textOf('a.csv', table)).toBe('Item\nPrice\nPaper, A4\n1,5');
+  ])('a row is a line of cells, with %s', async (_, table) => {
+    expect(await textOf('a.csv', table)).toBe('Item\tPrice\nPaper, A4\t1,5');
   });
 
   test('a title above the table does not hide the delimiter', async () => {
     expect(await textOf('a.csv', 'Prices, spring\n\na;b\nc;"d ""e"""')).toBe(
-      'Prices, spring\na\nb\nc\nd "e"',
+      'Prices, spring\na\tb\nc\td "e"',
     );
   });
 
@@ -153,3 +153,28 @@ test.each(['a.fb2', 'a.xml'])(
     expect(headingsOf(document)).toEqual(['Глава 1']);
   },
 );
+
+test('colour codes in JSON leave no junk', async () => {
+  expect(await textOf('a.json', '{"log": "\\u001b[31mfailed\\u001b[0m twice"}')).toBe('log: failed twice');
+});
+
+test('a notebook gives its prose, code and output, and no pictures', async () => {
+  const outputs = [
+    { text: ['\x1b[1m42 rows\n'] },
+    { data: { 'image/png': 'iVBORw0', 'text/plain': 'A chart' } },
+  ];
+  const cells = [
+    { cell_type: 'markdown', source: ['# Sales\n', 'By *region*'] },
+    { cell_type: 'code', source: 'load()\nplot()', outputs },
+  ];
+  expect(
+    await documentOf('a.ipynb', JSON.stringify({ cells, metadata: { kernel: 'python' } })),
+  ).toMatchObject({
+    title: 'Sales',
+    text: 'Sales\nBy region\nload()\nplot()\n42 rows\nA chart',
+  });
+});
+
+test('source code is read line by line, as text', async () => {
+  expect(await textOf('a.php', '<?php\n  echo "<b>Hi</b>";')).toBe('<?php\necho "<b>Hi</b>";');
+});

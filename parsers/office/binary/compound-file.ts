@@ -1,6 +1,5 @@
 import CFB from 'cfb';
-import { UnreadableError } from '../../document.js';
-import { corrupt, encrypted } from '../../failures.js';
+import { corrupt, encrypted, readingStreams } from '../../failures.js';
 
 const SIGNATURE = Buffer.from('d0cf11e0a1b11ae1', 'hex');
 const STREAM = 2;
@@ -14,6 +13,8 @@ export class CompoundFile {
   /** A file is opened once to tell its format, and again to be read. */
   private static readonly opened = new WeakMap<Buffer, CompoundFile>();
   private readonly streams = new Map<string, CFB.CFB$Blob>();
+  /** The streams of embedded objects, by their paths. */
+  private readonly nested = new Map<string, CFB.CFB$Blob>();
 
   /** Throws `encrypted` for a DOCX, XLSX or PPTX file with a password, which is wrapped in one. */
   static open(bytes: Buffer): CompoundFile {
@@ -26,9 +27,10 @@ export class CompoundFile {
     if (!isCompoundFile(bytes)) throw corrupt('it does not begin as an Office file does');
     const { FullPaths, FileIndex } = readingStreams(() => CFB.parse(bytes));
     for (const [index, entry] of FileIndex.entries()) {
-      // Deeper streams belong to embedded objects.
-      const isAtTop = FullPaths[index] === FullPaths[0] + entry.name;
-      if (entry.type === STREAM && isAtTop) this.streams.set(entry.name.toLowerCase(), entry.content ?? []);
+      if (entry.type !== STREAM) continue;
+      const path = FullPaths[index].slice(FullPaths[0].length);
+      if (path === entry.name) this.streams.set(path.toLowerCase(), entry.content ?? []);
+      else this.nested.set(path, entry.content ?? []);
     }
     if (this.has('EncryptedPackage')) throw encrypted();
   }
@@ -42,19 +44,24 @@ export class CompoundFile {
     return content && (Buffer.isBuffer(content) ? content : Buffer.from(content));
   }
 
+  /** The paths of the folders that match, each with its last slash. */
+  folders(pattern: RegExp): string[] {
+    return [...new Set([...this.nested.keys()].flatMap((path) => pattern.exec(path)?.[0] ?? []))];
+  }
+
+  /** What is in a folder, as a compound file of its own. */
+  extractFolder(folder: string): Buffer {
+    const file = CFB.utils.cfb_new();
+    for (const [path, content] of this.nested) {
+      if (path.startsWith(folder))
+        CFB.utils.cfb_add(file, `/${path.slice(folder.length)}`, Buffer.from(content));
+    }
+    return CFB.write(file, { type: 'buffer' });
+  }
+
   require(name: string): Buffer {
     const stream = this.find(name);
     if (!stream) throw corrupt(`its stream ${name} is missing`);
     return stream;
-  }
-}
-
-/** Gives a plain reason when a reader runs past the end of a stream, or follows a pointer to nothing. */
-export function readingStreams<T>(read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof UnreadableError) throw error;
-    throw new UnreadableError('corrupt', 'it is cut short or damaged', { cause: error });
   }
 }

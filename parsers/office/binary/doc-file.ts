@@ -1,13 +1,14 @@
 // Where a Word 6, 95 or 97-2003 file keeps its text. Names in brackets are those of [MS-DOC].
 
-import { codePageOfLocale, UTF16, WESTERN } from '../../code-pages.js';
+import { CYRILLIC, codePageOfLocale, MAC_CYRILLIC, MAC_ROMAN, UTF16, WESTERN } from '../../code-pages.js';
 import { UnreadableError } from '../../document.js';
 import { corrupt, encrypted } from '../../failures.js';
 import type { CompoundFile } from './compound-file.js';
 
 /** Offsets in the header (Fib) that all versions share. */
-const HEADER = { version: 0x02, locale: 0x06, flags: 0x0a, textStart: 0x18 };
+const HEADER = { version: 0x02, locale: 0x06, flags: 0x0a, characterSet: 0x14, textStart: 0x18 };
 const FLAG = { fastSaved: 0x4, encrypted: 0x100, secondTable: 0x200, wideText: 0x1000 };
+const MAC_CHARACTER_SET = 0x100;
 const FIRST_WORD_6_VERSION = 101;
 const LAST_WORD_95_VERSION = 105;
 
@@ -99,7 +100,12 @@ export class WordFile {
     if (this.isWord97 || this.flags & FLAG.wideText) {
       return { start: address, end: address + length * 2, codePage: UTF16 };
     }
+    return { start: address, end: address + length, codePage: this.word6CodePage() };
+  }
+
+  private word6CodePage(): number {
     const codePage = codePageOfLocale(this.stream.readUInt16LE(HEADER.locale));
-    return { start: address, end: address + length, codePage };
+    if (this.stream.readUInt16LE(HEADER.characterSet) !== MAC_CHARACTER_SET) return codePage;
+    return codePage === CYRILLIC ? MAC_CYRILLIC : MAC_ROMAN;
   }
 }

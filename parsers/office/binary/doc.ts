@@ -1,10 +1,13 @@
 import { decodeCodePage, restoreCyrillic, UTF16 } from '../../code-pages.js';
+import { readingStreams } from '../../failures.js';
 import type { Parser } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
+import { joinSpacedLetters } from '../spaced-letters.js';
 import { WordFields } from '../word-fields.js';
-import { CompoundFile, readingStreams } from './compound-file.js';
+import { CompoundFile } from './compound-file.js';
 import { WordFile } from './doc-file.js';
 import { findHeadings, findUnseenText } from './doc-formatting.js';
+import { embedStoredObjects } from './embedded-objects.js';
 import { readSummary } from './summary.js';
 
 const FIRST_PRINTABLE = 0x20;
@@ -21,13 +24,15 @@ const MARK = {
   hardHyphen: 0x1e,
 };
 
-export const parseDoc: Parser = (bytes, context) =>
-  readingStreams(() => {
-    const file = CompoundFile.open(bytes);
-    const builder = new TextBuilder(context.limits.textLength);
-    new TextReader(new WordFile(file), builder).read();
-    return restoreCyrillic({ ...builder.finish(), ...readSummary(file) });
-  });
+const OBJECT_FOLDER = /^ObjectPool\/[^/]+\//;
+
+export const parseDoc: Parser = async (bytes, context) => {
+  const file = CompoundFile.open(bytes);
+  const builder = new TextBuilder(context.limits.textLength);
+  readingStreams(() => new TextReader(new WordFile(file), builder).read());
+  await embedStoredObjects(file, OBJECT_FOLDER, context, builder);
+  return restoreCyrillic({ ...builder.finish(), ...readSummary(file) });
+};
 
 /** Word's text is one string, in which control characters mark the structure. */
 class TextReader {
@@ -93,6 +98,6 @@ class TextReader {
   }
 
   private add(text: string): void {
-    if (!this.fields.isInCode) this.builder.add(text);
+    if (!this.fields.isInCode) this.builder.add(joinSpacedLetters(text));
   }
 }

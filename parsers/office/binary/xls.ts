@@ -1,12 +1,13 @@
 // Workbooks of Excel 2 to 2003, as [MS-XLS] describes the last of them.
 
 import { decodeCodePage, restoreCyrillic, UTF16, WESTERN } from '../../code-pages.js';
-import { corrupt } from '../../failures.js';
+import { corrupt, readingStreams } from '../../failures.js';
 import type { Parser } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
-import { CellFormats } from '../cell-formats.js';
+import { CellFormats, unpackNumber } from '../cell-formats.js';
 import { SheetWriter } from '../sheet-writer.js';
-import { CompoundFile, isCompoundFile, readingStreams } from './compound-file.js';
+import { CompoundFile, isCompoundFile } from './compound-file.js';
+import { embedStoredObjects } from './embedded-objects.js';
 import { readSummary } from './summary.js';
 import { unlockWorkbook } from './xls-cipher.js';
 import { RecordReader } from './xls-records.js';
@@ -43,22 +44,24 @@ const ADDRESS_BYTES = 4;
 const EXCEL_2_CELL_BYTES = 7;
 const PACKED_NUMBER_BYTES = 6;
 const TEXT_BOX_LENGTH_AT = 10;
+const OBJECT_FOLDER = /^MBD[^/]+\//;
 
-export const parseXls: Parser = (bytes, context) =>
-  readingStreams(() => {
-    // Excel before version 5, and many report generators, write the stream with no container.
-    const file = isCompoundFile(bytes) ? CompoundFile.open(bytes) : undefined;
-    const stream = file ? (file.find('Workbook') ?? file.require('Book')) : bytes;
-    const builder = new TextBuilder(context.limits.textLength);
-    new WorkbookReader(new RecordReader(unlockWorkbook(stream)), builder).read();
-    return restoreCyrillic({ ...builder.finish(), ...(file && readSummary(file)) });
-  });
+export const parseXls: Parser = async (bytes, context) => {
+  // Excel before version 5, and many report generators, write the stream with no container.
+  const file = isCompoundFile(bytes) ? CompoundFile.open(bytes) : undefined;
+  const stream = file ? (file.find('Workbook') ?? file.require('Book')) : bytes;
+  const builder = new TextBuilder(context.limits.textLength);
+  readingStreams(() => new WorkbookReader(new RecordReader(unlockWorkbook(stream)), builder).read());
+  if (file) await embedStoredObjects(file, OBJECT_FOLDER, context, builder);
+  return restoreCyrillic({ ...builder.finish(), ...(file && readSummary(file)) });
+};
 
 class WorkbookReader {
   private readonly writer: SheetWriter;
   private readonly formats = new CellFormats();
   private readonly sharedStrings: string[] = [];
   private readonly sheetsByPosition = new Map<number, string>();
+  private row = 0;
   private isExcel97 = false;
   private codePage = WESTERN;
 
@@ -122,41 +125,49 @@ class WorkbookReader {
     const { record, writer } = this;
     switch (record.type) {
       case RECORD.sharedLabel:
-        record.skip(ADDRESS_BYTES + 2);
-        writer.addBlock(this.sharedStrings[record.integer(4)] ?? '');
+        this.startCell(ADDRESS_BYTES + 2);
+        writer.addCell(this.sharedStrings[record.integer(4)] ?? '');
         break;
       case RECORD.label:
       case RECORD.richLabel:
-        record.skip(ADDRESS_BYTES + 2);
-        writer.addBlock(this.cellText(2));
+        this.startCell(ADDRESS_BYTES + 2);
+        writer.addCell(this.cellText(2));
         break;
       case RECORD.formulaText:
-        writer.addBlock(this.cellText(2));
+        writer.addCell(this.cellText(2));
         break;
       case RECORD.number:
       case RECORD.formula:
-        record.skip(ADDRESS_BYTES);
+        this.startCell(ADDRESS_BYTES);
         this.addNumber(record.integer(2), record.bytes(8).readDoubleLE());
         break;
       case RECORD.packedNumber:
       case RECORD.packedNumbers:
-        record.skip(ADDRESS_BYTES);
+        this.startCell(ADDRESS_BYTES);
         while (record.left >= PACKED_NUMBER_BYTES) {
-          this.addNumber(record.integer(2), unpack(record.integer(4)));
+          this.addNumber(record.integer(2), unpackNumber(record.integer(4)));
         }
         break;
       case RECORD.excel2Label:
-        record.skip(EXCEL_2_CELL_BYTES);
-        writer.addBlock(this.cellText(1));
+        this.startCell(EXCEL_2_CELL_BYTES);
+        writer.addCell(this.cellText(1));
         break;
       case RECORD.excel2Number:
-        record.skip(EXCEL_2_CELL_BYTES);
+        this.startCell(EXCEL_2_CELL_BYTES);
         this.addNumber(0, record.bytes(8).readDoubleLE());
         break;
       case RECORD.excel2Integer:
-        record.skip(EXCEL_2_CELL_BYTES);
+        this.startCell(EXCEL_2_CELL_BYTES);
         this.addNumber(0, record.integer(2));
     }
+  }
+
+  /** Passes what comes before a cell's value, which begins with its row. */
+  private startCell(bytes: number): void {
+    const row = this.record.integer(2);
+    if (row !== this.row) this.writer.endRow();
+    this.row = row;
+    this.record.skip(bytes - 2);
   }
 
   private readRemark(): void {
@@ -186,7 +197,7 @@ class WorkbookReader {
 
   /** A formula whose result is not a number holds a pattern that reads as NaN. */
   private addNumber(style: number, value: number): void {
-    if (Number.isFinite(value)) this.writer.addBlock(this.formats.show(value, style));
+    if (Number.isFinite(value)) this.writer.addCell(this.formats.show(value, style));
   }
 
   private cellText(lengthBytes: 1 | 2): string {
@@ -200,14 +211,4 @@ class WorkbookReader {
     if (this.isExcel97) return this.record.unicodeString(length);
     return decodeCodePage(this.record.bytes(length), this.codePage);
   }
-}
-
-const PACKED_FLAG = { hundredths: 0x1, integer: 0x2 };
-const double = Buffer.alloc(8);
-
-/** Two flags, under 30 bits that are an integer or the top of a double. */
-function unpack(packed: number): number {
-  double.writeInt32LE((packed >> 2) << 2, 4);
-  const value = packed & PACKED_FLAG.integer ? packed >> 2 : double.readDoubleLE();
-  return packed & PACKED_FLAG.hundredths ? value / 100 : value;
 }

@@ -3,7 +3,7 @@ import { TextBuilder } from '../../text-builder.js';
 import { prefixed, walkXml, type XmlAttributes, type XmlVisitor } from '../../xml/walk.js';
 import { Paragraphs } from '../paragraphs.js';
 import { WordFields } from '../word-fields.js';
-import { isHeadingLevel, isHeadingStyleName } from '../word-styles.js';
+import { hiddenStyles, isHeadingLevel, isHeadingStyleName } from '../word-styles.js';
 import { readFigures } from './drawing.js';
 import { OfficePackage } from './package.js';
 
@@ -25,47 +25,61 @@ export const parseDocx: Parser = async (bytes, context) => {
   const office = await OfficePackage.open(bytes, context);
   const main = await office.mainPath('word/document.xml');
   const builder = new TextBuilder(context.limits.textLength);
-  const headingStyles = readHeadingStyles(await office.readRelated(main, 'styles'));
+  const styles = readStyles(await office.readRelated(main, 'styles'));
 
   for (const story of [main, ...(await office.related(main, ...SIDE_STORIES))]) {
-    walkXml(await office.require(story), new StoryVisitor(builder, headingStyles));
+    walkXml(await office.require(story), new StoryVisitor(builder, styles));
   }
   await readFigures(office, main, (text) => builder.addBlock(text));
   await office.embedDocuments(main, context, builder);
   return { ...builder.finish(), ...(await office.metadata()) };
 };
 
-/** The ids of heading styles. They are localised ("1" in Russian Word), but built-in names are not. */
-function readHeadingStyles(styles: Buffer | undefined): Set<string> {
+/** By their ids, which are localised ("1" in Russian Word) while built-in names are not. */
+interface Styles {
+  readonly headings: ReadonlySet<string>;
+  readonly hidden: ReadonlySet<string>;
+}
+
+function readStyles(part: Buffer | undefined): Styles {
   const headings = new Set<string>();
-  if (!styles) return headings;
+  const bases = new Map<string, string>();
+  const hiding = new Map<string, boolean>();
   let id = '';
-  walkXml(styles, {
-    skipped: new Set(['docDefaults', 'latentStyles', 'rPr', 'tblPr', 'tblStylePr']),
-    withAttributes: new Set(['style', 'name', 'basedOn', 'outlineLvl']),
+  walkXml(part ?? Buffer.alloc(0), {
+    skipped: new Set(['docDefaults', 'latentStyles', 'tblPr', 'tblStylePr']),
+    withAttributes: new Set(['style', 'name', 'basedOn', 'outlineLvl', 'vanish']),
     open(name, attributes) {
       const value = prefixed(attributes, 'val') ?? '';
+      if (name === 'basedOn') bases.set(id, value);
       if (name === 'style') id = prefixed(attributes, 'styleId') ?? '';
+      else if (name === 'vanish') hiding.set(id, isOn(attributes));
       else if (name === 'name' && isHeadingStyleName(value)) headings.add(id);
       else if (name === 'basedOn' && headings.has(value)) headings.add(id);
       else if (name === 'outlineLvl' && isHeadingLevel(Number(value))) headings.add(id);
       else if (name === 'outlineLvl') headings.delete(id);
     },
   });
-  return headings;
+  return { headings, hidden: hiddenStyles(hiding, bases) };
+}
+
+function isOn(attributes: XmlAttributes): boolean {
+  return !/^(0|false|off)$/.test(prefixed(attributes, 'val') ?? '');
 }
 
 class StoryVisitor implements XmlVisitor {
   readonly skipped = UNSEEN;
-  readonly withAttributes = new Set(['vanish', 'pStyle', 'outlineLvl', 'fldChar']);
+  readonly withAttributes = new Set(['vanish', 'pStyle', 'rStyle', 'outlineLvl', 'fldChar', 'textpath']);
   private readonly paragraphs: Paragraphs;
   private readonly fields = new WordFields();
   private isInText = false;
   private isRunHidden = false;
+  /** For each open paragraph, whether its style hides its text. */
+  private readonly hiddenParagraphs: boolean[] = [];
 
   constructor(
     private readonly builder: TextBuilder,
-    private readonly headingStyles: ReadonlySet<string>,
+    private readonly styles: Styles,
   ) {
     this.paragraphs = new Paragraphs(builder);
   }
@@ -76,16 +90,23 @@ class StoryVisitor implements XmlVisitor {
         this.isInText = true;
         break;
       case 'r':
-        this.isRunHidden = false;
+        this.isRunHidden = this.hiddenParagraphs.at(-1) ?? false;
         break;
       case 'p':
         this.paragraphs.open();
+        this.hiddenParagraphs.push(false);
         break;
       case 'vanish':
-        this.isRunHidden = !/^(0|false|off)$/.test(prefixed(attributes, 'val') ?? '');
+        this.isRunHidden = isOn(attributes);
+        break;
+      case 'rStyle':
+        this.isRunHidden ||= this.styles.hidden.has(prefixed(attributes, 'val') ?? '');
+        break;
+      case 'textpath':
+        this.addWordArt(attributes.string);
         break;
       case 'pStyle':
-        if (this.headingStyles.has(prefixed(attributes, 'val') ?? '')) this.paragraphs.markHeading();
+        this.applyParagraphStyle(prefixed(attributes, 'val') ?? '');
         break;
       case 'outlineLvl':
         if (isHeadingLevel(Number(prefixed(attributes, 'val')))) this.paragraphs.markHeading();
@@ -106,6 +127,7 @@ class StoryVisitor implements XmlVisitor {
     this.isInText = false;
     if (name !== 'p') return;
     this.paragraphs.close();
+    this.hiddenParagraphs.pop();
     this.fields.reset();
   }
 
@@ -115,6 +137,17 @@ class StoryVisitor implements XmlVisitor {
 
   private add(text: string | undefined): void {
     if (text && !this.isRunHidden && !this.fields.isInCode) this.paragraphs.add(text);
+  }
+
+  private applyParagraphStyle(id: string): void {
+    if (this.styles.headings.has(id)) this.paragraphs.markHeading();
+    if (this.styles.hidden.has(id)) this.hiddenParagraphs.splice(-1, 1, true);
+  }
+
+  private addWordArt(text: string | undefined): void {
+    this.paragraphs.open();
+    this.add(text);
+    this.paragraphs.close();
   }
 
   private markField(mark: string | undefined): void {

@@ -4,6 +4,7 @@ import { corrupt } from '../../failures.js';
 import type { ParseContext } from '../../parser.js';
 import type { TextBuilder } from '../../text-builder.js';
 import { findElements } from '../../xml/walk.js';
+import { embedObject } from '../binary/embedded-objects.js';
 import { dublinCoreMetadata, type Metadata, readXmlFields } from '../metadata.js';
 
 export interface Relation {
@@ -64,9 +65,11 @@ export class OfficePackage {
 
   /** Adds the whole documents that are kept inside a part, such as a workbook in a report. */
   async embedDocuments(part: string, context: ParseContext, builder: TextBuilder): Promise<void> {
-    for (const path of await this.related(part, 'aFChunk', 'package')) {
+    for (const path of await this.related(part, 'aFChunk', 'package', 'oleObject')) {
+      const name = posix.basename(path);
       const read = () => this.require(path);
-      await context.embed({ kind: 'attachment', name: posix.basename(path), read }, builder);
+      if (context.wouldRead(name)) await context.embed({ kind: 'attachment', name, read }, builder);
+      else await embedObject(name, read, context, builder);
     }
   }
 

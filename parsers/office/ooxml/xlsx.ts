@@ -1,10 +1,9 @@
-import { UnreadableError } from '../../document.js';
 import type { Parser } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
 import { prefixed, walkXml, type XmlAttributes, type XmlVisitor } from '../../xml/walk.js';
 import { CellFormats } from '../cell-formats.js';
 import { SheetWriter } from '../sheet-writer.js';
-import { readDrawing, readFigures } from './drawing.js';
+import { readSheetDrawings } from './drawing.js';
 import { OfficePackage } from './package.js';
 
 const PAGE_HEADER = /^(odd|even|first)(Header|Footer)$/;
@@ -21,7 +20,6 @@ interface Workbook {
 export const parseXlsx: Parser = async (bytes, context) => {
   const office = await OfficePackage.open(bytes, context);
   const main = await office.mainPath('xl/workbook.xml');
-  if (main.endsWith('.bin')) throw new UnreadableError('unsupported', 'XLSB workbooks are not supported');
   const builder = new TextBuilder(context.limits.textLength);
   const writer = new SheetWriter(builder);
   const formats = readFormats(await office.readRelated(main, 'styles'));
@@ -37,6 +35,7 @@ export const parseXlsx: Parser = async (bytes, context) => {
     writer.startSheet(sheet.name ?? '');
     walkXml(await office.require(path), new SheetVisitor({ strings, formats, writer, builder }));
     await readRemarks(office, path, writer);
+    await office.embedDocuments(path, context, builder);
   }
   return { ...builder.finish(), ...(await office.metadata()) };
 };
@@ -101,10 +100,7 @@ async function readRemarks(office: OfficePackage, sheet: string, writer: SheetWr
   const addBlock = (text: string) => writer.addBlock(text);
   // Threaded comments are in this part too, as copies for older programs.
   readStrings(await office.readRelated(sheet, 'comments'), 'comment').forEach(addBlock);
-  for (const drawing of await office.related(sheet, 'drawing')) {
-    await readDrawing(office, drawing, addBlock);
-    await readFigures(office, drawing, addBlock);
-  }
+  await readSheetDrawings(office, sheet, addBlock);
 }
 
 class SheetVisitor implements XmlVisitor {
@@ -127,8 +123,9 @@ class SheetVisitor implements XmlVisitor {
 
   close(name: string): void {
     this.isInValue = false;
+    if (name === 'row') this.workbook.writer.endRow();
     if (this.value === '' || name === 'v') return;
-    if (name === 'c') this.workbook.writer.addBlock(this.showCell());
+    if (name === 'c') this.workbook.writer.addCell(this.showCell());
     else if (PAGE_HEADER.test(name)) this.workbook.writer.addPageHeader(this.value);
     else return;
     this.value = '';
@@ -147,6 +144,8 @@ class SheetVisitor implements XmlVisitor {
         const number = Number(this.value);
         return Number.isNaN(number) ? this.value : formats.show(number, Number(this.cell.s ?? 0));
       }
+      case 'd':
+        return formats.showDate(this.value, Number(this.cell.s ?? 0));
       case 'b':
       case 'e':
         return '';

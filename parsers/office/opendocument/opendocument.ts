@@ -1,27 +1,36 @@
 import { openZip, type Zip } from '../../archives/zip-reader.js';
 import type { Extraction } from '../../document.js';
 import { corrupt, encrypted } from '../../failures.js';
-import type { Parser } from '../../parser.js';
+import type { ParseContext, Parser } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
 import { walkXml } from '../../xml/walk.js';
+import { embedObject } from '../binary/embedded-objects.js';
 import { dublinCoreMetadata, readXmlFields } from '../metadata.js';
+import { hiddenStyles } from '../word-styles.js';
 import { ContentVisitor } from './content.js';
 
 const EMBEDDED_OBJECT = /^[^/]+\/content\.xml$/;
+/** An object of another program, such as Excel. */
+const FOREIGN_OBJECT = /^(?:Object |Obj|oleObject)\w+(?:\.bin)?$/;
 
-/** Reads texts, spreadsheets and presentations, which share one markup, zipped or flat. */
+/** Reads texts, spreadsheets, presentations and drawings, which share one markup, zipped or flat. */
 export const parseOpenDocument: Parser = async (bytes, context) => {
   const builder = new TextBuilder(context.limits.textLength);
   const isZipped = bytes.toString('latin1', 0, 2) === 'PK';
-  return isZipped ? readZipped(await openZip(bytes, context.budget), builder) : readFlat(bytes, builder);
+  return isZipped
+    ? readZipped(await openZip(bytes, context.budget), builder, context)
+    : readFlat(bytes, builder);
 };
 
-async function readZipped(zip: Zip, builder: TextBuilder): Promise<Extraction> {
+async function readZipped(zip: Zip, builder: TextBuilder, context: ParseContext): Promise<Extraction> {
   const read = async (name: string) => zip.find(name)?.read();
   if ((await read('META-INF/manifest.xml'))?.includes('encryption-data')) throw encrypted();
   readDocument(await read('content.xml'), await read('styles.xml'), builder);
   for (const member of zip.members.filter(({ name }) => EMBEDDED_OBJECT.test(name))) {
     walkXml(await member.read(), new ContentVisitor(builder, 'object'));
+  }
+  for (const { name, read } of zip.members) {
+    if (FOREIGN_OBJECT.test(name)) await embedObject(name, read, context, builder);
   }
   return { ...builder.finish(), ...dublinCoreMetadata(readXmlFields(await read('meta.xml'), 'meta')) };
 }
@@ -34,28 +43,33 @@ function readFlat(xml: Buffer, builder: TextBuilder): Extraction {
 function readDocument(content: Buffer | undefined, styles: Buffer | undefined, builder: TextBuilder): void {
   const body = cutOut(content, 'office:body');
   if (!body) throw corrupt('it has no OpenDocument body');
-  const visitor = new ContentVisitor(builder, 'document', readHiddenStyles(content));
+  const visitor = new ContentVisitor(builder, 'document', readHiddenStyles(content, styles));
   walkXml(body, visitor);
   if (visitor.kind !== 'office:text') builder.startPart();
 
   const pageStyles = cutOut(styles, 'office:master-styles');
-  // A presentation's masters hold only prompts such as "Click to add a title".
-  if (!pageStyles || visitor.kind === 'office:presentation') return;
-  walkXml(pageStyles, new ContentVisitor(builder, 'page-styles'));
+  const hasSlides = visitor.kind === 'office:presentation' || visitor.kind === 'office:drawing';
+  if (pageStyles)
+    walkXml(pageStyles, new ContentVisitor(builder, hasSlides ? 'slide-masters' : 'page-styles'));
 }
 
-function readHiddenStyles(content: Buffer | undefined): Set<string> {
-  const hidden = new Set<string>();
-  const styles = cutOut(content, 'office:automatic-styles');
-  if (!styles?.includes('text:display="none"')) return hidden;
+function readHiddenStyles(content: Buffer | undefined, styles: Buffer | undefined): Set<string> {
+  const lists = [cutOut(styles, 'office:styles'), cutOut(content, 'office:automatic-styles')];
+  const hiding = new Map<string, boolean>();
+  const bases = new Map<string, string>();
+  if (!lists.some((list) => list?.includes('text:display="none"'))) return new Set();
   let style = '';
-  walkXml(styles, {
-    open(name, attributes) {
-      if (name === 'style') style = attributes['style:name'];
-      else if (attributes['text:display'] === 'none') hidden.add(style);
-    },
-  });
-  return hidden;
+  for (const list of lists) {
+    walkXml(list ?? Buffer.alloc(0), {
+      open(name, attributes) {
+        if (name === 'style') style = attributes['style:name'];
+        if ('style:parent-style-name' in attributes) bases.set(style, attributes['style:parent-style-name']);
+        if (name === 'text-properties' && 'text:display' in attributes)
+          hiding.set(style, attributes['text:display'] === 'none');
+      },
+    });
+  }
+  return hiddenStyles(hiding, bases);
 }
 
 /** Styles are often most of a file, and parsing them would give nothing. */

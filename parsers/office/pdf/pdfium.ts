@@ -3,12 +3,13 @@ import { UnreadableError } from '../../document.js';
 
 /** The part of PDFium's C interface that is used here. Handles and addresses are numbers. */
 type FunctionName =
-  | `FPDF_${'InitLibrary' | 'LoadMemDocument' | 'CloseDocument' | 'GetLastError' | 'GetMetaText'}`
+  | `FPDF_${'InitLibrary' | 'LoadMemDocument' | 'CloseDocument' | 'GetLastError' | 'GetMetaText' | 'GetFormType'}`
   | `FPDF_${'GetPageCount' | 'LoadPage' | 'ClosePage' | 'GetPageWidth' | 'GetPageHeight' | 'RenderPageBitmap'}`
-  | `FPDFText_${'LoadPage' | 'ClosePage' | 'CountChars' | 'GetUnicode' | 'GetCharOrigin' | 'GetMatrix' | 'GetFontSize'}`
-  | `FPDFPage_${'CountObjects' | 'GetObject' | 'GetAnnotCount' | 'GetAnnot' | 'CloseAnnot'}`
+  | `FPDFText_${'LoadPage' | 'ClosePage' | 'CountChars' | 'GetUnicode' | 'GetCharOrigin' | 'GetMatrix' | 'GetFontSize' | 'GetLooseCharBox'}`
+  | `FPDFPage_${'CountObjects' | 'GetObject' | 'GetAnnotCount' | 'GetAnnot' | 'CloseAnnot' | 'GetRotation' | 'SetRotation'}`
   | 'FPDFPageObj_GetType'
-  | `FPDFAnnot_${'GetSubtype' | 'GetFlags' | 'GetStringValue'}`
+  | `FPDFAnnot_${'GetSubtype' | 'GetFlags' | 'GetStringValue' | 'GetFormFieldValue' | 'GetFormFieldFlags' | 'GetFileAttachment'}`
+  | `FPDFDOC_${'Init' | 'Exit'}FormFillEnvironment`
   | `FPDFBitmap_${'CreateEx' | 'FillRect' | 'GetBuffer' | 'GetStride' | 'Destroy'}`
   | `FPDFDoc_${'GetAttachmentCount' | 'GetAttachment'}`
   | `FPDFAttachment_${'GetName' | 'GetFile'}`;
@@ -60,6 +61,12 @@ export class Pdfium {
 
   free(address: number): void {
     this.api.wasmExports.free(address);
+  }
+
+  /** The first four numbers that a call left in the scratch bytes: of a matrix, or a rectangle. */
+  readFloats(): number[] {
+    const { memory, scratch } = this;
+    return [0, 4, 8, 12].map((offset) => memory.getFloat32(scratch + offset, true));
   }
 
   /** Puts a dictionary key in the scratch bytes, and returns its address. */

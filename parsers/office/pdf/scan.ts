@@ -1,4 +1,4 @@
-import type { Line } from './lines.js';
+import type { Line } from '../layout/reading-order.js';
 import type { Pdfium } from './pdfium.js';
 
 /** A scanner's stamp or a page number is less than this. */

@@ -1,8 +1,10 @@
 import { decodeCodePage, restoreCyrillic } from '../../code-pages.js';
 import type { Extraction } from '../../document.js';
-import { checkNesting, corrupt } from '../../failures.js';
-import type { ParseContext } from '../../parser.js';
+import { checkNesting, corrupt, readingStreams } from '../../failures.js';
+import type { Parser } from '../../parser.js';
+import type { ParseLimits } from '../../settings.js';
 import { TextBuilder } from '../../text-builder.js';
+import { embedObject } from '../binary/embedded-objects.js';
 import { Paragraphs } from '../paragraphs.js';
 import { isHeadingLevel } from '../word-styles.js';
 import { RtfHeader } from './header.js';
@@ -17,15 +19,41 @@ import {
 
 /** Leaves room for a byte-order mark or blank lines. */
 const SIGNATURE_WITHIN = 64;
+const OBJECT_NAMES_AT = 8;
+const OBJECT_NAMES = 3;
 
-export function parseRtf(bytes: Buffer, { limits }: ParseContext): Extraction {
+export const parseRtf: Parser = async (bytes, context) => {
+  const builder = new TextBuilder(context.limits.textLength);
+  const reader = read(bytes, builder);
+  const warnings = reader.finish() ? [] : ['it is cut short: the text before the cut was read'];
+  for (const [index, hex] of reader.objects.entries()) {
+    await embedObject(`object ${index + 1}`, () => unwrapObject(Buffer.from(hex, 'hex')), context, builder);
+  }
+  return restoreCyrillic({ ...builder.finish(), ...reader.header.metadata(), warnings });
+};
+
+/** The text alone, as of a message's body. */
+export function extractRtf(bytes: Buffer, limits: ParseLimits): Extraction {
+  const builder = new TextBuilder(limits.textLength);
+  read(bytes, builder).finish();
+  return restoreCyrillic(builder.finish());
+}
+
+function read(bytes: Buffer, builder: TextBuilder): RtfReader {
   const start = bytes.subarray(0, SIGNATURE_WITHIN).indexOf('{\\rtf');
   if (start < 0) throw corrupt('it does not begin as an RTF file does');
-  const builder = new TextBuilder(limits.textLength);
   const reader = new RtfReader(new Paragraphs(builder));
   tokenize(bytes.subarray(start), reader);
-  const warnings = reader.finish() ? [] : ['it is cut short: the text before the cut was read'];
-  return restoreCyrillic({ ...builder.finish(), ...reader.header.metadata(), warnings });
+  return reader;
+}
+
+/** A version, a kind, and four sized fields: three names and the object's data. */
+function unwrapObject(object: Buffer): Buffer {
+  return readingStreams(() => {
+    let at = OBJECT_NAMES_AT;
+    for (let name = 0; name < OBJECT_NAMES; name++) at += 4 + object.readUInt32LE(at);
+    return object.subarray(at + 4, at + 4 + object.readUInt32LE(at));
+  });
 }
 
 /** A group begins as a copy of the one around it. */
@@ -47,6 +75,8 @@ interface Group {
 
 class RtfReader implements TokenHandler {
   readonly header = new RtfHeader();
+  /** The data of embedded objects, in hexadecimal. */
+  readonly objects: string[] = [];
   private readonly outer: Group[] = [];
   private group: Group = {
     destination: 'text',
@@ -91,7 +121,9 @@ class RtfReader implements TokenHandler {
   bytes(bytes: string): void {
     // Outside every group there is only padding.
     if (this.group.destination === 'skipped' || this.outer.length === 0) return;
-    this.undecoded += bytes.slice(this.fallbackLeft);
+    if (this.group.destination === 'object')
+      this.objects[this.objects.length - 1] += bytes.replaceAll(' ', '');
+    else this.undecoded += bytes.slice(this.fallbackLeft);
     this.fallbackLeft = Math.max(this.fallbackLeft - bytes.length, 0);
   }
 
@@ -113,6 +145,7 @@ class RtfReader implements TokenHandler {
   private enter(destination: Destination, name: string): void {
     Object.assign(this.group, { destination, name, isHeading: false });
     if (destination === 'property') this.header.startProperty(name);
+    if (destination === 'object') this.objects.push('');
     if (destination !== 'aside') return;
     this.group.asides++;
     this.paragraphs.open();

@@ -1,16 +1,17 @@
 /** What the text of a group is. An aside is a note, a header or a text box. */
-export type Destination = 'text' | 'aside' | 'skipped' | 'fonts' | 'styles' | 'property' | 'date';
+export type Destination = 'text' | 'aside' | 'skipped' | 'fonts' | 'styles' | 'property' | 'date' | 'object';
 
 const WORDS: Readonly<Record<Exclude<Destination, 'text'>, string>> = {
   aside:
     'footnote annotation shptxt dptxbxtext header headerl headerr headerf footer footerl footerr footerf',
   skipped:
-    'colortbl pict objdata fldinst sp shprslt nonshppict nonesttables filetbl revtbl listtable xe tc ' +
+    'colortbl pict fldinst sp shprslt nonshppict nonesttables filetbl revtbl listtable xe tc ' +
     'listoverridetable operator printim buptim pntxta pntxtb template ftnsep ftnsepc aftnsep aftnsepc',
   fonts: 'fonttbl',
   styles: 'stylesheet',
   property: 'title subject author keywords doccomm company manager category comment',
   date: 'creatim revtim',
+  object: 'objdata',
 };
 
 export const DESTINATIONS: ReadonlyMap<string, Destination> = new Map(

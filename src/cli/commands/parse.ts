@@ -52,6 +52,8 @@ async function parseFile(path: string, config: Config | undefined, charset?: str
 
   const parser = new DocumentParser(settings);
   try {
+    const unread = parser.unreadOutcomeOf(label);
+    if (unread) return unread;
     if (stats.size > settings.limits.documentSize) return parser.tooLarge(label, stats.size);
     await parser.verify();
     const bytes = await readFile(path).catch((error) => refuse(path, error));

@@ -5,8 +5,9 @@ import parseRange from 'range-parser';
 import { findArea } from '../../../config/config.js';
 import { sourceOf } from '../../../indexers/registry.js';
 import type { Original } from '../../../indexers/source.js';
+import { isServerScript, isWithheldType } from '../../../parsers/withheld.js';
 import { judgeRights } from '../../core/acl.js';
-import { readableUrl } from '../../core/url.js';
+import { mailboxUrlOf, readableUrl } from '../../core/url.js';
 import type { IndexedFile } from '../../search/types.js';
 import { HttpError, noSuchDocument } from '../errors.js';
 import { readParameters } from '../parameters.js';
@@ -28,7 +29,15 @@ const MALFORMED = -2;
 
 /** A web server runs a page such as `index.php` and sends what it prints. Its source may hold passwords. */
 function isServerPage({ url, mime }: IndexedFile): boolean {
-  return !url.startsWith('file:') && mime.includes('html') && !/\.x?html?$/i.test(url);
+  return (
+    !url.startsWith('file:') &&
+    ((url.startsWith('http') && isServerScript(url)) || (mime.includes('html') && !/\.x?html?$/i.test(url)))
+  );
+}
+
+/** A message has no file of its own, and its mailbox is a document apart. */
+function maySend(file: IndexedFile): boolean {
+  return !isWithheldType(file.mime) && !isServerPage(file) && mailboxUrlOf(file.url) === undefined;
 }
 
 function headersOf({ url, mime, charset }: IndexedFile, { size, modified }: Original) {
@@ -77,7 +86,7 @@ export async function sendFile(reply: FastifyReply, { searcher, setup }: Service
   const file = await searcher.findIndexed(url, reply.request.visitor);
   const area = file && findArea(setup.config, file.url);
   const source = area && sourceOf(area);
-  if (!file || !area || !source?.open || isServerPage(file)) throw noSuchDocument();
+  if (!file || !area || !source?.open || !maySend(file)) throw noSuchDocument();
 
   const original = await source.open(area, file.url, setup.config).catch(() => {
     throw new HttpError(404, 'file-gone', 'The file was moved, removed or locked after it was indexed.');

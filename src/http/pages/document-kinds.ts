@@ -15,6 +15,7 @@ const KINDS: readonly [RegExp, Kind][] = [
   [/msword/, { icon: 'document', label: 'DOC' }],
   [/opendocument\.text/, { icon: 'document', label: 'ODT' }],
   [/rtf/, { icon: 'document', label: 'RTF' }],
+  [/ms-excel\.sheet\.binary/, { icon: 'sheet', label: 'XLSB' }],
   [/spreadsheetml|ms-excel\./, { icon: 'sheet', label: 'XLSX' }],
   [/ms-excel/, { icon: 'sheet', label: 'XLS' }],
   [/opendocument\.spreadsheet/, { icon: 'sheet', label: 'ODS' }],
@@ -25,19 +26,32 @@ const KINDS: readonly [RegExp, Kind][] = [
   [/opendocument\.presentation/, { icon: 'slides', label: 'ODP' }],
   [/epub/, { icon: 'book', label: 'EPUB' }],
   [/fictionbook|fb2/, { icon: 'book', label: 'FB2' }],
-  [/ms-outlook/, { icon: 'mail', label: 'Outlook' }],
+  [/ms-visio\.drawing/, { icon: 'image', label: 'VSDX' }],
+  [/opendocument\.graphics/, { icon: 'image', label: 'ODG' }],
+  [/xps/, { icon: 'document', label: 'XPS' }],
+  [/ms-outlook-pst/, { icon: 'mail', label: 'PST' }],
+  [/mbox/, { icon: 'mail', label: 'MBOX' }],
+  [/ms-outlook|ms-tnef/, { icon: 'mail', label: 'Outlook' }],
   [/^message\//, { icon: 'mail' }],
   [/gzip/, { icon: 'archive', label: 'GZIP' }],
+  [/x-7z/, { icon: 'archive', label: '7Z' }],
+  [/vnd\.rar/, { icon: 'archive', label: 'RAR' }],
+  [/x-tar/, { icon: 'archive', label: 'TAR' }],
+  [/x-bzip2/, { icon: 'archive', label: 'BZIP2' }],
+  [/x-xz/, { icon: 'archive', label: 'XZ' }],
+  [/zstd/, { icon: 'archive', label: 'ZSTD' }],
+  [/ipynb/, { icon: 'text', label: 'Jupyter' }],
   [/zip/, { icon: 'archive', label: 'ZIP' }],
   [/markdown/, { icon: 'text', label: 'Markdown' }],
   [/json/, { icon: 'text', label: 'JSON' }],
   [/\/xml/, { icon: 'text', label: 'XML' }],
-  [/^text\/plain/, { icon: 'text' }],
+  [/^text\/(?:plain|x-source-code)/, { icon: 'text' }],
+  [/octet-stream|x-key-file|x-settings-file|x-server-script/, { icon: 'other' }],
 ];
 
 export function kindOf(mime: string, t: Messages): { icon: Icon; label: string } {
   const kind = KINDS.find(([pattern]) => pattern.test(mime))?.[1];
   if (kind !== undefined) return { icon: kind.icon, label: kind.label ?? t.kinds[kind.icon] };
-  const subtype = mime.replace(/^.*\/(x-)?/, '');
+  const subtype = mime.replace(/^.*\/(x-|vnd\.)?/, '');
   return { icon: mime.startsWith('image/') ? 'image' : 'other', label: subtype.toUpperCase() };
 }

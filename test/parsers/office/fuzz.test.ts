@@ -6,7 +6,7 @@ import { FormatRegistry } from '../../../parsers/registry.js';
 import { walkXml } from '../../../parsers/xml/walk.js';
 import { DEFAULT_LIMITS } from '../../../src/core/limits.js';
 import { expectWellFormed } from '../support.js';
-import { compoundFile, docx, fixture, run, streamsOf, zip } from './samples.js';
+import { compoundFile, docx, fixture, run, streamsOf, VSDX, XLSB, XPS, zip } from './samples.js';
 
 const RUNS = { seed: 4, numRuns: Number(process.env.FUZZ_RUNS ?? 60) };
 const settings = { limits: DEFAULT_LIMITS, formats: [] };
@@ -45,6 +45,7 @@ async function expectTextOrPlainReason(name: string, bytes: Uint8Array) {
 test.each([
   ...['report.doc', 'budget.xls', 'protected-structure.xls', 'talk.ppt'],
   ...['report.docx', 'budget.xlsx', 'talk.pptx', 'report.odt', 'budget.ods'],
+  ...['hidden.doc', 'master.ppt'],
 ])('%s with damaged parts gives text or a plain reason', (name) => {
   const bytes = fixture(name);
   return fc.assert(
@@ -52,6 +53,15 @@ test.each([
     RUNS,
   );
 });
+
+test.each(Object.entries({ 'a.xlsb': XLSB, 'a.vsdx': VSDX, 'a.xps': XPS }))(
+  '%s with damaged parts gives text or a plain reason',
+  (name, bytes) =>
+    fc.assert(
+      fc.asyncProperty(edits, (changes) => expectTextOrPlainReason(name, damageInside(bytes, changes))),
+      RUNS,
+    ),
+);
 
 test.each(['report.rtf', 'report.fodt', 'report.pdf', 'report.doc', 'budget.xls'])(
   '%s with damaged bytes gives text or a plain reason',

@@ -55,14 +55,14 @@ describe('XLS', () => {
       cell(0),
       cell(1),
     ]);
-    expect(await textOf('a.xls', stream)).toBe('web-сайт\nnext');
+    expect(await textOf('a.xls', stream)).toBe('web-сайт\tnext');
   });
 
   test('packed numbers keep their signs and fractions', async () => {
     const packed = [(-7 * 4 + 2) >>> 0, 1234 * 4 + 3, 0x3ff80000];
     const cells = packed.flatMap((value) => [numbers(2, 0), numbers(4, value)]);
     const stream = Buffer.concat([begin(0x600), record(0xbd, numbers(2, 0, 0), ...cells, numbers(2, 2))]);
-    expect(await textOf('a.xls', stream)).toBe('-7\n12.34\n1.5');
+    expect(await textOf('a.xls', stream)).toBe('-7\t12.34\t1.5');
   });
 });
 

@@ -104,7 +104,7 @@ describe('XLSX', () => {
       { format: '164', pattern: '[$-F800]dddd, mmmm dd, yyyy', strings: RUSSIAN },
       '15 марта 2024 г.',
     ],
-    ['1234.5', { format: '164', pattern: '#,##0.00_р_.' }, '1,234.50'],
+    ['1234.5', { format: '164', pattern: '#,##0.00_р_.' }, '1 234,50'],
     ['42', { format: '164', pattern: '000000' }, '000042'],
     ['42', { format: '164', pattern: '"unclosed' }, '42'],
     ['0.30000000000000004', {}, '0.3'],
@@ -118,7 +118,7 @@ describe('XLSX', () => {
     const strings = '<si><r><t>Ware</t></r><r><t>house_x000D_one</t></r><rPh><t>guide</t></rPh></si>';
     const cells = `<x:c t="s"><x:v>0</x:v></x:c><c t="inlineStr"><is><t>two</t></is></c><c t="str"><v>three</v></c>
       <c t="e"><v>#REF!</v></c><oddHeader>&amp;L&amp;"Arial,Bold"R&amp;&amp;D&amp;RPage &amp;P</oddHeader>`;
-    expect(await textOf('a.xlsx', workbook(cells, { strings }))).toBe('S\nWarehouse one\ntwo\nthree\nR&D');
+    expect(await textOf('a.xlsx', workbook(cells, { strings }))).toBe('S\nWarehouse one\ttwo\tthree\nR&D');
   });
 
   test('stops at the limit on text', async () => {

@@ -1,5 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { Pdfium } from '../../../parsers/office/pdf/pdfium.js';
+import { renderPage } from '../../../parsers/office/pdf/scan.js';
 import { headingsOf, openParser, placeOf } from '../support.js';
 import { column, fixture, pdf, pdfOfObjects, pdfStream } from './samples.js';
 
@@ -43,7 +45,90 @@ test('a word hyphenated across pages is whole, past the page number', async () =
     [...column(['the annual reim-']), { text: '1', y: 30 }],
     column(['bursement form']),
   ]);
-  expect(text).toBe('the annual reimbursement\n1\nform');
+  expect(text).toBe('1\nthe annual reimbursement form');
+});
+
+test('running headers and footnotes do not cut a sentence, whose words keep their own pages', async () => {
+  const page = (number: number, lines: string[]) => [
+    { text: `Travel policy, page ${number}`, y: 800 },
+    ...column(lines),
+    { text: `Footnote number ${'abc'[number]} in small print`, y: 60, size: 8 },
+  ];
+  const document = await read([
+    page(1, ['Staff who travel on business keep the receipts for the']),
+    page(2, ['annual audit of the company and its branches.']),
+  ]);
+  expect(document.text).toContain('receipts for the annual audit');
+  const places = ['receipts', 'number b', 'annual', 'page 2'].map((words) => placeOf(document, words));
+  expect(places).toEqual(['page 1', 'page 1', 'page 2', 'page 2']);
+});
+
+const byRows = (...columns: string[][]) =>
+  columns.flatMap((lines, index) => column(lines, 30 + index * 185)).sort((a, b) => b.y - a.y);
+const COLUMNS = [
+  ['The heating season starts', 'in the first week of', 'October in all the', 'buildings this year.'],
+  ['Parking permits are given', 'out at the main gate to', 'those who ask.'],
+  ['Visitors have to sign the', 'book at the front desk', 'before they go up.'],
+];
+
+test.each([2, 3])('%i columns that are drawn row by row are read one after another', async (count) => {
+  const columns = COLUMNS.slice(0, count);
+  const title = { text: 'News of the week for everyone who works in the main building', y: 740 };
+  const { text } = await read([[title, ...byRows(...columns)]]);
+  expect(text.split('\n')).toEqual([title.text, ...columns.map((lines) => lines.join(' '))]);
+});
+
+test('a table is still read by its rows', async () => {
+  const names = ['Anna Petrova of Sales', 'Boris Ivanov of Legal', 'Vera Orlova of Stores'];
+  const { text } = await read([byRows(names, ['Room one two', 'Room three four', 'Room five six'])]);
+  expect(text).toContain('Boris Ivanov of Legal Room three four');
+});
+
+test.each([
+  ['BT /F 14 Tf 50 700 Td (R E S O L U T I O N) Tj ET', 'RESOLUTION'],
+  ['BT /F 14 Tf 6 Tc 50 700 Td (RESOLUTION) Tj ET', 'RESOLUTION'],
+  ['BT /F 14 Tf 50 700 Td (B O A R D   M I N U T E S) Tj ET', 'BOARD MINUTES'],
+  ['BT /F 14 Tf 50 700 Td [(N)-400(E)-400(W)-1000(R)-400(U)-400(L)-400(E)] TJ ET', 'NEW RULE'],
+  ['BT /F 14 Tf 50 700 Td (Choose A B C D or x y z) Tj ET', 'Choose A B C D or x y z'],
+])('%s reads as "%s"', async (content, text) => {
+  expect((await read([content])).text).toBe(text);
+});
+
+test.each([
+  ['0 1 -1 0 595 0', '/Rotate 90'],
+  ['0 1 -1 0 595 0', ''],
+  ['-1 0 0 -1 595 842', ''],
+  ['0 -1 1 0 0 842', '/Rotate 270'],
+  ['1 0 0 1 0 0', '/Rotate 90'],
+  ['1 0 0 1 0 0', '/Rotate 180'],
+])('text that is turned by %s on a page with "%s" reads as upright text does', async (matrix, page) => {
+  const pieces = [
+    [20, 50, 500, 'Fire drill'],
+    [12, 50, 470, 'Leave by the'],
+    [12, 122, 470, 'nearest stair-'],
+    [12, 50, 456, 'case at'],
+    [12, 93, 456, 'once.'],
+  ];
+  const content = pieces.map(([size, x, y, text]) => `BT /F ${size} Tf ${x} ${y} Td (${text}) Tj ET`);
+  const document = await read([`${matrix} cm ${content.join(' ')}`], { page });
+  expect(document.text).toBe('Fire drill\nLeave by the nearest staircase at once.');
+  expect(headingsOf(document)).toEqual(['Fire drill']);
+});
+
+test("a field's value is read from its parent, a pinned file is read, and a password is not", async () => {
+  const page = '/Annots[6 0 R 7 0 R<</Subtype/FileAttachment/FS<</F(a.txt)/EF<</F 8 0 R>>>>>>]';
+  const objects = [
+    '<</FT/Tx/T(name)/V(Anna Petrova)/Kids[6 0 R]>>',
+    '<</Subtype/Widget/Parent 5 0 R>>',
+    '<</Subtype/Widget/FT/Tx/Ff 8192/T(pin)/V(1234)>>',
+    pdfStream('Pinned words'),
+  ];
+  const document = await read(
+    [column(['Claim'])],
+    { page, catalog: '/AcroForm<</Fields[5 0 R 7 0 R]>>' },
+    objects,
+  );
+  expect(document.text).toBe('Claim\nAnna Petrova\na.txt\nPinned words');
 });
 
 test('pages are parts, and an empty page keeps its number', async () => {
@@ -103,3 +188,18 @@ test.runIf(hasTesseract)('with OCR on, the pages that have no text are recognise
   const document = await withOcr.documentOf('a.pdf', pdf([column(['typed']), DRAWN_WORD]));
   expect([placeOf(document, 'typed'), placeOf(document, 'HILL')]).toEqual(['page 1', 'page 2']);
 });
+
+test.runIf(hasTesseract).each([90, 180])('a scan that is turned by %i degrees is read', async (degrees) => {
+  const withOcr = openParser({ ocr: { command: 'tesseract', languages: ['eng'] } });
+  const lines = ['Staff who travel on business go to', 'the main office for the travel form'];
+  const turned = pictureOf(pdf([column(lines)], { page: `/MediaBox[30 660 270 730]/Rotate ${degrees}` }));
+  expect(await withOcr.textOf('scan.png', await turned)).toContain('travel on business');
+});
+
+async function pictureOf(bytes: Buffer) {
+  const pdfium = await Pdfium.load();
+  const address = pdfium.allocate(bytes.length);
+  pdfium.api.HEAPU8.set(bytes, address);
+  const document = pdfium.api._FPDF_LoadMemDocument(address, bytes.length, 0);
+  return renderPage(pdfium, pdfium.api._FPDF_LoadPage(document, 0));
+}

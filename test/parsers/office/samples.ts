@@ -113,3 +113,61 @@ export function pdf(pages: (PdfLine[] | string)[], extras: Record<string, string
   ];
   return pdfOfObjects(objects, `/Info ${objects.length} 0 R`);
 }
+
+const counted = (text: string) => Buffer.concat([numbers(4, text.length), wide(text)]);
+
+function xlsbRecord(type: number, ...fields: Buffer[]) {
+  const varint = (value: number) => (value < 0x80 ? [value] : [(value & 0x7f) | 0x80, value >> 7]);
+  const data = Buffer.concat(fields);
+  return Buffer.concat([Buffer.from([...varint(type), ...varint(data.length)]), data]);
+}
+
+export const XLSB = officePackage('xl/workbook.bin', {
+  'xl/workbook.bin': xlsbRecord(156, numbers(4, 0, 1), counted('r0'), counted('Склад')),
+  'xl/_rels/workbook.bin.rels': relations(
+    ['worksheet', 's.bin'],
+    ['sharedStrings', 't.bin'],
+    ['styles', 'f.bin'],
+  ),
+  'xl/t.bin': xlsbRecord(19, numbers(1, 0), counted('Погрузчик')),
+  'xl/f.bin': Buffer.concat([
+    xlsbRecord(617),
+    xlsbRecord(47, numbers(2, 0, 0)),
+    xlsbRecord(47, numbers(2, 0, 14)),
+  ]),
+  'xl/s.bin': Buffer.concat([
+    xlsbRecord(0),
+    xlsbRecord(7, numbers(4, 0, 0, 0)),
+    xlsbRecord(2, numbers(4, 1, 1, 45366 * 4 + 2)),
+    xlsbRecord(0),
+    xlsbRecord(8, numbers(4, 0, 0), counted('computed')),
+    xlsbRecord(13, numbers(4, 0, 1250 * 4 + 3)),
+  ]),
+});
+
+export const VSDX = zip({
+  '[Content_Types].xml': '<Types/>',
+  '_rels/.rels': relations(['document', 'visio/document.xml']),
+  'visio/document.xml': '<VisioDocument/>',
+  'visio/_rels/document.xml.rels': relations(['pages', 'pages.xml'], ['masters', 'masters.xml']),
+  'visio/pages.xml': '<Pages><Page ID="0" Name="Офис"><Rel r:id="r0"/></Page></Pages>',
+  'visio/_rels/pages.xml.rels': relations(['page', 'page1.xml']),
+  'visio/masters.xml': '<Masters><Master ID="2"><Rel r:id="r0"/></Master></Masters>',
+  'visio/_rels/masters.xml.rels': relations(['master', 'master1.xml']),
+  'visio/master1.xml': '<Shapes><Shape ID="5"><Text>Firewall</Text></Shape></Shapes>',
+  'visio/page1.xml': `<Shapes><Shape ID="1" Master="2"/><Shape ID="2" Master="2"><Cell N="Width" V="7"/>
+    <Section N="Property"><Row><Cell N="Value" V="10.0.0.1" U="STR"/></Row></Section>
+    <Text><cp IX="0"/>Core\nrou<cp IX="1"/>ter</Text></Shape></Shapes>`,
+});
+
+const glyphs = (x: number, y: number, text: string) =>
+  `<Glyphs OriginX="${x}" OriginY="${y}" FontRenderingEmSize="10" UnicodeString="${text}"/>`;
+
+export const XPS = zip({
+  '[Content_Types].xml': '<Types/>',
+  '_rels/.rels': relations(['fixedrepresentation', '/all.fdseq']),
+  'all.fdseq': '<FixedDocumentSequence><DocumentReference Source="/d/a.fdoc"/></FixedDocumentSequence>',
+  'd/a.fdoc': '<FixedDocument><PageContent Source="1.fpage"/><PageContent Source="2.fpage"/></FixedDocument>',
+  'd/1.fpage': `<FixedPage>${glyphs(0, 10, 'The ware')}${glyphs(40, 10, 'house')}${glyphs(0, 22, 'is shut.')}</FixedPage>`,
+  'd/2.fpage': `<FixedPage>${glyphs(0, 10, 'Total')}<Canvas RenderTransform="1,0,0,1,90,0">${glyphs(0, 10, '42')}</Canvas></FixedPage>`,
+});

@@ -38,12 +38,14 @@ describe.each(['docx', 'doc', 'odt', 'fodt', 'rtf'])('a text saved as %s', (exte
 });
 
 test.each(['budget.xlsx', 'budget.xls', 'budget.ods', 'budget.fods', 'protected-structure.xls'])(
-  '%s gives each cell as it is shown, on its sheet',
+  '%s gives each row as it is shown, on its sheet',
   async (name) => {
     const document = await read(name);
-    const cells = ['Аренда склада', '15.03.2024', '12.5%', '770708389312', '42', 'forklift', 'R&D'];
+    // OpenDocument keeps the text that the saving program showed.
+    const share = name.endsWith('ods') ? '12.5%' : '12,5%';
+    const rows = [`Аренда склада\t15.03.2024\t${share}\t770708389312\t42`, 'forklift\tR&D'];
     const others = ['Расходы', 'Assets', 'Уточнить у бухгалтера'];
-    expect(document.text.split('\n').sort()).toEqual([...cells, ...others].sort());
+    expect(document.text.split('\n').sort()).toEqual([...rows, ...others].sort());
     expect(placeOf(document, 'Уточнить')).toBe('sheet Расходы');
     expect(placeOf(document, 'forklift')).toBe('sheet Assets');
     expect(document).toMatchObject({ title: 'Бюджет отдела', modified: SAVED });

@@ -1,4 +1,4 @@
-import { endsInHyphen } from './layout.js';
+import { endsInHyphen } from './paragraphs.js';
 
 const LONGEST_WORD = 40;
 const SOFT_HYPHEN = '\u00ad';

@@ -1,6 +1,6 @@
-// A PDF has lines, not paragraphs. A wrong break loses a phrase and a wrong join costs little, so
+// A fixed page has lines, not paragraphs. A wrong break loses a phrase and a wrong join costs little, so
 // lines are joined unless the page shows a reason not to. Distances are in font sizes.
-import type { Line } from './lines.js';
+import type { Line } from './reading-order.js';
 
 const SAME_SIZE_RATIO = 1.12;
 const SAME_BASELINE = 0.6;
