@@ -12,9 +12,9 @@ import { isNumeric, type Lattice, shortestPaths, variantsOf } from '../query/var
 
 /** A variant that is as rare as the typed spelling, or rarer, earns this share of its score. */
 const VARIANT_WEIGHT = 0.25;
-/** A word in this many documents fills ten pages by itself. */
-const COMMON_WORD_DOCUMENTS = 100;
-/** In a longer query, plain words are prose: only names, numbers and joined words get variants. */
+/** A word in so many documents has enough results of its own: ten pages of them, or one among the many words of prose. */
+const COMMON_WORD_DOCUMENTS = { keyword: 100, prose: 10 };
+/** A longer run of terms is prose, in which neighbours are not joined unless they make a code. */
 const MAX_KEYWORD_TERMS = 5;
 /** For a whole query. OpenSearch allows 1,024 clauses. */
 const MAX_LOOKUPS = 800;
@@ -49,13 +49,9 @@ function typedWords(terms: readonly Term[]): Word[] {
   return terms.flatMap(wordsOf).map((word) => toWord(word));
 }
 
-function isPlainWord({ text }: Term): boolean {
-  return /^\p{Ll}+$/u.test(text);
-}
-
 /** Each term, each row of numbers, and each other pair of neighbours. */
 function stretchesIn(run: readonly Term[], isProse: boolean): (readonly Term[])[] {
-  const stretches: Term[][] = run.filter((term) => !(isProse && isPlainWord(term))).map((term) => [term]);
+  const stretches: Term[][] = run.map((term) => [term]);
   let numbers: Term[] = [];
   for (const [index, term] of run.entries()) {
     const next: Term | undefined = run[index + 1];
@@ -104,8 +100,9 @@ export async function findVariants(
   const isProse = runs.some((run) => run.length > MAX_KEYWORD_TERMS);
   const rows = runs.flatMap((run) => stretchesIn(run, isProse));
   const typedCount = await lookUp(typedWords(rows.flat()), countDocuments);
+  const commonFrom = isProse ? COMMON_WORD_DOCUMENTS.prose : COMMON_WORD_DOCUMENTS.keyword;
   const all = rows.map((terms): Stretch => {
-    const isCommon = typedWords(terms).every((word) => typedCount(word) >= COMMON_WORD_DOCUMENTS);
+    const isCommon = typedWords(terms).every((word) => typedCount(word) >= commonFrom);
     return { terms, lattices: variantsOf(query, terms, isCommon) };
   });
   const stretches = withinBudget(

@@ -137,6 +137,7 @@ test('a variant obeys zones and distances, and excludes nothing', async () => {
   });
   expect(await index.found('title:wifi')).toBe('title');
   expect(await index.found('guest /1 wifi')).toBe('body');
+  expect(await index.found('how do I get on the wifi')).toBe('body title');
   expect(await index.found('guest -wifi')).toBe('body title');
 });
 
