@@ -4,7 +4,7 @@
  * `M428fdn`, and `снабжение` finds `электроснабжения`.
  */
 import { stem as englishStem } from 'porter2';
-import { russianLemmas } from './russian.js';
+import { isInDictionary } from './russian.js';
 import { snowballStem } from './snowball.js';
 
 const PART_SIGN = '%';
@@ -25,12 +25,14 @@ const RUSSIAN_WORD = /^[а-я]+$/;
 const PHONE_NUMBER = /^\d{10,12}$/;
 const PHONE_PARTS = [10, 7];
 
-/** The first stem of a compound ends in a linking vowel: `электро|снабжение`, `авиа|билет`. */
-const LINKING_VOWELS = 'оеиа';
-const MIN_HEAD_LENGTH = 3;
+/** The first stem of a compound ends in a linking vowel, as in `электро|снабжение`, or is one of a few others. */
+const LINKING_VOWELS = 'ое';
+const MIN_HEAD_LENGTH = 4;
+const OTHER_HEAD =
+  /^(?:авиа|анти|био|гео|гос|гипер|кибер|медиа|мед|мега|мини|мульти|проф|спец|супер|тех|эко)/;
 const MIN_TAIL_LENGTH = 5;
 /** These look like first stems, but `переводить` is no kind of `водить`. */
-const VERBAL_PREFIX = /^(?:не)?(?:пере|пре|при|про|недо|разо|подо|ото|изо|обо|обе|предо|по|до|за|на|со|во)$/;
+const VERBAL_PREFIX = /^(?:не)?(?:пере|пре|про|недо|разо|подо|предо|по|до|со|во)$/;
 
 function offsetsOf(text: string, pattern: RegExp): number[] {
   return Array.from(text.matchAll(pattern), (match) => match.index);
@@ -65,19 +67,16 @@ function runsOfParts(form: string, breaks: readonly number[]): string[] {
   return runs;
 }
 
-/** What follows a linking vowel, if it is a word. In a compound that the dictionary lacks, it need not be one. */
+/** What follows a first stem, if it is a word. In a compound that the dictionary lacks, it need not be one. */
 function tailsOfCompound(form: string): string[] {
+  const otherHeadLength = OTHER_HEAD.exec(form)?.[0].length;
   const tails: string[] = [];
-  for (let start = MIN_HEAD_LENGTH; start <= form.length - MIN_TAIL_LENGTH; start++) {
-    if (LINKING_VOWELS.includes(form[start - 1]) && !VERBAL_PREFIX.test(form.slice(0, start))) {
+  for (let start = 1; start <= form.length - MIN_TAIL_LENGTH; start++) {
+    const isLinked = start >= MIN_HEAD_LENGTH && LINKING_VOWELS.includes(form[start - 1]);
+    if (start === otherHeadLength || (isLinked && !VERBAL_PREFIX.test(form.slice(0, start))))
       tails.push(form.slice(start));
-    }
   }
-  const isUnknown = tails.length > 0 && russianLemmas(form).length === 0;
-  return tails.filter((tail) => {
-    const followsFirstStem = isUnknown && 'ое'.includes(form[form.length - tail.length - 1]);
-    return followsFirstStem || russianLemmas(tail).length > 0;
-  });
+  return tails.length > 0 && isInDictionary(form) ? tails.filter(isInDictionary) : tails;
 }
 
 function partsOf(form: string, caseBreaks: readonly number[]): string[] {

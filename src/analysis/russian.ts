@@ -49,6 +49,13 @@ function affixesOf(paradigm: Uint16Array, form: number, suffixes: readonly strin
   return { prefix: PREFIXES[paradigm[PREFIX_RUN * formCount + form]], suffix: suffixes[paradigm[form]] };
 }
 
+/** A new term is looked up for its lemmas, and at once again for its variant keys. */
+let lastLookup = { form: '', isKnown: false };
+
+export function isInDictionary(form: string): boolean {
+  return form === lastLookup.form ? lastLookup.isKnown : russianLemmas(form).length > 0;
+}
+
 /** Every lemma that the form can belong to: `стали` gives both `сталь` and `стать`. None if it is unknown. */
 export function russianLemmas(form: string): string[] {
   dictionary ??= loadDictionary();
@@ -64,5 +71,6 @@ export function russianLemmas(form: string): string[] {
       lemmas.add((lemma.prefix + stem + suffix).replaceAll('ё', 'е'));
     }
   }
+  lastLookup = { form, isKnown: lemmas.size > 0 };
   return [...lemmas];
 }

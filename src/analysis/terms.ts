@@ -55,5 +55,5 @@ export function variantKeysOf(term: string, lemmas: readonly string[] = lemmaKey
   const form = formOf(term);
   const caseBreaks = notesOf(term).find((note) => CASE_BREAKS.test(note));
   if (caseBreaks) return partKeys(form, caseBreaks.split(',').map(Number));
-  return [...partKeys(form, []), ...transliterationKeys(form, lemmas)];
+  return [...transliterationKeys(form, lemmas), ...partKeys(form, [])];
 }

@@ -5,12 +5,15 @@
  */
 import { foldAccents } from './forms.js';
 import { lemmaKeys } from './lemmas.js';
+import { isInDictionary } from './russian.js';
 
 const SIGNS = { russian: '^', latin: '$' };
 
 /** Shorter words sound alike by chance, and longer ones are no names. */
 const RUSSIAN_WORD = /^[а-я]{3,20}$/;
 const LATIN_WORD = /^[a-z]{3,24}$/;
+/** Verbs have most of the forms of a Russian text, and are not what people write in Latin letters. */
+const INFINITIVE = /[аеиоуыя]ть(?:ся)?$/;
 /** A word loses its final vowels, which are mostly endings, only if this many sounds are left. */
 const MIN_STEM_LENGTH = 4;
 
@@ -49,10 +52,14 @@ const SIMPLIFICATIONS: readonly (readonly [RegExp, string])[] = [
   [/(?<=[dt])er$/, 'r'],
   [/(.)\1+/g, '$1'],
 ];
+/** Most words need none of them, which one search tells sooner than all. */
+const ANY_SIMPLIFICATION = new RegExp(SIMPLIFICATIONS.map(([pattern]) => pattern.source).join('|'));
 
 function simplified(sounds: string): string {
   let key = sounds;
-  for (const [pattern, replacement] of SIMPLIFICATIONS) key = key.replace(pattern, replacement);
+  if (ANY_SIMPLIFICATION.test(sounds)) {
+    for (const [pattern, replacement] of SIMPLIFICATIONS) key = key.replace(pattern, replacement);
+  }
   const stem = key.replace(/[aeiou]+$/, '');
   return stem.length >= MIN_STEM_LENGTH ? stem : key;
 }
@@ -64,7 +71,13 @@ function soundsOfRussian(word: string): string {
 }
 
 function keysOf(sign: string, readings: readonly string[]): string[] {
-  return [...new Set([...new Set(readings)].map((sounds) => sign + simplified(sounds)))];
+  const keys: string[] = [];
+  for (const [index, sounds] of readings.entries()) {
+    if (sounds === readings[index - 1]) continue;
+    const key = sign + simplified(sounds);
+    if (!keys.includes(key)) keys.push(key);
+  }
+  return keys;
 }
 
 function latinReadings(form: string): string[] {
@@ -75,7 +88,7 @@ function latinReadings(form: string): string[] {
 
 /** A stem stands in for the lemma of an unknown word, and may have lost the `ов` of a surname. */
 function russianReadings(form: string, lemmas: readonly string[]): string[] {
-  const words = lemmas.some((lemma) => !form.startsWith(lemma)) ? lemmas : [form, ...lemmas];
+  const words = isInDictionary(form) ? lemmas.filter((lemma) => !INFINITIVE.test(lemma)) : [form, ...lemmas];
   return words.filter((word) => RUSSIAN_WORD.test(word)).map(soundsOfRussian);
 }
 

@@ -10,6 +10,10 @@ const WIKI = {
   'leave.html': html('Отпуска', '<h2>Заявление</h2><p>Люди подают заявление на отпуск за две недели.</p>'),
   'report.html': html('Годовой отчёт', '<p>Годовой отчёт готовит бухгалтерия. Отпуск в нём не учтён.</p>'),
   'db.html': html('Database', '<p>Raise max_connections on 10.0.0.1. The C++ client reports AB-1234/5.</p>'),
+  'help.html': html(
+    'Wi-Fi',
+    '<p>Kuznetsov, +7 (495) 123-45-67, 5 марта 2024: getUserName, электроснабжения, café.</p>',
+  ),
   'notes.txt': 'The night train leaves late. Buy tickets early.',
 };
 const SECRET = { 'pay.html': html('Зарплаты', '<p>Премия и отпуск директора.</p>') };
@@ -30,6 +34,12 @@ const QUERIES = [
   'C++ AB-1234/5',
   'отпуск department:hr',
   'mime:txt',
+  'wifi cafe Кузнецов',
+  '84951234567',
+  '2024-03-05',
+  'user name',
+  'снабжение OR *name',
+  'title:wifi ext:html',
   'бухгалтерея',
   'jngecr',
   'премия',
@@ -75,6 +85,7 @@ test.each(QUERIES)('both engines give the same answer to %s', async (text) => {
 
 test.each([
   ['отп', [], true],
+  ['getu', [], true],
   ['зарп', ['board'], true],
   ['зарп', [], false],
 ])('both engines suggest the same for %s to the groups %j', async (text, groups, isAny) => {

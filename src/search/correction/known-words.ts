@@ -1,6 +1,6 @@
 /** What is known of a typed word: whether visible documents hold it, and whether a dictionary does. */
 import { createRequire } from 'node:module';
-import { russianLemmas } from '../../analysis/russian.js';
+import { isInDictionary } from '../../analysis/russian.js';
 import type { View } from '../view.js';
 
 export interface Presence {
@@ -29,7 +29,7 @@ function readEnglishWords(): ReadonlySet<string> {
 
 /** A word of Russian or English. The first call for each loads its dictionary. */
 export function isRealWord(form: string): boolean {
-  if (RUSSIAN_WORD.test(form)) return russianLemmas(form).length > 0;
+  if (RUSSIAN_WORD.test(form)) return isInDictionary(form);
   if (!ENGLISH_WORD.test(form)) return false;
   englishWords ??= readEnglishWords();
   return englishWords.has(form);
