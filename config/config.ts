@@ -6,6 +6,7 @@ import type { PresetName } from './schema/area.js';
 import type { OpenSearchOptions } from './schema/engine.js';
 import type { DocFormat, OcrOptions } from './schema/formats.js';
 import type { HttpOptions } from './schema/http-options.js';
+import type { SemanticOptions } from './schema/semantic.js';
 import type { ServerOptions } from './schema/server.js';
 
 export type { Authorization, Login } from './schema/http-options.js';
@@ -87,6 +88,8 @@ export interface Config {
   readonly ocr?: OcrOptions;
   /** Each group holds words and phrases that find each other. */
   readonly synonyms: readonly (readonly string[])[];
+  /** Absent when switched off. */
+  readonly semantic?: SemanticOptions;
   readonly schedule?: string;
   readonly server: ServerOptions;
   /** Absent for the embedded engine. */

@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { resolveAreas } from './areas.js';
 import type { Config } from './config.js';
 import { resolvePath, resolveProgram, TLS_FILES, withPaths } from './paths.js';
+import { withModelFolder } from './schema/semantic.js';
 import { readSettings } from './settings.js';
 import { ConfigSource, configError } from './source.js';
 import { readTextFile } from './text-file.js';
@@ -44,6 +45,7 @@ export async function parseConfig(text: string, file: string, environment = proc
     docFormats: settings.docFormat.map((format) => withPaths(folder, format, ['module'])),
     ocr: ocr && { ...ocr, command: resolveProgram(folder, ocr.command) },
     synonyms: settings.synonyms,
+    semantic: settings.semantic && withModelFolder(folder, settings.semantic),
     schedule: settings.schedule,
     server: {
       ...withPaths(folder, server, ['logo', 'stylesheet']),

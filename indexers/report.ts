@@ -46,6 +46,16 @@ export interface AreaReport extends Readonly<Counts> {
   readonly heldBack?: HeldBack;
 }
 
+/** The step after the words, with `Semantic`. */
+export interface EmbeddingReport {
+  /** Those whose vectors were brought up to date. */
+  readonly documents: number;
+  /** Those that went to the model. The others had a vector already. */
+  readonly passages: number;
+  /** In sentences. With any, the run is not complete. */
+  readonly problems: readonly string[];
+}
+
 export interface IndexReport extends Readonly<Counts> {
   /** Every pass was complete, and nothing was held back. Otherwise `yserver index` exits with 1. */
   readonly complete: boolean;
@@ -63,10 +73,12 @@ export interface IndexReport extends Readonly<Counts> {
   /** The first few. */
   readonly brokenLinks: readonly BrokenLink[];
   readonly notes: readonly string[];
+  readonly embedding?: EmbeddingReport;
 }
 
 export interface Progress extends Readonly<Counts> {
-  readonly phase: 'reading' | 'finishing';
+  /** The last two come with `Semantic`. While a model is `downloading`, `done` and `total` are megabytes. */
+  readonly phase: 'reading' | 'finishing' | 'downloading' | 'embedding';
   readonly done: number;
   /** As far as it is known. It grows while links and files are found. */
   readonly total: number;

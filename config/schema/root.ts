@@ -6,6 +6,7 @@ import { engineSchema } from './engine.js';
 import { docFormatSchema, ocrSchema } from './formats.js';
 import { httpOptionsSchema } from './http-options.js';
 import { limitsSchema } from './limits.js';
+import { semanticSchema } from './semantic.js';
 import { serverSchema } from './server.js';
 import { flag, integer, isMapping, list, path, section, text } from './values.js';
 
@@ -47,6 +48,7 @@ export const rootSchema = section({
   DocFormat: list(docFormatSchema).default([]).describe('Extensions and parsers of your own.'),
   Ocr: ocr.optional().describe('Read scans and images with tesseract: true, or its settings.'),
   Synonyms: synonyms.default([]).describe('Groups of words and phrases that find each other.'),
+  Semantic: semanticSchema.optional().describe('Search by meaning too: true, or the model to use.'),
   Schedule: schedule.optional().describe('A cron line; "serve" then re-indexes by itself.'),
   Server: serverSchema.prefault({}).describe('The search server.'),
   Engine: engineSchema.prefault({}).describe('Where the index lives. Default: in IndexDir.'),

@@ -31,7 +31,7 @@ export function chooseAreas(config: Config, wanted?: string | readonly string[])
   );
 }
 
-export function indexAreas(
+export async function indexAreas(
   config: Config,
   areas: readonly Area[],
   options: IndexOptions,
@@ -48,7 +48,11 @@ export function indexAreas(
       catalog.close();
     }
   };
-  return options.dryRun ? withCatalogCopy(config.indexDir, indexInto) : indexInto(config.indexDir);
+  if (options.dryRun) return withCatalogCopy(config.indexDir, indexInto);
+  const report = await indexInto(config.indexDir);
+  if (!config.semantic || report.interrupted) return report;
+  const { embedDocuments } = await import('../embedding.js');
+  return embedDocuments(config, config.semantic, options, report);
 }
 
 async function withEngine(

@@ -9,6 +9,7 @@ import { makePrivateFolder } from '../../src/catalog/writable-catalog.js';
 import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
 import { copySegments } from '../../src/engine/embedded/maintenance.js';
 import { syncPath } from '../../src/engine/embedded/storage/file-writer.js';
+import { copyVectors } from '../../src/semantic/vectors/file-store.js';
 import { copyHidden } from '../inspect/hide.js';
 
 const STAGING_FOLDER = 'unfinished-backup';
@@ -66,6 +67,7 @@ async function copyCommit(catalog: Catalog, folder: string): Promise<number> {
   const copy = openCatalog(folder);
   try {
     await copySegments(copy, catalog.indexDir, folder);
+    await copyVectors(catalog.indexDir, folder);
     verifyCatalog(copy);
     return new UrlTable(copy).countSearchable();
   } finally {

@@ -9,6 +9,7 @@ import type { Dawg } from 'az';
 
 /** A paradigm is three runs of numbers, one for each form: its suffix, its tag and its prefix. */
 const PARADIGM_RUNS = 3;
+const TAG_RUN = 1;
 const PREFIX_RUN = 2;
 const PREFIXES = ['', 'по', 'наи'];
 const LEMMA_FORM = 0;
@@ -23,10 +24,12 @@ interface Dictionary {
 }
 
 let dictionary: Dictionary | undefined;
+let tags: readonly string[] | undefined;
+
+const require = createRequire(import.meta.url);
+const read = (name: string) => readFileSync(require.resolve(`az/dicts/${name}`));
 
 function loadDictionary(): Dictionary {
-  const require = createRequire(import.meta.url);
-  const read = (name: string) => readFileSync(require.resolve(`az/dicts/${name}`));
   const Az: typeof import('az').default = require('az');
   return {
     words: Az.DAWG.fromArrayBuffer(read('words.dawg').buffer, 'words'),
@@ -73,4 +76,18 @@ export function russianLemmas(form: string): string[] {
   }
   lastLookup = { form, isKnown: lemmas.size > 0 };
   return [...lemmas];
+}
+
+/** True if the form is a person's name and nothing else: `иванов` is, and `вера` is not. */
+export function isRussianName(form: string): boolean {
+  dictionary ??= loadDictionary();
+  const { words, paradigms } = dictionary;
+  const places = words.findAll(form, YO_FOR_YE).flatMap(([, found]) => found);
+  const isName = ([paradigm, formInParadigm]: (typeof places)[number]) => {
+    tags ??= JSON.parse(read('gramtab-opencorpora-int.json').toString()) as string[];
+    const formCount = paradigms[paradigm].length / PARADIGM_RUNS;
+    // A surname such as Иванов is also the possessive of a first name.
+    return /Name|Surn|Patr|Poss/.test(tags[paradigms[paradigm][TAG_RUN * formCount + formInParadigm]]);
+  };
+  return places.length > 0 && places.every(isName);
 }

@@ -4,6 +4,13 @@ import { log } from './output.js';
 
 const LOG_MILLISECONDS = 10_000;
 
+const PHASE_NAMES: Record<Progress['phase'], string> = {
+  reading: 'Reading',
+  finishing: 'Finishing',
+  downloading: 'Downloading the model, in MB',
+  embedding: 'Embedding',
+};
+
 export interface ProgressDisplay {
   show(progress: Progress): void;
   /** Takes it off the screen. `show` brings it back. */
@@ -21,7 +28,7 @@ async function openBar(): Promise<ProgressDisplay> {
   let bar: SingleBar | undefined;
   return {
     show({ phase, done, total, failed }) {
-      const payload = { phase: phase === 'reading' ? 'Reading' : 'Finishing', failed };
+      const payload = { phase: PHASE_NAMES[phase], failed };
       if (!bar) {
         bar = new SingleBar(
           { format, barsize: 30, clearOnComplete: true, linewrap: true },
@@ -42,11 +49,11 @@ async function openBar(): Promise<ProgressDisplay> {
 function openLines(): ProgressDisplay {
   let lastLine: number | undefined;
   return {
-    show({ done, total, failed }) {
+    show({ phase, done, total, failed }) {
       lastLine ??= performance.now();
       if (performance.now() - lastLine < LOG_MILLISECONDS) return;
       lastLine = performance.now();
-      log(`${done} of ${total} done, ${failed} failed`);
+      log(`${PHASE_NAMES[phase]}: ${done} of ${total} done, ${failed} failed`);
     },
     clear() {
       lastLine = undefined;

@@ -13,7 +13,7 @@ export function describeCounts(counts: Counts): string {
 
 /** The causes, broken links and notes of a run, as lines for people. */
 export function describeDetails(report: IndexReport): string[] {
-  const { causes, brokenLinks, truncated, nameOnly, unread, notes } = report;
+  const { causes, brokenLinks, truncated, nameOnly, unread, notes, embedding } = report;
   const counted = (count: number, what: string, advice = '') =>
     count > 0 ? [`${what}: ${number(count)}.${advice}`] : [];
   const losses = [
@@ -34,15 +34,19 @@ export function describeDetails(report: IndexReport): string[] {
     ...section('Skipped', causes.filter(({ state }) => state === 'skipped').flatMap(describeCause)),
     ...section('Broken links', describeBrokenLinks(brokenLinks)),
     ...section('Notes', [...losses, ...notes]),
+    ...counted(embedding?.passages ?? 0, 'Passages embedded'),
   ];
 }
 
 /** Why the run does not count as done. */
-export function describeProblems({ areas, interrupted }: IndexReport): string[] {
+export function describeProblems({ areas, embedding, interrupted }: IndexReport): string[] {
   const problems = areas.flatMap(({ name, problems, status }) => {
     const label = status === 'incomplete' ? `Area ${name} is incomplete` : `Area ${name}`;
     return problems.map((problem) => `${label}: ${problem}`);
   });
+  for (const problem of embedding?.problems ?? []) {
+    problems.push(`Words are searchable, but embedding is incomplete: ${problem}`);
+  }
   return interrupted
     ? [...problems, 'Interrupted. The work so far is kept, and the next run goes on from it.']
     : problems;

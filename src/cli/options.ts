@@ -29,11 +29,17 @@ export interface SearchOptions extends CommonOptions {
   readonly how: 'rlv' | 'tm';
   readonly explain: boolean;
   readonly correct: boolean;
+  readonly semantic: boolean;
 }
 
 export interface HideOptions extends CommonOptions {
   readonly undo: boolean;
   readonly list: boolean;
+}
+
+export interface McpOptions extends CommonOptions {
+  /** A guest when absent. */
+  readonly user?: string;
 }
 
 export interface UrlsOptions extends CommonOptions {

@@ -88,6 +88,7 @@ function addMainCommands(program: Command): void {
     .option('--numdoc <number>', 'results on a page', wholeNumber(1, MAX_NUMDOC), DEFAULT_NUMDOC)
     .addOption(choice('--how <order>', 'by relevance, or newest first', ['rlv', 'tm']))
     .option('--explain', 'show the parts of each score', false)
+    .option('--no-semantic', 'search by words alone, although the config has Semantic')
     .option('--no-correct', 'search for what was typed, and offer no correction')
     .action(async (words: string[], _, command) =>
       (await import('./commands/search.js')).run(
@@ -95,6 +96,12 @@ function addMainCommands(program: Command): void {
         command.optsWithGlobals(),
       ),
     );
+
+  addCommand(program, 'mcp', 'serve an assistant: the Model Context Protocol on standard input and output', [
+    'mcp --user olga',
+  ])
+    .option('--user <name>', 'find what this person may see; otherwise what a guest may')
+    .action(async (_, command) => (await import('./commands/mcp.js')).run(command.optsWithGlobals()));
 }
 
 function addInspectionCommands(program: Command): void {

@@ -49,6 +49,7 @@ function describeResult(result: SearchResult, rank: number): string {
   const lines = [`${rank}. ${title}`, `URL: ${url}${fragment}`];
   if (!/^https?:/.test(address)) lines.push(`Path: ${address}`);
   if (modified) lines.push(`Modified: ${modified.slice(0, DATE_LENGTH)}`);
+  if (result.semantic) lines.push('Found by meaning, not by the words.');
   if (missing.length > 0) lines.push(`Lacks the words: ${missing.join(', ')}`);
   for (const { text, places } of snippets)
     lines.push(`> ${places ? `${describePlaces(places)} ` : ''}${text}`);

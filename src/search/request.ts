@@ -21,8 +21,8 @@ function checkRange(name: string, value: number, min: number, max: number): void
   throw invalid(`${name} must be a whole number from ${min} to ${max}, but is ${value}.`);
 }
 
-/** Fills in the defaults, and refuses what is out of range. */
-export function checkRequest(request: SearchRequest): CheckedRequest {
+/** Fills in the defaults, and refuses what is out of range. `hasModel` is whether the config has `Semantic`. */
+export function checkRequest(request: SearchRequest, hasModel = false): CheckedRequest {
   const { text, page = 0, numdoc = DEFAULT_NUMDOC, passages = DEFAULT_PASSAGES } = request;
   const { order = 'relevance', filters = [], grouping, explain = false, correct = true } = request;
   if (typeof text !== 'string') throw invalid('The request needs a text, as in { text: "annual leave" }.');
@@ -37,5 +37,6 @@ export function checkRequest(request: SearchRequest): CheckedRequest {
     const message = `Page ${page} lies beyond the first ${MAX_RESULT_DEPTH} results. Narrow the query instead.`;
     throw new YserverError('usage', 'page-too-deep', message);
   }
-  return { text, page, numdoc, passages, order, filters, grouping, explain, correct };
+  const semantic = hasModel && request.semantic !== false;
+  return { text, page, numdoc, passages, order, filters, grouping, explain, semantic, correct };
 }

@@ -1,6 +1,6 @@
 /** One search from its text to its answer: decide how to read it, retrieve, rescore, and present a page. */
 import type { Retrieved } from '../engine/engine.js';
-import { allOf, group, weighted } from '../query/build.js';
+import { allOf, anyOf, group, weighted } from '../query/build.js';
 import { compile } from '../query/compile.js';
 import type { Query } from '../query/tree.js';
 import type { Access } from './access.js';
@@ -13,8 +13,10 @@ import {
   type SearchContext,
   type Wanted,
 } from './planning/decide.js';
+import { planMeaning } from './planning/meaning.js';
 import type { Plan } from './planning/plan.js';
 import { type GroupedHit, regroup } from './ranking/grouping.js';
+import { findMeaning, HYBRID, type Meaning } from './ranking/hybrid.js';
 import { rescorersFor } from './ranking/rescorers.js';
 import { type Hit, type Rescorer, rescore } from './ranking/rescoring.js';
 import type { CheckedRequest } from './request.js';
@@ -31,6 +33,8 @@ interface Matches extends Retrieved {
   readonly query?: Query;
   /** Some of them lack a word. */
   readonly isRelaxed: boolean;
+  /** Those that are near in meaning and lack some of the words, or all. */
+  readonly byMeaning?: Meaning['matches'];
 }
 
 async function readFilters(texts: readonly string[], view: View): Promise<Query | undefined> {
@@ -57,10 +61,11 @@ function rescorersOf({ order }: CheckedRequest, plan: Plan | undefined, hasFullM
 }
 
 function wantedFor(
-  { order, page, numdoc, grouping }: CheckedRequest,
+  { order, page, numdoc, grouping, semantic }: CheckedRequest,
   rescorers: readonly Rescorer[],
 ): Wanted {
-  const limit = Math.max((page + 1) * numdoc, ...rescorers.map((rescorer) => rescorer.window));
+  const windows = [...rescorers.map((rescorer) => rescorer.window), semantic ? HYBRID.window : 0];
+  const limit = Math.max((page + 1) * numdoc, ...windows);
   return { order, limit, grouping, withFacets: true };
 }
 
@@ -84,7 +89,30 @@ async function findMatches(
   return { ...all, candidates, query, isRelaxed: all.total > full.total };
 }
 
-/** In an order by date no score lifts them. A query is relaxed only if they are few. */
+/** Adds the documents that are near in meaning, and orders all by words and meaning together. */
+async function withMeaning(
+  byWords: Matches,
+  decision: Decision,
+  filter: Query | undefined,
+  wanted: Wanted,
+  { semantic, view }: SearchContext,
+): Promise<Matches> {
+  const plan = planMeaning(decision.plan, decision.relaxation);
+  const embedded = plan && (await view.deadline.uncounted(() => semantic?.embedQuery(plan.text)));
+  if (!embedded || !byWords.query) return byWords;
+  const demands = [filter, plan.demands].filter((demand) => demand !== undefined);
+  const isByScore = wanted.order === 'relevance';
+  const words = { ...decision.plan, query: byWords.query, best: isByScore ? byWords.candidates : [] };
+  const meaning = await findMeaning(embedded, demands.length > 0 ? allOf(demands) : undefined, words, view);
+  if (!meaning) return byWords;
+
+  const query = anyOf([byWords.query, meaning.branch]);
+  const all = await view.searcher.retrieve({ ...wanted, query });
+  const candidates = isByScore ? all.candidates : fullMatchesFirst(byWords, all);
+  return { ...all, candidates, query, isRelaxed: byWords.isRelaxed, byMeaning: meaning.matches };
+}
+
+/** In an order by date no score lifts them. */
 function fullMatchesFirst(full: Retrieved, all: Retrieved): Retrieved['candidates'] {
   const fullKeys = new Set(full.candidates.map(({ key }) => key));
   const partial = all.candidates.filter(({ key, copies = [] }) => {
@@ -113,12 +141,16 @@ export async function runSearch(
   const wanted = (plan: Plan) => (filter ? ONLY_COUNT : wantedFor(request, rescorersOf(request, plan, true)));
   const decision = await decide(request.text, context, wanted, request);
   const rescorers = rescorersOf(request, decision?.plan, decision?.found.total !== 0);
-  const matches = await findMatches(decision, filter, wantedFor(request, rescorers), view);
+  const retrieval = wantedFor(request, rescorers);
+  let matches = await findMatches(decision, filter, retrieval, view);
+  if (decision && request.semantic)
+    matches = await withMeaning(matches, decision, filter, retrieval, context);
   const hits = await rescore(matches.candidates, rescorers, view);
   const presentation = {
     highlighter: highlighterOf(decision),
     passages: request.passages,
     spared: decision?.relaxation?.spared ?? [],
+    byMeaning: matches.byMeaning,
     explained: request.explain ? matches.query : undefined,
   };
   return {

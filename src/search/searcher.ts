@@ -1,10 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../../config/config.js';
+import type { SemanticOptions } from '../../config/schema/semantic.js';
 import { Deadline } from '../core/deadline.js';
 import type { Engine, EngineStatus, IndexSearcher } from '../engine/engine.js';
 import type { HiddenList } from '../engine/hidden.js';
 import { openHiddenList } from '../engine/hidden-list.js';
 import { openEngine } from '../engine/open.js';
 import { unrestricted } from '../engine/principal.js';
+import type { SemanticIndex } from '../semantic/semantic-index.js';
 import type { Access } from './access.js';
 import { Derived } from './derived.js';
 import { Lexicon } from './lexicon.js';
@@ -35,6 +38,7 @@ class SearchService implements Searcher {
   private readonly closing = new AbortController();
   private readonly lexicon: Derived<Lexicon>;
   private settings: Settings;
+  private semantic?: { readonly options: SemanticOptions; readonly index: Promise<SemanticIndex> };
 
   constructor(
     private readonly engine: Engine,
@@ -43,10 +47,11 @@ class SearchService implements Searcher {
   ) {
     this.settings = settingsOf(config);
     this.lexicon = this.derive(Lexicon.read);
+    this.useSemantic(config);
   }
 
   async search(request: SearchRequest, caller = NO_GROUPS): Promise<SearchResponse> {
-    const checked = checkRequest(request);
+    const checked = checkRequest(request, this.semantic !== undefined);
     return this.read(caller, (context, access) => runSearch(checked, context, access));
   }
 
@@ -78,20 +83,46 @@ class SearchService implements Searcher {
     return this.engine.status();
   }
 
+  async semanticProblem(): Promise<string | undefined> {
+    return (await this.semantic?.index)?.check();
+  }
+
   async warmUp(): Promise<void> {
     // What fails here, as with no index yet, is tried again and reported by the first request that needs it.
-    await Promise.allSettled([this.lexicon.get(), this.suggester().then((suggester) => suggester.warmUp())]);
+    await Promise.allSettled([
+      this.semanticProblem(),
+      this.lexicon.get(),
+      this.suggester().then((suggester) => suggester.warmUp()),
+    ]);
   }
 
   useConfig(config: Config): void {
     const wasSuggesting = this.settings.suggester !== undefined;
     this.settings = settingsOf(config);
+    this.useSemantic(config);
     if (wasSuggesting) void this.warmUp();
   }
 
   async close(): Promise<void> {
     this.closing.abort();
-    await Promise.all([this.engine.close(), this.hiddenList.close()]);
+    await Promise.all([this.engine.close(), this.hiddenList.close(), this.closeSemantic()]);
+  }
+
+  /** Its code is loaded only with `Semantic`, and its model only once it is asked for. */
+  private useSemantic(config: Config): void {
+    const options = config.semantic;
+    if (isDeepStrictEqual(options, this.semantic?.options)) return;
+    void this.closeSemantic();
+    this.semantic = options && {
+      options,
+      index: import('../semantic/semantic-index.js').then(
+        (module) => new module.SemanticIndex(config, options),
+      ),
+    };
+  }
+
+  private async closeSemantic(): Promise<void> {
+    await (await this.semantic?.index)?.close();
   }
 
   /** Every read of a request goes through the one view that this opens. */
@@ -101,10 +132,11 @@ class SearchService implements Searcher {
   ): Promise<Result> {
     const { access, synonyms } = this.settings;
     const hidden = await this.hiddenList.read();
+    const semantic = await this.semantic?.index;
     const deadline = new Deadline();
     const lexicon = async () => (await deadline.uncounted(() => this.lexicon.get())).value;
     return View.use(this.engine, access.principalOf(caller, hidden), deadline, (view) =>
-      work({ view, synonyms, lexicon }, access),
+      work({ view, synonyms, lexicon, semantic }, access),
     );
   }
 

@@ -22,6 +22,8 @@ export interface SearchRequest {
   readonly explain?: boolean;
   /** False searches for what was typed, and offers no correction. */
   readonly correct?: boolean;
+  /** False searches by words alone, although the config has `Semantic`. */
+  readonly semantic?: boolean;
 }
 
 /** Plain text, never HTML. */
@@ -72,6 +74,8 @@ export interface SearchResult {
   readonly language: string | null;
   /** The stored copy is not shown. */
   readonly noArchive: boolean;
+  /** It has none of the words, and was found by its meaning. Its snippet is the passage that is nearest. */
+  readonly semantic?: true;
   /** With a grouping. The results of a group are consecutive; `total` counts its matching documents. */
   readonly group?: { readonly name: string; readonly total: number };
   /** With `explain`. The parts add up to the score. */
@@ -142,6 +146,8 @@ export interface Searcher {
   findIndexed(url: string, caller?: Caller): Promise<IndexedFile | undefined>;
   /** Counts all areas, so it is not for callers' eyes. */
   status(): Promise<EngineStatus>;
+  /** Why search by meaning does not work now, if it is on and does not. It may name files and hosts. */
+  semanticProblem(): Promise<string | undefined>;
   /** Builds what suggestions and correction need, in the background. For a server; it never rejects. */
   warmUp(): Promise<void>;
   /** Areas, access and synonyms follow this config from now on. The index stays the same. */

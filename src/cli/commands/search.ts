@@ -29,6 +29,7 @@ function printResult(result: SearchResult, rank: number): void {
     printMarked(snippet.places ? `${INDENT}${describePlaces(snippet.places)} ` : INDENT, snippet);
   }
   if (result.missing.length > 0) print(`${INDENT}Missing: ${result.missing.join(', ')}`);
+  if (result.semantic) print(`${INDENT}Found by meaning.`);
   if (result.explanation) {
     const parts = result.explanation.map(({ name, value }) => `${name} ${value.toFixed(SCORE_DIGITS)}`);
     print(`${INDENT}Score ${result.score.toFixed(SCORE_DIGITS)}: ${parts.join(', ')}`);
@@ -48,11 +49,11 @@ function printResponse({ total, relaxed, correction, results }: SearchResponse, 
 }
 
 export async function run(text: string, options: SearchOptions): Promise<void> {
-  const { page, numdoc, explain, correct } = options;
+  const { page, numdoc, explain, correct, semantic } = options;
   const searcher = await openSearcher(await loadConfig(options.config));
   try {
     const order = options.how === 'tm' ? 'newest' : 'relevance';
-    const response = await searcher.search({ text, page, numdoc, order, explain, correct }, 'all');
+    const response = await searcher.search({ text, page, numdoc, order, explain, correct, semantic }, 'all');
     if (options.json) printJson(response);
     else printResponse(response, page * numdoc + 1);
   } finally {

@@ -30,11 +30,12 @@ function totalsOf(areas: readonly AreaStatus[]) {
   return states.map((state) => ({ state, count: sumOf(areas, ({ urls }) => urls[state]) }));
 }
 
-async function overview({ background, indexing, setup: { config } }: Services, url: string) {
+async function overview({ background, indexing, searcher, setup: { config } }: Services, url: string) {
   const areas = (await background.run('areas', config)).map(withSkipsJoined);
   return {
     areas,
     totals: totalsOf(areas),
+    semanticProblem: await searcher.semanticProblem(),
     current: indexing.current,
     last: indexing.last,
     nextRun: config.schedule && (await nextRun(config.schedule, new Date()))?.getTime(),

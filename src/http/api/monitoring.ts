@@ -22,6 +22,8 @@ export function addMonitoring(app: FastifyInstance, services: Services): void {
 
   app.get('/healthz', { config: { audience: 'anyone', isApi: true } }, async () => {
     await searcher.status();
+    // Searches still answer, by words, so this is no reason to take the server out of service.
+    if (await searcher.semanticProblem()) return { status: 'degraded', semantic: 'unavailable' };
     return { status: 'ok' };
   });
 

@@ -29,6 +29,10 @@ const result = z.strictObject({
   charset: z.string().nullable(),
   language: z.string().nullable(),
   noArchive: z.boolean().describe('/document does not show it.'),
+  semantic: z
+    .literal(true)
+    .optional()
+    .describe('Found by meaning alone. Its snippet is the nearest passage.'),
   group: z.object({ name: z.string(), total: z.int() }).optional(),
   explanation: z.array(z.object({ name: z.string(), value: z.number() })).optional(),
 });
@@ -61,7 +65,10 @@ export const suggestResponse = z.strictObject({
   suggestions: z.array(z.strictObject({ text: z.string(), url: z.string().optional() })),
 });
 
-export const healthResponse = z.strictObject({ status: z.literal('ok') });
+export const healthResponse = z.strictObject({
+  status: z.enum(['ok', 'degraded']),
+  semantic: z.literal('unavailable').optional().describe('Searches go by words alone. /admin says why.'),
+});
 
 export const errorResponse = z.strictObject({
   error: z.strictObject({ code: z.string().describe('Stable, unlike the message.'), message: z.string() }),

@@ -29,6 +29,7 @@ export const searchParameters = z.object({
     .stringbool({ error: 'must be yes or no' })
     .optional()
     .describe('no searches for what was typed, and offers no correction.'),
+  semantic: z.stringbool({ error: 'must be yes or no' }).optional().describe('no searches by words alone.'),
   explain: z.stringbool({ error: 'must be 1 or 0' }).optional().describe('1 adds the parts of each score.'),
 });
 

@@ -24,6 +24,7 @@ export function toSearchRequest(state: SearchState): SearchRequest {
     grouping: state.group && { by: state.group, hitsPerGroup: state.ingroup },
     explain: state.explain,
     correct: state.correct,
+    semantic: state.semantic,
   };
 }
 

@@ -25,12 +25,13 @@ function searchView(state: SearchState, response: SearchResponse, frame: Frame, 
 
   /** Leaves defaults out of the link. Any change but that of the page goes back to the first one. */
   function hrefWith(change: Partial<SearchState>): string {
-    const { text, filter, how, numdoc, correct } = { ...state, ...change };
+    const { text, filter, how, numdoc, correct, semantic } = { ...state, ...change };
     return frame.link('', {
       text,
       filter,
       how: how === 'rlv' ? undefined : how,
       numdoc: numdoc === DEFAULT_NUMDOC ? undefined : numdoc,
+      semantic: semantic === false ? 'no' : undefined,
       correct: correct === false ? 'no' : undefined,
       p: change.p || undefined,
     });

@@ -11,6 +11,7 @@ import { checkLimit } from '../../query/limits.js';
 import { parseQuery, parseWords } from '../../query/parse.js';
 import { isPlain, listTerms, type Syntax, wordsOf } from '../../query/syntax.js';
 import type { Query } from '../../query/tree.js';
+import type { SemanticIndex } from '../../semantic/semantic-index.js';
 import { type CorrectionTask, correctQuery } from '../correction/correct.js';
 import type { Lexicon } from '../lexicon.js';
 import type { Correction } from '../types.js';
@@ -25,6 +26,8 @@ export interface SearchContext {
   readonly view: View;
   readonly synonyms: Synonyms;
   readonly lexicon: () => Promise<Lexicon>;
+  /** Absent without `Semantic`. */
+  readonly semantic?: SemanticIndex;
 }
 
 /** What is asked of the engine for each reading, besides its query. */

@@ -37,6 +37,8 @@ export interface Excerpted {
   readonly document: DocumentSummary;
   /** In order, and never overlapping. */
   readonly excerpts: readonly Excerpt[];
+  /** The one excerpt was chosen by its meaning, and is shown whole. */
+  readonly isPassage?: boolean;
 }
 
 interface ExcerptWord {
@@ -58,19 +60,23 @@ interface Window {
   readonly wordBits: number;
 }
 
-/** Each candidate with at most `count` excerpts. Undefined for one that has gone. */
+/** Each candidate with at most `count` excerpts, or with the one that is `given`. Undefined for one that has gone. */
 export async function readExcerpts(
   searcher: IndexSearcher,
   candidates: readonly Candidate[],
   words: readonly Word[],
   count: number,
+  given?: (candidate: Candidate) => Span | undefined,
 ): Promise<(Excerpted | undefined)[]> {
   if (candidates.length === 0) return [];
   const chosen = count > 0 ? await rarestWords(searcher, words) : [];
   const sought = chosen.map(({ word }) => word);
-  return searcher.read(candidates, sought, (reader) => {
+  return searcher.read(candidates, sought, (reader, index) => {
     const document = reader.summary();
     if (count === 0 || document.noSnippet) return { document, excerpts: [] };
+    const passage = given?.(candidates[index]);
+    if (passage)
+      return { document, excerpts: [{ start: passage[0], text: reader.text(...passage) }], isPassage: true };
     const placed = chosen.map(({ word, idf }) => ({ positions: reader.positionsOf(word), idf }));
     const spans = chooseExcerpts(placed, reader.sentences(), reader.textLength(), count);
     return { document, excerpts: spans.map(([start, end]) => ({ start, text: reader.text(start, end) })) };

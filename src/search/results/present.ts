@@ -2,11 +2,13 @@
 import type { Area } from '../../../config/config.js';
 import type { Deadline } from '../../core/deadline.js';
 import type { Attributes, DocumentFacts, IndexDocument, Place } from '../../core/document.js';
+import type { Candidate } from '../../engine/engine.js';
 import type { Query } from '../../query/tree.js';
 import type { Access } from '../access.js';
 import type { Relaxation } from '../planning/relaxation.js';
 import { explain } from '../ranking/explanation.js';
 import type { GroupedHit } from '../ranking/grouping.js';
+import type { Meaning } from '../ranking/hybrid.js';
 import { candidatesOf } from '../ranking/rescoring.js';
 import type { MarkedDocument, SearchResult } from '../types.js';
 import type { View } from '../view.js';
@@ -35,6 +37,7 @@ export interface Presentation {
   readonly passages: number;
   /** What a result of a relaxed query may lack. */
   readonly spared: Relaxation['spared'];
+  readonly byMeaning?: Meaning['matches'];
   /** The query that gave the scores, if they are to be explained. */
   readonly explained?: Query;
 }
@@ -46,9 +49,10 @@ export async function presentHits(
   access: Access,
 ): Promise<SearchResult[]> {
   if (hits.length === 0) return [];
-  const { highlighter, passages, spared, explained } = presentation;
+  const { highlighter, passages, spared, byMeaning, explained } = presentation;
   const candidates = candidatesOf(hits);
-  const documents = await readExcerpts(view.searcher, candidates, highlighter.words, passages);
+  const passageOf = ({ id }: Candidate) => byMeaning?.get(id)?.passage;
+  const documents = await readExcerpts(view.searcher, candidates, highlighter.words, passages, passageOf);
   const sparedScores = await view.searcher.score(
     spared.map((term) => term.query),
     candidates,
@@ -58,10 +62,13 @@ export async function presentHits(
     const excerpted = documents[index];
     const area = excerpted && access.areaOf(excerpted.document.url);
     if (!area) return [];
+    const isSemantic = byMeaning?.get(candidates[index].id)?.lacksAllWords;
+    const missing = isSemantic ? [] : spared.filter((_, term) => sparedScores[term][index] === undefined);
     return {
       ...describe(excerpted, area, presentation),
       score,
-      missing: spared.filter((_, term) => sparedScores[term][index] === undefined).map((term) => term.text),
+      missing: missing.map((term) => term.text),
+      ...(isSemantic && { semantic: true as const }),
       ...(group && { group }),
       ...(explanations && { explanation: explanations[index] }),
     };
@@ -72,7 +79,7 @@ function describe(excerpted: Excerpted, area: Area, { highlighter, passages }: P
   const { document } = excerpted;
   const title = titleOf(document);
   const snippets = makeSnippets(excerpted, highlighter, passages);
-  const places = snippets.find((snippet) => snippet.marks.length > 0)?.places ?? [];
+  const places = snippets.find((snippet) => snippet.marks.length > 0 || excerpted.isPassage)?.places ?? [];
   return {
     url: document.url,
     address: addressOf(document.url, area),

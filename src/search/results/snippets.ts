@@ -130,13 +130,26 @@ class Picker {
   }
 }
 
+function wholeSnippet(
+  { start, text }: Excerpt,
+  document: DocumentSummary,
+  highlighter: Highlighter,
+): Snippet {
+  const { parts, language } = document;
+  const shown = text.trim();
+  const snippet = { text: shown.replaceAll('\n', ' '), marks: highlighter.marksIn(shown, language) };
+  const places = parts[partAt(parts, start)]?.places;
+  return places?.length ? { ...snippet, places } : snippet;
+}
+
 /** The best passages of a hit. If only its title or address matches, its description or its beginning. */
 export function makeSnippets(
-  { document, excerpts }: Excerpted,
+  { document, excerpts, isPassage }: Excerpted,
   highlighter: Highlighter,
   count: number,
 ): Snippet[] {
   if (document.noSnippet || count === 0) return [];
+  if (isPassage) return [wholeSnippet(excerpts[0], document, highlighter)];
   const sourceOf = ({ text, start }: Partial<Excerpt> & { text: string }): ScannedText => {
     const { matches, sentenceStarts } = highlighter.scan(text, document.language);
     return { text, start, taken: [], matches, sentenceStarts };

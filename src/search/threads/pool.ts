@@ -71,6 +71,8 @@ export class ThreadPool {
   private async room(): Promise<number> {
     // With OpenSearch, the cluster does the work.
     if (this.config.openSearch) return 0;
+    // The model and the vectors are on the main thread.
+    if (this.config.semantic) return 0;
     const status = await this.index.status().catch(() => undefined);
     if (!status) return 0;
     return (this.config.server.searchThreads ?? defaultThreadLimit(status.documents)) - 1;

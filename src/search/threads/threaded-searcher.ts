@@ -55,6 +55,10 @@ export class ThreadedSearcher implements Searcher {
     return this.main.status();
   }
 
+  semanticProblem() {
+    return this.main.semanticProblem();
+  }
+
   warmUp() {
     return this.main.warmUp();
   }

@@ -1,0 +1,153 @@
+/**
+ * Joins search by meaning to search by words, above both engines.
+ *
+ * The documents nearest in meaning become one more branch of the query, with their similarity as its score.
+ * So the engine counts, sorts and pages them with the rest, and `total` and facets agree with the list. The
+ * best matches by words get the same kind of score on top of their own.
+ */
+import type { Span } from '../../core/document.js';
+import type { Candidate, DocumentReader } from '../../engine/engine.js';
+import type { Documents, Query, Word } from '../../query/tree.js';
+import type { EmbeddedQuery } from '../../semantic/semantic-index.js';
+import { hashOfText, isTitleSpan } from '../../semantic/vectors/passage-vectors.js';
+import type { Neighbour } from '../../semantic/vectors/vector-index.js';
+import type { View } from '../view.js';
+
+export const HYBRID = {
+  /** Unless some document is this similar, a query has no good answer, and meaning adds no document. */
+  goodSimilarity: 0.42,
+  /** A document that is added is at least this similar, and has this share of the best similarity. */
+  leastSimilarity: 0.3,
+  leastShareOfBest: 0.75,
+  /** At most so many different passages are added, in at most so many documents. */
+  passages: 20,
+  documents: 100,
+  /** How many of the best matches by words are scored by meaning too. */
+  window: 50,
+  /** A score starts from this similarity. */
+  neutralSimilarity: 0.2,
+  /** What a similarity of 1 is worth, against the score of a best match that has all the words. */
+  weight: 0.6,
+  /** The less of the query that match has, the more meaning is worth, down to this share. */
+  leastCoverage: 0.1,
+};
+
+/** What the search by words has found. */
+export interface WordMatches {
+  /** Matches the documents with every word. */
+  readonly strict: Query;
+  /** The same, or its relaxed form. */
+  readonly query: Query;
+  readonly keywords: readonly Word[];
+  /** The best first. Empty in an order by date, where scores play no part. */
+  readonly best: readonly Candidate[];
+}
+
+/** A document that is near in meaning, and lacks some of the words or all. */
+export interface MeaningMatch {
+  /** Of the text. Absent if the document has only a title. */
+  readonly passage?: Span;
+  readonly lacksAllWords: boolean;
+}
+
+export interface Meaning {
+  /** To be joined to the query by words with "or". */
+  readonly branch: Documents;
+  /** By the ids of documents. */
+  readonly matches: ReadonlyMap<number, MeaningMatch>;
+}
+
+function documentsOf(neighbours: readonly Neighbour[], scoreOf: (neighbour: Neighbour) => number): Documents {
+  return {
+    kind: 'documents',
+    scores: new Map(neighbours.map((neighbour) => [neighbour.id, scoreOf(neighbour)])),
+  };
+}
+
+/** Those that are worth showing with no word in common. */
+function nearEnough(neighbours: readonly Neighbour[]): Neighbour[] {
+  const best = neighbours[0]?.similarity ?? 0;
+  if (best < HYBRID.goodSimilarity) return [];
+  // Copies share their passages, and must not crowd the others out.
+  const passages = new Set<number>();
+  return neighbours
+    .filter(({ similarity }) => similarity >= best * HYBRID.leastShareOfBest)
+    .filter(({ hash }) => passages.add(hash).size <= HYBRID.passages)
+    .slice(0, HYBRID.documents);
+}
+
+/** Words are committed before vectors, so a vector may be that of a text which its document no longer has. */
+function isCurrent({ span, hash }: Neighbour, document: DocumentReader): boolean {
+  if (isTitleSpan(span)) return hashOfText(document.summary().title) === hash;
+  return span[1] <= document.textLength() && hashOfText(document.text(...span)) === hash;
+}
+
+async function matchesAmong(
+  neighbours: readonly Neighbour[],
+  { index, vector }: EmbeddedQuery,
+  words: WordMatches,
+  { searcher }: View,
+): Promise<Map<number, MeaningMatch>> {
+  const matches = new Map<number, MeaningMatch>();
+  if (neighbours.length === 0) return matches;
+  const query = documentsOf(neighbours, () => 1);
+  const { candidates } = await searcher.retrieve({ query, order: 'relevance', limit: neighbours.length });
+  const [strictScores, scores] = await searcher.score([words.strict, words.query], candidates);
+  const lacking = candidates
+    .map((candidate, at) => ({ candidate, lacksAllWords: scores[at] === undefined }))
+    .filter((_, at) => strictScores[at] === undefined);
+  const byId = new Map(neighbours.map((neighbour) => [neighbour.id, neighbour]));
+  await searcher.read(
+    lacking.map(({ candidate }) => candidate),
+    [],
+    (document, at) => {
+      const { candidate, lacksAllWords } = lacking[at];
+      const neighbour = byId.get(candidate.id);
+      if (!neighbour || !isCurrent(neighbour, document)) return;
+      const inText = isTitleSpan(neighbour.span)
+        ? index.neighbourOf(candidate.id, vector, { inText: true })
+        : neighbour;
+      const passage =
+        inText && (inText === neighbour || isCurrent(inText, document)) ? inText.span : undefined;
+      matches.set(candidate.id, { passage, lacksAllWords });
+    },
+  );
+  return matches;
+}
+
+/** The score that a similarity of 1 earns. */
+async function fullScoreOf({ keywords, best: [best] }: WordMatches, { searcher }: View): Promise<number> {
+  if (!best) return 1;
+  const [idfs, scores] = await Promise.all([searcher.idfsOf(keywords), searcher.score(keywords, [best])]);
+  const sumOf = (values: readonly number[]) => values.reduce((sum, value) => sum + value, 0);
+  const coverage = sumOf(idfs.filter((_, word) => scores[word][0] !== undefined)) / sumOf(idfs);
+  return (HYBRID.weight * best.score) / Math.max(coverage, HYBRID.leastCoverage) ** 2;
+}
+
+/** `filter` is what a document must match to be found by meaning. Undefined if meaning changes nothing. */
+export async function findMeaning(
+  embedded: EmbeddedQuery,
+  filter: Query | undefined,
+  words: WordMatches,
+  view: View,
+): Promise<Meaning | undefined> {
+  const { index, vector } = embedded;
+  const nearest = await index.nearest({
+    query: vector,
+    minSimilarity: HYBRID.leastSimilarity,
+    allowedAmong: (ids) => view.searcher.matchingIds(ids, filter),
+    pacer: view.deadline,
+  });
+  const matches = await matchesAmong(nearEnough(nearest), embedded, words, view);
+  const scored = [
+    ...nearest.filter(({ id }) => matches.has(id)),
+    ...words.best.slice(0, HYBRID.window).flatMap(({ id }) => index.neighbourOf(id, vector) ?? []),
+  ].filter(({ similarity }) => similarity > HYBRID.neutralSimilarity);
+  if (scored.length === 0) return undefined;
+
+  const scale = (await fullScoreOf(words, view)) / (1 - HYBRID.neutralSimilarity);
+  return {
+    branch: documentsOf(scored, ({ similarity }) => scale * (similarity - HYBRID.neutralSimilarity)),
+    matches,
+  };
+}

@@ -1,0 +1,3 @@
+import { describeHybridSearch } from './hybrid-suite.js';
+
+describeHybridSearch(() => ({}));
