@@ -1,5 +1,7 @@
 import type { Area } from '../config/config.js';
 import { folderSource } from './files/folder-source.js';
+import { moduleSource } from './records/module-source.js';
+import { sqlSource } from './records/sql-source.js';
 import type { SourceType } from './source.js';
 import { webSource } from './web/web-source.js';
 
@@ -8,6 +10,8 @@ export const SOURCES: SourceType[] = [
   folderSource,
   // It comes after folders, because `HttpPrefix` may also give a folder its URLs.
   webSource,
+  sqlSource,
+  moduleSource,
 ];
 
 export function sourceOf({ source: name }: Pick<Area, 'source'>): SourceType {

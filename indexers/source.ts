@@ -13,7 +13,7 @@
  *   name: 'greetings',
  *   keys: { Greetings: list(text).optional() },
  *   rootsOf: ({ greetings }) => (greetings ? [{ prefix: recordPrefix('greetings'), options: { greetings } }] : []),
- *   scan: inTurn(async (sink) => {
+ *   scan: inTurn<{ greetings: string[] }>(async (sink) => {
  *     for (const text of sink.options.greetings) {
  *       const item = { url: recordUrl(sink.area.prefix, text), version: '1' };
  *       if (sink.needs(item)) sink.add(item, { kind: 'text', title: text, text });

@@ -9,7 +9,7 @@ import { readFailure } from '../files/skips.js';
 import { AreaRules } from '../url-rules.js';
 import { Platforms } from '../web/presets/platforms.js';
 import { explainByRobots } from '../web/robots/verdicts.js';
-import { locate } from './locate.js';
+import { locateAll } from './locate.js';
 import type { Explanation } from './types.js';
 
 type Finding = Pick<Explanation, 'state' | 'reason' | 'cause' | 'rule'>;
@@ -21,7 +21,7 @@ const OUTSIDE: Finding = {
 };
 
 export function explain(config: Config, tables: Tables, urlOrPath: string): Explanation {
-  const url = locate(config, urlOrPath);
+  const [url] = locateAll(config, urlOrPath);
   const area = findArea(config, url);
   if (!area) return { url, ...OUTSIDE, searchable: false };
   const row = tables.urls.get(url);

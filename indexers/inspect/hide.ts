@@ -7,7 +7,7 @@ import { prefixCovers } from '../../src/core/url-prefix.js';
 import { type HiddenEntry, type HiddenList, prefixesOf } from '../../src/engine/hidden.js';
 import { HiddenFile, openHiddenList } from '../../src/engine/hidden-list.js';
 import { diskPrefixOf } from '../files/paths.js';
-import { locate } from './locate.js';
+import { locateAll } from './locate.js';
 
 async function withList<Result>(
   config: Config,
@@ -31,8 +31,7 @@ export function findHidden({ areas }: Config, entries: readonly HiddenEntry[], u
   return entries.find((entry) => prefixesOf(entry, areas).some((prefix) => prefixCovers(prefix, url)));
 }
 
-function entryFor(config: Config, urlOrPath: string): HiddenEntry {
-  const url = locate(config, urlOrPath);
+function entryFor(config: Config, url: string): HiddenEntry {
   const area = findArea(config, url);
   const onDisk = area?.folder ? diskPrefixOf(area) + url.slice(area.prefix.length) : url;
   const entry = {
@@ -47,13 +46,14 @@ function entryFor(config: Config, urlOrPath: string): HiddenEntry {
 
 /** Hides each document, or all under each folder or prefix, from every server within two seconds. */
 export async function hide(config: Config, urlsOrPaths: readonly string[]): Promise<HiddenEntry[]> {
-  const entries = urlsOrPaths.map((urlOrPath) => entryFor(config, urlOrPath));
+  const entries = urlsOrPaths
+    .flatMap((typed) => locateAll(config, typed))
+    .map((url) => entryFor(config, url));
   await withList(config, (list) => list.append(entries));
   return entries;
 }
 
-function entriesNamed(config: Config, entries: readonly HiddenEntry[], urlOrPath: string): HiddenEntry[] {
-  const url = locate(config, urlOrPath);
+function entriesNamed(config: Config, entries: readonly HiddenEntry[], url: string): HiddenEntry[] {
   // A folder that has gone since is no longer known to be one.
   const withoutSlash = (address: string) => address.replace(/\/$/, '');
   const named = entries.filter((entry) => {
@@ -71,7 +71,8 @@ function entriesNamed(config: Config, entries: readonly HiddenEntry[], urlOrPath
 export function unhide(config: Config, urlsOrPaths: readonly string[]): Promise<HiddenEntry[]> {
   return withList(config, async (list) => {
     const entries = await list.read();
-    const undone = urlsOrPaths.flatMap((urlOrPath) => entriesNamed(config, entries, urlOrPath));
+    const urls = urlsOrPaths.flatMap((typed) => locateAll(config, typed));
+    const undone = urls.flatMap((url) => entriesNamed(config, entries, url));
     await list.append(undone.map(({ url }) => ({ undo: url })));
     return undone;
   });

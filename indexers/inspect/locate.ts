@@ -1,12 +1,20 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { type Config, findArea } from '../../config/config.js';
+import { recordsLinkingTo } from '../../src/catalog/record-links.js';
 import { YserverError } from '../../src/core/errors.js';
 import { filePathOf, fileUrlOf, normalizeUrl } from '../../src/core/url.js';
 import { diskPrefixOf } from '../files/paths.js';
 import { realPathOf } from '../files/skips.js';
 
 const HAS_SCHEME = /^(?:[a-z][\w+.-]+:\/\/|file:)/i;
+
+/** As `locate`, but the link that records show stands for those records too. */
+export function locateAll(config: Config, urlOrPath: string): string[] {
+  const url = locate(config, urlOrPath);
+  const records = recordsLinkingTo(config, urlOrPath.trim());
+  return records.length > 0 && !findArea(config, url) ? records : [...records, url];
+}
 
 /** The URL that the index would know a typed URL or path by. */
 export function locate(config: Config, urlOrPath: string): string {

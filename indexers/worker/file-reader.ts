@@ -122,7 +122,7 @@ async function readText(
     unread: 0,
   };
   const outcome = { status: 'parsed', mime: 'text/plain', parser: '', document } as const;
-  const origin = { size: Buffer.byteLength(text), modified, attributes, robotsHeaders: [] };
+  const origin = { size: Buffer.byteLength(text), modified, attributes, isRecord: true, robotsHeaders: [] };
   return {
     result: readingOf(job.url, outcome, {}),
     document: await reader.documentOf(job, outcome, origin, {}),

@@ -22,6 +22,7 @@ export interface Origin {
   readonly modified?: number;
   readonly robotsHeaders: readonly string[];
   readonly attributes?: Attributes;
+  readonly isRecord?: boolean;
 }
 
 /** The part of reading that files and pages have in common. */
@@ -68,7 +69,8 @@ export class DocumentReader {
     return {
       id: job.id,
       url: job.url,
-      ...(job.link && { link: job.link }),
+      link: job.link,
+      isRecord: origin.isRecord,
       acl: job.acl,
       path: searchablePath(area.prefix, job.url),
       title,

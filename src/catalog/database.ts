@@ -11,6 +11,8 @@ export interface Statement<Row> {
   run(...values: SqlValue[]): { readonly changes: number; readonly lastInsertRowid: number | bigint };
   get(...values: SqlValue[]): Row | undefined;
   all(...values: SqlValue[]): Row[];
+  /** Integers are then read as `bigint`, so that none is too large. */
+  setReadBigInts(isOn: boolean): void;
   iterate(...values: SqlValue[]): IterableIterator<Row>;
 }
 

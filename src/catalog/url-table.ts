@@ -39,10 +39,13 @@ export class UrlTable {
     return this.#select('id = ?', id).at(0);
   }
 
-  /** The URL of a document whose results link to this address. */
-  linkingTo(link: string): string | undefined {
-    if (formatOf(this.database) < FIRST_FORMAT_WITH_LINKS) return undefined;
-    return this.database.value<string>('SELECT url FROM urls WHERE link = ?', link);
+  /** The URLs of the documents whose results link to this address. */
+  linkingTo(link: string): string[] {
+    if (formatOf(this.database) < FIRST_FORMAT_WITH_LINKS) return [];
+    const rows = this.database
+      .prepare<{ url: string }>('SELECT url FROM urls WHERE link = ?')
+      .all(URL.parse(link)?.href ?? link);
+    return rows.map(({ url }) => url);
   }
 
   idOf(url: string): number | undefined {

@@ -33,7 +33,10 @@ export interface DocumentContent {
 
 /** What the index knows of a document apart from its content. */
 export interface DocumentFacts {
+  /** Its identity. */
   readonly url: string;
+  /** What a result links to, if that is not `url`. */
+  readonly link?: string;
   /** The decoded path below the area's prefix, with the file's name. Its words are searchable. */
   readonly path: string;
   readonly mime: string;

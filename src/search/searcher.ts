@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../../config/config.js';
 import type { SemanticOptions } from '../../config/schema/semantic.js';
 import { Deadline } from '../core/deadline.js';
+import type { IndexDocument } from '../core/document.js';
 import type { Engine, EngineStatus, IndexSearcher } from '../engine/engine.js';
 import type { HiddenList } from '../engine/hidden.js';
 import { openHiddenList } from '../engine/hidden-list.js';
@@ -43,7 +44,7 @@ class SearchService implements Searcher {
   constructor(
     private readonly engine: Engine,
     private readonly hiddenList: HiddenList,
-    config: Config,
+    private config: Config,
   ) {
     this.settings = settingsOf(config);
     this.lexicon = this.derive(Lexicon.read);
@@ -62,8 +63,8 @@ class SearchService implements Searcher {
 
   markedDocument(url: string, text: string, caller = NO_GROUPS): Promise<MarkedDocument | undefined> {
     return this.read(caller, async (context, access) => {
-      const document = await context.view.searcher.fetchDocument(url);
-      const area = access.areaOf(url);
+      const document = await this.fetchDocument(url, context.view);
+      const area = document && access.areaOf(document.url);
       if (!document || !area || document.noArchive || document.noSnippet) return undefined;
       return presentDocument(document, area, await highlighterFor(text, context), context.view.deadline);
     });
@@ -74,7 +75,14 @@ class SearchService implements Searcher {
       const document = await view.searcher.fetchDocument(url);
       const area = access.areaOf(url);
       return (
-        document && area && { url, mime: document.mime, charset: document.charset ?? null, area: area.name }
+        document &&
+        area && {
+          url,
+          link: document.link,
+          mime: document.mime,
+          charset: document.charset ?? null,
+          area: area.name,
+        }
       );
     });
   }
@@ -98,6 +106,7 @@ class SearchService implements Searcher {
 
   useConfig(config: Config): void {
     const wasSuggesting = this.settings.suggester !== undefined;
+    this.config = config;
     this.settings = settingsOf(config);
     this.useSemantic(config);
     if (wasSuggesting) void this.warmUp();
@@ -123,6 +132,16 @@ class SearchService implements Searcher {
 
   private async closeSemantic(): Promise<void> {
     await (await this.semantic?.index)?.close();
+  }
+
+  /** A record is also known by the link that its result shows. */
+  private async fetchDocument(url: string, { searcher }: View): Promise<IndexDocument | undefined> {
+    let document = await searcher.fetchDocument(url);
+    if (document) return document;
+    const { recordsLinkingTo } = await import('../catalog/record-links.js');
+    for (const record of recordsLinkingTo(this.config, url))
+      document ??= await searcher.fetchDocument(record);
+    return document;
   }
 
   /** Every read of a request goes through the one view that this opens. */

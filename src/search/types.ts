@@ -45,6 +45,8 @@ export interface ScorePart {
 
 export interface SearchResult {
   readonly url: string;
+  /** Only for a record that has a link of its own as `url`: the URL by which the index knows it. */
+  readonly id?: string;
   /** The URL as people read it: decoded, and for a file its path, under the area's `DisplayPrefix` if it has one. */
   readonly address: string;
   /** The last part of the address for a document that has no title. */
@@ -112,6 +114,7 @@ export interface Suggestion {
 /** The stored copy of a document. In `text`, a line feed ends a block. */
 export interface MarkedDocument extends MarkedText {
   readonly url: string;
+  readonly id?: string;
   readonly address: string;
   readonly title: string;
   readonly titleMarks: readonly Span[];
@@ -127,6 +130,8 @@ export interface MarkedDocument extends MarkedText {
 
 export interface IndexedFile {
   readonly url: string;
+  /** What its result links to, if that is not `url`. */
+  readonly link?: string;
   readonly mime: string;
   readonly charset: string | null;
   readonly area: string;

@@ -12,6 +12,7 @@ const places = z
 
 const result = z.strictObject({
   url: z.string(),
+  id: z.string().optional().describe('For a record with a link of its own: its URL in the index.'),
   address: z.string().describe('The URL or the path, for people to read.'),
   title: z.string(),
   titleMarks: spans,
@@ -49,7 +50,7 @@ export const searchResponse = z
   .describe('Every string is plain text, never HTML: escape it before you put it into a page.');
 
 export const documentResponse = z.strictObject({
-  ...result.pick({ url: true, address: true, title: true, titleMarks: true }).shape,
+  ...result.pick({ url: true, id: true, address: true, title: true, titleMarks: true }).shape,
   ...result.pick({ mime: true, modified: true, area: true, language: true }).shape,
   text: z.string().describe('One page of the text. A line feed ends a block. Offsets count from its start.'),
   marks: spans,

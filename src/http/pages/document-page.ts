@@ -1,5 +1,6 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Span } from '../../core/document.js';
+import { isRecordUrl } from '../../core/url.js';
 import { DOCUMENT_PAGE_LENGTH, documentPageOf, TextPages } from '../../search/results/text-pages.js';
 import type { MarkedDocument } from '../../search/types.js';
 import { documentParameters } from '../api/schemas.js';
@@ -63,7 +64,7 @@ export async function sendDocumentPage(reply: FastifyReply, { searcher, setup }:
     address: copy.address,
     isOnShare: isOnShare(copy.url, setup.config),
     kind: kindOf(copy.mime, frame.t).label,
-    original: originalHref(copy.url, frame),
+    original: isRecordUrl(copy.url) ? undefined : originalHref(copy.url, frame),
     blocks: blocksOf(copy, pages.spanOf(page), frame.t),
     paging: pagingOf(page, pages.count, (other) => frame.link('document', { url, text, p: other })),
   });

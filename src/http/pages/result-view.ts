@@ -1,5 +1,6 @@
 import { type Config, findArea } from '../../../config/config.js';
 import type { Place } from '../../core/document.js';
+import { isRecordUrl } from '../../core/url.js';
 import type { SearchResult } from '../../search/types.js';
 import { kindOf } from './document-kinds.js';
 import type { Frame } from './frame.js';
@@ -21,9 +22,9 @@ export function storedTextHref(url: string, text: string, frame: Frame): string 
   return `${frame.link('document', { url, text })}#match`;
 }
 
-/** `/file` only ever downloads these, and their stored text is quicker to read. */
+/** A record has no original. `/file` only ever downloads the others, and their stored text is quicker to read. */
 export function opensAsText({ url, mime }: { url: string; mime: string }): boolean {
-  return isFileUrl(url) && /html|markdown/.test(mime);
+  return isRecordUrl(url) || (isFileUrl(url) && /html|markdown/.test(mime));
 }
 
 /** Whether its address is a path that people paste into a file manager. */
@@ -46,7 +47,7 @@ function cutsOf(passage: string): string {
 export function resultView(source: SearchResult, text: string, frame: Frame, config: Config) {
   const { t } = frame;
   const { icon, label } = kindOf(source.mime, t);
-  const textHref = source.noArchive ? undefined : storedTextHref(source.url, text, frame);
+  const textHref = source.noArchive ? undefined : storedTextHref(source.id ?? source.url, text, frame);
   const leadsToText = textHref !== undefined && opensAsText(source);
   const onShare = isOnShare(source.url, config);
   return {

@@ -36,6 +36,7 @@ export function addPageRoutes(app: FastifyInstance, services: Services): void {
     const { visitor } = request;
     const indexed = await searcher.findIndexed(url, visitor);
     if (indexed === undefined) throw noSuchDocument();
+    if (indexed.link) return reply.redirect(indexed.link);
     const frame = new Frame(request, setup);
     const leadsToText =
       opensAsText(indexed) && (await searcher.markedDocument(url, '', visitor)) !== undefined;

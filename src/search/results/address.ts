@@ -11,6 +11,11 @@ export function addressOf(url: string, { prefix, displayPrefix }: Area): string 
   return readableUrl(url);
 }
 
+/** How a document is shown to callers. One with a link of its own also gets an `id`, which is its URL in the index. */
+export function locationOf({ url, link }: { url: string; link?: string }, area: Area) {
+  return link ? { url: link, id: url, address: readableUrl(link) } : { url, address: addressOf(url, area) };
+}
+
 /** The document's own title, or else the last part of its address. */
 export function titleOf({ title, url }: { title: string; url: string }): string {
   return title || readableUrl(url.split('?')[0].split('/').findLast(Boolean) ?? url);

@@ -12,7 +12,7 @@ import type { Meaning } from '../ranking/hybrid.js';
 import { candidatesOf } from '../ranking/rescoring.js';
 import type { MarkedDocument, SearchResult } from '../types.js';
 import type { View } from '../view.js';
-import { addressOf, titleOf } from './address.js';
+import { locationOf, titleOf } from './address.js';
 import { type Excerpted, readExcerpts } from './excerpts.js';
 import type { Highlighter } from './highlighter.js';
 import { makeSnippets } from './snippets.js';
@@ -81,8 +81,7 @@ function describe(excerpted: Excerpted, area: Area, { highlighter, passages }: P
   const snippets = makeSnippets(excerpted, highlighter, passages);
   const places = snippets.find((snippet) => snippet.marks.length > 0 || excerpted.isPassage)?.places ?? [];
   return {
-    url: document.url,
-    address: addressOf(document.url, area),
+    ...locationOf(document, area),
     title,
     titleMarks: highlighter.marksIn(title, document.language),
     mime: document.mime,
@@ -106,11 +105,10 @@ export async function presentDocument(
   highlighter: Highlighter,
   deadline: Deadline,
 ): Promise<MarkedDocument> {
-  const { url, text, mime, language, headings, parts } = document;
+  const { text, mime, language, headings, parts } = document;
   const title = titleOf(document);
   return {
-    url,
-    address: addressOf(url, area),
+    ...locationOf(document, area),
     title,
     titleMarks: highlighter.marksIn(title, language),
     text,

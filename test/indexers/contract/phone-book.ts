@@ -16,7 +16,7 @@ export const phoneBook = defineSource({
     return [{ prefix: recordPrefix('phones'), options: { file: resolve(configFolder, phoneBook) } }];
   },
   hasOwnRights: () => true,
-  scan: inTurn(async (sink) => {
+  scan: inTurn<{ file: string }>(async (sink) => {
     const book = await readFile(sink.options.file, 'utf8').catch((error) =>
       sink.incomplete(messageOf(error)),
     );

@@ -1,0 +1,60 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { packageFile } from '../../../src/core/package.js';
+import { runJson } from '../../support/cli.js';
+import { tempFolder, writeFiles } from '../../support/folders.js';
+import { TestIndex } from '../../support/indexing.js';
+
+test('the example indexes its notes, and the manual shows it as it is', async () => {
+  const cwd = tempFolder();
+  cpSync(packageFile('examples/source'), cwd, { recursive: true });
+  expect(await runJson(['index'], { cwd })).toMatchObject({ added: 2, failed: 0 });
+  expect(await runJson(['search', 'toner', 'author:helpdesk'], { cwd })).toMatchObject({
+    results: [{ url: 'https://notes.example.com/1', id: 'source://notes/1', area: 'notes' }],
+  });
+  expect(await runJson(['explain', 'https://notes.example.com/1'], { cwd })).toMatchObject({
+    state: 'indexed',
+  });
+  await runJson(['hide', 'https://notes.example.com/1'], { cwd });
+  expect(await runJson(['search', '+toner'], { cwd })).toMatchObject({ total: 0 });
+  expect(readFileSync(packageFile('docs/sources.md'), 'utf8')).toContain(
+    readFileSync(join(cwd, 'notes.mjs'), 'utf8'),
+  );
+});
+
+async function indexedModule(body: string) {
+  const folder = tempFolder();
+  const Source = { Module: 'own.mjs', Timeout: 1, Config: { api: { token: 'hunter2' } } };
+  const index = await TestIndex.create('source://own/', { IndexedArea: { Source } }, folder);
+  const run = (next: string) => {
+    writeFiles(folder, { 'own.mjs': `export default async function* (config) { ${next} }` });
+    return index.run();
+  };
+  await run(body);
+  return { index, run };
+}
+
+test.each([
+  ['throw new Error("refused " + config.api.token)', 'failed: refused ***. Nothing was removed.'],
+  ['await new Promise(() => {})', 'nothing came for 1 s'],
+  ['yield "text"', 'something other than an object'],
+])('a module that does `%s` half-way removes nothing', async (trouble, problem) => {
+  const { index, run } = await indexedModule(
+    'yield { id: 1, text: "memo one" }; yield { id: 2, text: "memo two" }',
+  );
+  const [area] = (await run(`yield { id: 3, text: "memo three" }; ${trouble}`)).areas;
+  expect(area).toMatchObject({ added: 1, removed: 0, problems: [expect.stringContaining(problem)] });
+  expect(await index.find('memo')).toEqual(['1', '2', '3']);
+});
+
+test('a record with a version is read only when that changes, and may be a file', async () => {
+  const file = `({ bytes: Buffer.from('<title>Rules</title><p>parking rules'), name: 'rules.html' })`;
+  const others = 'yield { id: "b", text: "b" }; yield { id: "c", text: "c" }';
+  const { index, run } = await indexedModule(`yield { id: "a", version: 1, read: () => ${file} }; ${others}`);
+  const unreadable = (version: number) =>
+    `yield { id: "a", version: ${version}, read() { throw new Error("503") } }; ${others}`;
+  expect(await run(unreadable(1))).toMatchObject({ unchanged: 3, failed: 0 });
+  expect(await run(unreadable(2))).toMatchObject({ failed: 1, removed: 0, complete: true });
+  expect(await index.results('parking')).toMatchObject([{ title: 'Rules', mime: 'text/html' }]);
+});
