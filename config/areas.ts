@@ -121,6 +121,7 @@ class AreaResolver {
     const builtIn = {
       ...AREA_DEFAULTS,
       name: defaultName(root),
+      schedule: this.settings.schedule,
       http: this.defaultHttp,
       accessFrom: root.prefix,
     };
@@ -139,6 +140,7 @@ class AreaResolver {
       preset: own.preset,
       followActionLinks: own.followActionLinks,
       update: own.update,
+      schedule: own.schedule,
       fileRights: own.fileRights,
       http: this.httpOptions(layer),
       robotsDialect: own.robotsDialect,

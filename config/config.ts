@@ -45,6 +45,8 @@ export interface Area {
   readonly preset: 'Auto' | 'None' | PresetName;
   readonly followActionLinks: boolean;
   readonly update: 'Changed' | 'New' | 'All' | 'Keep';
+  /** Its own cron line, or else the top-level one. */
+  readonly schedule?: string;
   readonly http: HttpOptions;
   readonly robotsDialect: 'Standard' | 'Yandex';
   readonly charset?: string;

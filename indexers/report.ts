@@ -98,7 +98,13 @@ export interface Confirmation {
 }
 
 export interface IndexOptions {
-  /** The names of the only areas to pass over. */
+  /** The only documents, folders or prefixes to bring up to date, as URLs or paths. */
+  readonly urls?: readonly string[];
+  /** Waits while another run has the index, where a run is otherwise refused. The default with `urls`. */
+  readonly wait?: boolean;
+  /** Called once if the run has to wait, with the reason. */
+  readonly onWait?: (reason: string) => void;
+  /** The names, or the prefixes, of the only areas to pass over. */
   readonly area?: string | readonly string[];
   /** Reads everything again, and repairs a damaged index. */
   readonly full?: boolean;
@@ -111,6 +117,11 @@ export interface IndexOptions {
   readonly dryRun?: boolean;
   /** Ends the run early. What has been read is committed, and the report says `interrupted`. */
   readonly signal?: AbortSignal;
+  /**
+   * For the run that follows pushed documents: whether to go on waiting for more, after this long with none.
+   * Other runs wait for such a run, so it must end when the lock is wanted.
+   */
+  readonly staysOpen?: (idleSeconds: number) => boolean;
   /** Called a few times a second. */
   readonly onProgress?: (progress: Progress) => void;
   /** Called for each folder on disk, before it is read. */

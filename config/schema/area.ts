@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { SOURCES } from '../../indexers/registry.js';
-import { isCharset, isRegex, isSelector } from './checks.js';
+import { isCharset, isCronLine, isRegex, isSelector } from './checks.js';
 import { httpOptionsSchema } from './http-options.js';
 import { COMMAS, COMMAS_OR_SPACES, flag, list, path, section, splitList, text, word } from './values.js';
 
@@ -47,6 +47,11 @@ const charset = text.refine(
   'is not a known encoding, such as utf-8, windows-1251, koi8-r or ibm866',
 );
 
+export const schedule = text.refine(
+  isCronLine,
+  'must be a cron line, such as "0 3 * * *" for 03:00 every day',
+);
+
 const rules = list(z.union([text, section({ Regex: regex.describe('Tested against the whole URL.') })]));
 
 const attributeName = z
@@ -62,6 +67,7 @@ const inheritedKeys = {
   Update: word(['Changed', 'New', 'All', 'Keep'])
     .optional()
     .describe('What a later run does. Default: Changed.'),
+  Schedule: schedule.optional().describe('A cron line for this area, in place of the top-level one.'),
   HttpOptions: z
     .union([text, httpOptionsSchema])
     .optional()

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { webSource } from '../../indexers/web/web-source.js';
-import { areaOptionsSchema, areaSchema } from './area.js';
-import { isCronLine } from './checks.js';
+import { areaOptionsSchema, areaSchema, schedule } from './area.js';
 import { engineSchema } from './engine.js';
 import { docFormatSchema, ocrSchema } from './formats.js';
 import { httpOptionsSchema } from './http-options.js';
@@ -26,8 +25,6 @@ function toGroups(value: unknown): unknown {
 }
 
 const synonyms = z.preprocess(toGroups, list(synonymGroup));
-
-const schedule = text.refine(isCronLine, 'must be a cron line, such as "0 3 * * *" for 03:00 every day');
 
 const ocr = z
   .union([flag.transform((enabled) => ocrSchema.parse({ enabled })), ocrSchema])

@@ -62,7 +62,7 @@ export async function walkFolders(sinks: readonly Sink[]): Promise<undefined> {
   run.catalog.quickTransaction(() => closedFolders.save());
   const readInFull: Area[] = [];
   for (const sink of sinks) {
-    if (await new FolderWalk(sink, context).run()) readInFull.push(sink.area);
+    if ((await new FolderWalk(sink, context).run()) && !sink.pass.targets) readInFull.push(sink.area);
   }
   await noteWalked(run, readInFull);
 }
@@ -95,6 +95,9 @@ class FolderWalk {
     const root = await this.#openRoot();
     if (!root) return false;
     if (root.entries.length + sink.pass.documents === 0) sink.note(`${folderOf(sink.area)} is empty.`);
+    if (root.entries.length === 0 && sink.pass.targets && sink.pass.documents > 0) {
+      sink.incomplete(`${folderOf(sink.area)} is unexpectedly empty. Nothing was removed.`);
+    }
     const rights = sink.area.fileRights === 'Obey' ? context.rights.atRootOf(sink.area) : undefined;
     await this.#walk({ path: this.#root, ...root, rights });
     for (const [reason, { example, count }] of this.#closedToAll) {
@@ -133,7 +136,8 @@ class FolderWalk {
     for (const entry of folder.entries) {
       await sink.ready();
       if (sink.signal.aborted) return;
-      if (entry.kind === 'folder' && context.areaPrefixes.has(entry.url)) continue;
+      if (!sink.wants(entry.url) || (entry.kind === 'folder' && context.areaPrefixes.has(entry.url)))
+        continue;
 
       const verdict = context.skips.verdictOn(this.#root, folder.path, entry) ?? this.#verdictOn(entry);
       if (verdict) sink.skip(entry.url, verdict);

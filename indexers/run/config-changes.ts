@@ -112,7 +112,7 @@ export async function applyRules(run: Run, pass: Pass): Promise<void> {
 export async function dropOldAreas(run: Run, passes: readonly Pass[]): Promise<void> {
   const { config, tables, engine, catalog } = run;
   const old = tables.areas.all().filter((row) => !config.areas.some(({ prefix }) => prefix === row.prefix));
-  if (old.length === 0 || run.options.area !== undefined) return;
+  if (old.length === 0 || run.options.area !== undefined || run.options.urls) return;
   if (passes.some((pass) => pass.isIncomplete && pass.documents + pass.healthy === 0)) {
     // The new area may be the old one with a typo in it. Meanwhile no search sees documents in no area.
     run.note(

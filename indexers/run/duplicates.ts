@@ -40,8 +40,9 @@ export class DuplicateElection {
     private readonly pass: Pass,
   ) {
     const { urls } = run.tables;
-    const { row, area, healthy } = pass;
-    this.#distrusted = new Set(urls.canonicalsNamedByOver(row.id, Math.max(PLAUSIBLE_VARIANTS, healthy / 2)));
+    const { row, area, targets } = pass;
+    const pages = targets ? pass.documents : pass.healthy;
+    this.#distrusted = new Set(urls.canonicalsNamedByOver(row.id, Math.max(PLAUSIBLE_VARIANTS, pages / 2)));
     this.#frontPages = new Set([area.prefix, ...area.startUrls].map(folderOrPage));
   }
 

@@ -2,6 +2,7 @@ import type { Area, Config } from '../../config/config.js';
 import type { AreaRow } from '../../src/catalog/area-table.js';
 import { HELD_BACK, type UrlRow } from '../../src/catalog/url-row.js';
 import { aclOf, isSameAcl, NO_OWN_RIGHTS, type Rights } from '../../src/core/acl.js';
+import { prefixCovers } from '../../src/core/url-prefix.js';
 import type { AreaReport, HeldBack } from '../report.js';
 import { AreaRules } from '../url-rules.js';
 import { awaitsRetry } from '../worker/retries.js';
@@ -43,6 +44,8 @@ export class Pass {
     readonly row: AreaRow,
     full: boolean,
     readonly hasOwnRights: boolean,
+    /** The only URLs, with all below them, that it looks at. Undefined for the whole area. */
+    readonly targets?: readonly string[],
   ) {
     this.rules = new AreaRules(area);
     this.settings = settingsOf(config, area);
@@ -64,6 +67,10 @@ export class Pass {
   leavesAlone({ searchable, state, checksum }: UrlRow): boolean {
     if (this.area.update === 'Keep') return true;
     return this.area.update === 'New' && searchable === 1 && state !== 'queued' && !awaitsRetry(checksum);
+  }
+
+  covers(url: string): boolean {
+    return this.targets?.some((target) => prefixCovers(target, url)) ?? true;
   }
 
   confirms({ cause }: UrlRow): boolean {

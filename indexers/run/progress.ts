@@ -8,7 +8,7 @@ export function progressOf(run: Run, passes: readonly Pass[], phase: Progress['p
   const settled = COUNT_NAMES.reduce((sum, name) => sum + counts[name], 0);
   const { unread, unsettled, lastUrl } = run.pool.progress;
   const done = settled + unsettled;
-  const known = passes.reduce((sum, { documents }) => sum + documents, 0);
+  const known = passes.reduce((sum, { documents, targets }) => sum + (targets ? 0 : documents), 0);
   const total = phase === 'finishing' ? done : Math.max(done + unread + run.countUnvisited(), known);
   return { ...counts, phase, done, total, url: lastUrl };
 }

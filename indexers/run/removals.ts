@@ -71,15 +71,18 @@ function commandToConfirm({ area: { name } }: Pass): string {
 
 /** Gives true if the indexer seems to have lost its own access. */
 function checkHealth({ recorder }: Run, pass: Pass): boolean {
-  const { doubtful, documents, healthy, row } = pass;
-  if (doubtful > documents / 2 && !pass.isIncomplete) {
+  const { doubtful, documents, healthy, row, targets } = pass;
+  if (doubtful > (targets ? 0 : documents / 2) && !pass.isIncomplete) {
     pass.markIncomplete(
       `${doubtful} of its ${documents} documents could not be read. Their old copies are kept.`,
     );
   }
   const suspected = recorder.removals.count(row.id, 'suspected');
   const refused = recorder.removals.count(row.id, 'refused') + suspected;
-  const isLockedOut = refused > healthy || (suspected > 0 && !pass.stillAnswers);
+  // A pass over a part of the area has not tried the rest.
+  const isLockedOut =
+    refused > (targets ? Math.max(healthy, documents - refused) : healthy) ||
+    (suspected > 0 && !pass.stillAnswers);
   if (isLockedOut) {
     const hint = `Check the credentials or the permissions, or ${commandToConfirm(pass)}.`;
     pass.markIncomplete(
@@ -94,7 +97,7 @@ function guardAgainstMassChange({ recorder }: Run, pass: Pass, replacements: num
   const forbidden = recorder.removals.count(row.id, 'forbidden');
   const removals = recorder.removals.count(row.id);
   const hits = removals + replacements;
-  const isEmpty = hits > 0 && healthy + forbidden === 0;
+  const isEmpty = !pass.targets && hits > 0 && healthy + forbidden === 0;
   const isMass = documents >= SMALLEST_GUARDED_AREA && hits > documents / 2;
   const isNotice = replacements >= SMALLEST_NOTICE && replacements > documents / 2;
   if (!isEmpty && !isMass && !isNotice) return;

@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Area, Config } from '../../config/config.js';
 import { nearest } from '../../config/nearest.js';
 import { explainSqliteError } from '../../src/catalog/database.js';
+import { askForLock, holderGivesWay } from '../../src/catalog/lock.js';
 import { WritableCatalog } from '../../src/catalog/writable-catalog.js';
-import { YserverError } from '../../src/core/errors.js';
+import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
 import { openEngineWriter } from '../../src/engine/open.js';
 import { moveHiddenToCluster } from '../inspect/hide.js';
 import type { IndexOptions, IndexReport } from '../report.js';
@@ -10,15 +12,18 @@ import { claimIndex } from './config-changes.js';
 import { dryEngine, withCatalogCopy } from './dry-run.js';
 import { Run } from './run.js';
 import { passOver } from './stages.js';
+import { findTargets, type Targets, wholeAreas } from './targets.js';
+
+const LOCK_RETRY_MILLISECONDS = 50;
 
 /** Brings the index up to date. A document that fails is counted; only a failure of the run itself throws. */
 export async function runIndex(config: Config, options: IndexOptions = {}): Promise<IndexReport> {
   return indexAreas(config, chooseAreas(config, options.area), options);
 }
 
-/** The areas with these names, or all. */
+/** The areas with these names or prefixes, or all. */
 export function chooseAreas(config: Config, wanted?: string | readonly string[]): Area[] {
-  const names = config.areas.map(({ name }) => name);
+  const names = config.areas.flatMap(({ name, prefix }) => [name, prefix]);
   const chosen = [wanted ?? []].flat();
   const isSame = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
   const unknown = chosen.find((name) => !names.some((known) => isSame(known, name)));
@@ -27,7 +32,7 @@ export function chooseAreas(config: Config, wanted?: string | readonly string[])
     throw new YserverError('usage', 'unknown-area', message);
   }
   return config.areas.filter(
-    (area) => wanted === undefined || chosen.some((name) => isSame(area.name, name)),
+    (area) => wanted === undefined || chosen.some((name) => isSame(area.name, name) || area.prefix === name),
   );
 }
 
@@ -36,12 +41,13 @@ export async function indexAreas(
   areas: readonly Area[],
   options: IndexOptions,
 ): Promise<IndexReport> {
+  const targets = options.urls ? findTargets(config, areas, options.urls) : wholeAreas(areas);
   const indexInto = async (folder: string) => {
-    const catalog = WritableCatalog.open(folder, { repair: options.full });
+    const catalog = await openInTurn(folder, options);
     try {
       claimIndex(config, catalog);
       if (config.openSearch && !options.dryRun) await moveHiddenToCluster(config);
-      return await withEngine(config, areas, options, catalog);
+      return await withEngine(config, targets, options, catalog);
     } catch (error) {
       throw explainSqliteError(error, catalog.file);
     } finally {
@@ -55,9 +61,25 @@ export async function indexAreas(
   return embedDocuments(config, config.semantic, options, report);
 }
 
+/** A run that only follows pushed documents gives way to any other, so it is always waited for. */
+async function openInTurn(indexDir: string, options: IndexOptions): Promise<WritableCatalog> {
+  const { full, urls, wait = urls !== undefined, signal, onWait, staysOpen } = options;
+  for (let isFirstTry = true; ; isFirstTry = false) {
+    try {
+      return WritableCatalog.open(indexDir, { repair: full, givesWay: staysOpen !== undefined });
+    } catch (error) {
+      const mayWait = codeOf(error) === 'index-locked' && !staysOpen && !signal?.aborted;
+      if (!mayWait || !(wait || holderGivesWay(indexDir))) throw error;
+      if (isFirstTry && !holderGivesWay(indexDir)) onWait?.(messageOf(error));
+      askForLock(indexDir);
+      await sleep(LOCK_RETRY_MILLISECONDS);
+    }
+  }
+}
+
 async function withEngine(
   config: Config,
-  areas: readonly Area[],
+  targets: Targets,
   options: IndexOptions,
   catalog: WritableCatalog,
 ): Promise<IndexReport> {
@@ -65,7 +87,7 @@ async function withEngine(
   let run: Run | undefined;
   try {
     run = new Run(config, options, catalog, engine);
-    return await passOver(run, areas);
+    return await passOver(run, targets);
   } finally {
     await run?.close();
     await engine.close();

@@ -11,6 +11,7 @@ import type { Area, Config } from '../../config/config.js';
 import type { UrlRow } from '../../src/catalog/url-row.js';
 import { isSameAcl, nobody, type Rights } from '../../src/core/acl.js';
 import { readableUrl } from '../../src/core/url.js';
+import { prefixCovers } from '../../src/core/url-prefix.js';
 import type { Verdict } from '../verdict.js';
 import type { Content, Results } from '../worker/jobs.js';
 import { keepsOldText } from '../worker/retries.js';
@@ -57,9 +58,15 @@ export class Sink<Options = unknown> {
     this.#known = new KnownUrls(run.tables.urls, pass.area.prefix);
   }
 
+  /** False for a document or a folder that this run leaves aside. A source may then spare itself the work. */
+  wants(url: string): boolean {
+    return this.pass.covers(url) || (this.pass.targets ?? []).some((target) => prefixCovers(url, target));
+  }
+
   /** Notes that the source has this document, and says whether to `add` its content. */
   needs(item: Item): boolean {
     const { pass, run } = this;
+    if (!pass.covers(item.url)) return false;
     const forbidden = pass.rules.forbidIndexing(item.url);
     if (forbidden) {
       this.skip(item.url, forbidden);
@@ -139,6 +146,7 @@ export class Sink<Options = unknown> {
    */
   keepMembers(beginning: string, rights?: Rights): boolean {
     const { pass, run } = this;
+    if (!pass.covers(beginning)) return true;
     for (const { version } of run.tables.urls.under(beginning)) {
       if (version === null && pass.area.update !== 'Keep') return false;
     }
@@ -157,6 +165,7 @@ export class Sink<Options = unknown> {
   /** This URL gives no document, nor does anything in it. That of a folder ends in a slash. */
   skip(url: string, verdict: Verdict): void {
     const { pass, run } = this;
+    if (!this.wants(url)) return;
     const row = this.#list(url, this.#known.get(url) !== undefined);
     const isAsBefore =
       !row.searchable && row.reason === verdict.reason && row.rule === (verdict.rule ?? null);
@@ -187,7 +196,7 @@ export class Sink<Options = unknown> {
     pass.stillAnswers = true;
     // This lets go of the rows that were read ahead.
     this.#known = new KnownUrls(urls, pass.area.prefix);
-    for (const id of urls.idsIn(pass.row.id)) {
+    for (const id of this.#coveredIds()) {
       if (this.signal.aborted) return;
       const row = run.listed.has(id) ? undefined : urls.byId(id);
       if (!row) continue;
@@ -207,6 +216,19 @@ export class Sink<Options = unknown> {
   /** A line for the summary. */
   note(text: string): void {
     this.run.note(text);
+  }
+
+  *#coveredIds(): Iterable<number> {
+    const { pass } = this;
+    const { urls } = this.run.tables;
+    if (!pass.targets) return yield* urls.idsIn(pass.row.id);
+    const ids = new Set<number>();
+    for (const target of pass.targets) {
+      for (const { id, url, area } of urls.under(target)) {
+        if (area === pass.row.id && pass.covers(url)) ids.add(id);
+      }
+    }
+    yield* ids;
   }
 
   #versionOf({ version }: Item): string {

@@ -1,4 +1,3 @@
-import type { Area } from '../../config/config.js';
 import { readableUrl } from '../../src/core/url.js';
 import { digest } from '../digest.js';
 import { listHidden } from '../inspect/hide.js';
@@ -15,14 +14,15 @@ import type { Run } from './run.js';
 import { Sink } from './sink.js';
 import { restamp } from './stamps.js';
 import { sumOf } from './tally.js';
+import type { Targets } from './targets.js';
 
 const PROGRESS_MILLISECONDS = 200;
 const REPORTED_BROKEN_LINKS = 100;
 
 /** The stages of a run, in order. Each starts from what is committed, so a killed run needs no recovery. */
-export async function passOver(run: Run, areas: readonly Area[]): Promise<IndexReport> {
+export async function passOver(run: Run, targets: Targets): Promise<IndexReport> {
   const startTick = performance.now();
-  const allPasses = await prepare(run, areas);
+  const allPasses = await prepare(run, targets);
   const passes = allPasses.filter(({ area }) => area.update !== 'Keep');
 
   let phase: Progress['phase'] = 'reading';
@@ -42,15 +42,22 @@ export async function passOver(run: Run, areas: readonly Area[]): Promise<IndexR
   }
 }
 
-async function prepare(run: Run, areas: readonly Area[]): Promise<Pass[]> {
+async function prepare(run: Run, targets: Targets): Promise<Pass[]> {
   const { config, tables, options } = run;
   await reassignUrls(run);
   await requeueMissing(run);
-  const passes = areas.flatMap((area) => {
+  const passes = [...targets].flatMap(([area, urls]) => {
     const hasOwnRights = sourceOf(area).hasOwnRights?.(area) ?? false;
     // An area that is kept as it is has a pass only to bring its rights up to date.
     if (area.update === 'Keep' && !hasOwnRights) return [];
-    return new Pass(config, area, tables.areas.getOrAdd(area.prefix), options.full ?? false, hasOwnRights);
+    return new Pass(
+      config,
+      area,
+      tables.areas.getOrAdd(area.prefix),
+      options.full ?? false,
+      hasOwnRights,
+      urls,
+    );
   });
   for (const pass of passes) {
     if (pass.area.update === 'Keep') continue;
@@ -91,7 +98,10 @@ async function finish(run: Run, passes: readonly Pass[], scans: ReadonlyMap<stri
 
 /** Obeying a ban is no failure, but the operator who expects documents must not miss that there are none. */
 function noteEmptyAreas(run: Run, passes: readonly Pass[]): void {
-  for (const { area, row, counts, isIncomplete } of passes) {
+  for (const { area, row, counts, isIncomplete, targets } of passes) {
+    if (targets && !isIncomplete && Object.values(counts).every((count) => count === 0)) {
+      run.note(`Nothing was found at ${targets.map(readableUrl).join(', ')}.`);
+    }
     if (!area.index || isIncomplete || counts.skipped + counts.failed === 0) continue;
     if (run.tables.urls.countSearchable(row.id) > 0) continue;
     run.note(
@@ -116,8 +126,8 @@ async function rebuildIncomingLinks({ config, tables, engine, catalog, options }
 
 /** An index that lives elsewhere can hold documents that the catalog has never heard of. */
 async function dropStrays({ engine, tables: { urls } }: Run, passes: readonly Pass[]): Promise<void> {
-  for (const { area, row, isIncomplete, heldBack, healthy } of passes) {
-    if (isIncomplete || heldBack || healthy === 0) continue;
+  for (const { area, row, isIncomplete, heldBack, healthy, targets } of passes) {
+    if (targets || isIncomplete || heldBack || healthy === 0) continue;
     const isIndexed = (url: string) => urls.get(url)?.searchable === 1;
     await engine.dropStrays?.(area.prefix, { count: urls.countSearchable(row.id), isIndexed });
   }
@@ -128,12 +138,12 @@ function saveReport(run: Run, passes: readonly Pass[], startTick: number): Index
   const interrupted = run.signal.aborted;
   const areas = passes.map((pass) => pass.report(interrupted));
   run.catalog.quickTransaction(() => {
-    for (const [position, { row }] of passes.entries()) {
-      tables.areas.set(row.id, 'lastRun', JSON.stringify(areas[position]));
+    for (const [position, { row, targets }] of passes.entries()) {
+      if (!targets) tables.areas.set(row.id, 'lastRun', JSON.stringify(areas[position]));
     }
   });
   const counts = sumOf(areas);
-  const hasCrawled = passes.some(({ area }) => area.startUrls.length > 0);
+  const hasCrawled = passes.some(({ area, targets }) => area.startUrls.length > 0 && !targets);
   return {
     ...counts,
     removed: counts.removed + run.removedWithAreas,

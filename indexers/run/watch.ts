@@ -59,7 +59,7 @@ export async function* watchIndex(config: Config, options: WatchOptions): AsyncI
   });
   signal.addEventListener('abort', wake);
   const first = { ...options, onFolder: (path: string | Buffer) => watch.add(path) };
-  const later = { ...first, full: false, confirmRemoval: false };
+  const later = { ...first, full: false, confirmRemoval: false, wait: false };
   const passOverFolders = () => indexAreas(config, foldersToWatch(config, options), later);
   try {
     const areas = chooseAreas(config, options.area);

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { findArea } from '../../config/config.js';
 import type { UrlRow } from '../../src/catalog/url-row.js';
-import { originOf } from '../../src/core/url.js';
+import { originOf, withFinalSlash } from '../../src/core/url.js';
 import { IdSet } from '../id-set.js';
 import type { Pass } from '../run/pass.js';
 import type { Run } from '../run/run.js';
@@ -46,6 +46,9 @@ export class CatalogQueue implements CrawlQueue {
       const cursor = { pass, lastQueuedId: 0, tried: tables.urls.triedBefore(pass.row.id, number) };
       this.#cursors.set(origin, [...(this.#cursors.get(origin) ?? []), cursor]);
       this.waiting += tables.urls.countIn(pass.row.id);
+      // A target with documents below it may be only the beginning of their URLs.
+      const pages = pass.targets?.filter((url) => !tables.urls.hasSearchableUnder(withFinalSlash(url))) ?? [];
+      this.add(pages.map((url) => ({ url, depth: 0 })));
     }
   }
 
@@ -66,7 +69,9 @@ export class CatalogQueue implements CrawlQueue {
         const rows = this.#nextRows(cursor, limit - taken.length);
         if (rows.length === 0) break;
         this.waiting -= rows.length;
-        const wanted = rows.filter((row) => !this.#settleUnasked(cursor.pass, row));
+        const wanted = rows.filter(
+          (row) => cursor.pass.covers(row.url) && !this.#settleUnasked(cursor.pass, row),
+        );
         taken.push(...wanted.map((row) => this.#toQueued(cursor.pass, row)));
       }
     }
@@ -129,7 +134,8 @@ export class CatalogQueue implements CrawlQueue {
   /** A pass that resumes downloads nothing twice. A page with validators costs little to ask for again. */
   #wasJustDownloaded(pass: Pass, row: UrlRow): boolean {
     const { openSince } = pass.row;
-    if (openSince === null || row.run < openSince || row.etag || row.lastModified) return false;
+    if (pass.targets || openSince === null || row.run < openSince || row.etag || row.lastModified)
+      return false;
     const age = Date.now() - (row.checkedAt ?? 0);
     return age >= 0 && age < RESUME_MILLISECONDS && row.cause === null && this.#isCurrent(pass, row);
   }

@@ -35,6 +35,7 @@ function isInLoop({ tables, config }: Run, start: UrlRow): boolean {
 
 /** Forgets broken links, redirects and skips that nothing leads to any more, so that they are asked for no more. */
 export async function forgetUnlinked(run: Run, pass: Pass, queue: CatalogQueue): Promise<void> {
+  if (pass.targets) return;
   const candidates: UrlRow[] = [];
   const forgetCandidates = async () => {
     const urls = candidates.map(({ url }) => url);

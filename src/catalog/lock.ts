@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { YserverError } from '../core/errors.js';
@@ -6,6 +6,10 @@ import { Database, explainSqliteError, isSqliteError, OWNER_ONLY_FILE } from './
 
 const LOCK_FILE = 'yserver.lock';
 const HOLDER_FILE = 'yserver.lock-holder';
+const WANTED_FILE = 'yserver.lock-wanted';
+/** A writer that waits asks again several times within this. */
+const WANTED_MILLISECONDS = 1500;
+const GIVES_WAY = ', for pushed documents';
 /** Long enough for a writer that has just taken the lock to say who it is. */
 const WAIT_MILLISECONDS = 200;
 
@@ -17,11 +21,12 @@ export interface WriterLock {
  * Takes the one writer's lock, or throws an error that names its holder. The lock is an open transaction
  * on an empty database, so the operating system frees it when its process dies.
  */
-export function takeWriterLock(indexDir: string): WriterLock {
+export function takeWriterLock(indexDir: string, givesWay = false): WriterLock {
   const lock = new Database(join(indexDir, LOCK_FILE), { busyMilliseconds: WAIT_MILLISECONDS });
   try {
     lock.exec('PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE');
-    writeHolder(indexDir);
+    const holder = `process ${process.pid} on ${hostname()}, since ${new Date().toISOString()}`;
+    leaveNote(join(indexDir, HOLDER_FILE), holder + (givesWay ? GIVES_WAY : ''));
     return { release: () => lock.close() };
   } catch (error) {
     lock.close();
@@ -31,12 +36,25 @@ export function takeWriterLock(indexDir: string): WriterLock {
   }
 }
 
-function writeHolder(indexDir: string): void {
-  const holder = `process ${process.pid} on ${hostname()}, since ${new Date().toISOString()}`;
+/** Whether the holder of the lock frees it soon after `askForLock`. */
+export function holderGivesWay(indexDir: string): boolean {
+  return readHolder(indexDir).endsWith(GIVES_WAY);
+}
+
+export function askForLock(indexDir: string): void {
+  leaveNote(join(indexDir, WANTED_FILE), `${process.pid}`);
+}
+
+export function isLockWanted(indexDir: string): boolean {
+  const askedAt = statSync(join(indexDir, WANTED_FILE), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return Math.abs(Date.now() - askedAt) < WANTED_MILLISECONDS;
+}
+
+function leaveNote(file: string, text: string): void {
   try {
-    writeFileSync(join(indexDir, HOLDER_FILE), holder, { mode: OWNER_ONLY_FILE });
+    writeFileSync(file, text, { mode: OWNER_ONLY_FILE });
   } catch {
-    // The lock holds without a name, and a run on a full disk may be the one that frees it.
+    // The lock works without its notes, and a run on a full disk may be the one that frees it.
   }
 }
 

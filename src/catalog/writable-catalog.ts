@@ -16,10 +16,10 @@ export class WritableCatalog extends Catalog {
   #lock?: WriterLock;
 
   /** Migrates an older catalog. With `repair`, a damaged one is set aside and an empty one takes its place. */
-  static open(indexDir: string, { repair = false } = {}): WritableCatalog {
+  static open(indexDir: string, { repair = false, givesWay = false } = {}): WritableCatalog {
     refuseUnknownFormat(indexDir);
     makePrivateFolder(indexDir);
-    const lock = takeWriterLock(indexDir);
+    const lock = takeWriterLock(indexDir, givesWay);
     try {
       if (repair && isDamaged(indexDir)) setAside(join(indexDir, CATALOG_FILE));
       const catalog = WritableCatalog.#connect(indexDir);

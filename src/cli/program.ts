@@ -55,8 +55,9 @@ function addSetupCommands(program: Command): void {
 }
 
 function addMainCommands(program: Command): void {
-  addCommand(program, 'index', 'bring the index up to date', [
+  addCommand(program, 'index [url-or-path...]', 'bring the index up to date, or only these parts of it', [
     'index',
+    'index /srv/share/hr/leave.docx',
     'index --area wiki --full',
     'index --dry-run',
   ])
@@ -70,7 +71,9 @@ function addMainCommands(program: Command): void {
     .addOption(
       new Option('--watch', 'keep running, and follow changes in folders').default(false).conflicts('dryRun'),
     )
-    .action(async (_, command) => (await import('./commands/index.js')).run(command.optsWithGlobals()));
+    .action(async (urls, _, command) =>
+      (await import('./commands/index.js')).run(urls, command.optsWithGlobals()),
+    );
 
   addCommand(program, 'serve', 'serve the search page and the APIs', [
     'serve',

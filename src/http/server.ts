@@ -5,7 +5,7 @@ import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import type { Config } from '../../config/config.js';
 import { codeOf, messageOf, YserverError } from '../core/errors.js';
-import { followSchedule } from './admin/schedule.js';
+import { followSchedule, schedulesOf } from './admin/schedule.js';
 import { createApp } from './app.js';
 import { readCertificate } from './certificate.js';
 import { closeServices, openServices, type Services, setUp } from './services.js';
@@ -33,6 +33,10 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
+function isScheduled(config: Config): boolean {
+  return schedulesOf(config).length > 0;
+}
+
 /** With no index there is nothing to serve, unless a schedule builds one or a cluster may come back. */
 async function checkIndex({
   searcher,
@@ -44,7 +48,7 @@ async function checkIndex({
     return 'ready';
   } catch (error) {
     const isMissing = codeOf(error) === 'no-index';
-    if (!config.openSearch && !(isMissing && config.schedule)) throw error;
+    if (!config.openSearch && !(isMissing && isScheduled(config))) throw error;
     log.warn({ detail: messageOf(error) }, 'The index is not available yet');
     return isMissing ? 'missing' : 'down';
   }
@@ -85,14 +89,17 @@ export async function startServer(config: Config, options: ListenOptions = {}): 
   try {
     const index = await checkIndex(services);
     url = await listen(app, host, port);
-    if (index === 'missing' && config.schedule) indexing.start({ by: 'schedule' });
+    if (index === 'missing' && isScheduled(config)) indexing.start({ by: 'schedule', wait: true });
   } catch (error) {
     await closeServices(services);
     throw error;
   }
   const stopSchedule = followSchedule(
-    () => services.setup.config.schedule,
-    () => indexing.start({ by: 'schedule' }),
+    () => schedulesOf(services.setup.config),
+    (lines) => {
+      const due = services.setup.config.areas.filter(({ schedule }) => schedule && lines.includes(schedule));
+      indexing.enqueue(due.map(({ prefix }) => prefix));
+    },
   );
   void searcher.warmUp();
   void logAccessWarnings(services);

@@ -139,7 +139,7 @@ test('scheduled runs go on after the clock jumps a year ahead and back', async (
     toFake: ['Date', 'setInterval', 'clearInterval'],
   });
   const onDue = vi.fn();
-  const stop = followSchedule(() => '* * * * *', onDue);
+  const stop = followSchedule(() => ['* * * * *'], onDue);
   async function runsAfter(seconds, count) {
     await vi.advanceTimersByTimeAsync(seconds * 1000);
     await vi.dynamicImportSettled();

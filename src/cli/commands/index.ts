@@ -16,13 +16,24 @@ const ECHO_MILLISECONDS = 1000;
 
 type Settings = RunOptions & { readonly signal: AbortSignal };
 
-export async function run(options: IndexOptions): Promise<void> {
+export async function run(urlsOrPaths: readonly string[], options: IndexOptions): Promise<void> {
   const config = await loadConfig(options.config);
   for (const warning of accessWarnings(config)) log(`Warning: ${warning}`);
   tuneV8ForIndexing();
   const display = await openProgressDisplay();
   const { area, full, confirmRemoval, dryRun, json } = options;
-  const settings = { area, full, confirmRemoval, dryRun, signal: stopSignal(), onProgress: display.show };
+  const urls = urlsOrPaths.length > 0 ? urlsOrPaths : undefined;
+  const onWait = (reason: string) => log(`${reason} Waiting for it to end.`);
+  const settings = {
+    urls,
+    onWait,
+    area,
+    full,
+    confirmRemoval,
+    dryRun,
+    signal: stopSignal(),
+    onProgress: display.show,
+  };
   try {
     await (options.watch ? watch : indexOnce)(config, settings, display, json);
   } finally {

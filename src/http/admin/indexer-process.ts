@@ -5,7 +5,7 @@ import { messageOf } from '../../core/errors.js';
 
 // The entry point of the process that indexes for a server.
 
-export interface Job extends Pick<IndexOptions, 'full' | 'confirmRemoval'> {
+export interface Job extends Pick<IndexOptions, 'area' | 'full' | 'confirmRemoval' | 'wait'> {
   readonly config: Config;
 }
 

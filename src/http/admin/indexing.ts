@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
 import type { Logger } from 'pino';
 import type { Config } from '../../../config/config.js';
@@ -21,10 +22,17 @@ export interface CurrentRun {
   isStopping: boolean;
 }
 
+/** A server in front of OpenSearch has no catalog, unless it also indexes. */
+export function isIndexer({ openSearch, areas, indexDir }: Config): boolean {
+  return openSearch === undefined || areas.some(({ schedule }) => schedule) || existsSync(indexDir);
+}
+
 /** Runs the indexer in a child process that yields the processor to searches and dies with the server. */
 export class Indexing {
   last?: Outcome & { readonly endedAt: number };
   private running?: { readonly run: CurrentRun; readonly child: ChildProcess; readonly ended: Promise<void> };
+  /** The prefixes of the areas whose time has come during a run. */
+  private readonly due = new Set<string>();
 
   constructor(
     private readonly config: () => Config,
@@ -45,13 +53,34 @@ export class Indexing {
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
     const run: CurrentRun = { startedAt: Date.now(), isStopping: false };
-    this.running = { run, child, ended: this.follow(child, run).then((outcome) => this.finish(outcome)) };
+    this.running = {
+      run,
+      child,
+      ended: this.follow(child, run).then((outcome) => {
+        this.finish(outcome);
+        this.enqueue([]);
+      }),
+    };
     if (child.pid === undefined) return;
     this.lowerPriority(child.pid);
     child.send({ ...options, config: this.config() } satisfies Job);
   }
 
+  /** Passes over the areas with these prefixes: now, or in one run with all that falls due until the present one ends. */
+  enqueue(prefixes: readonly string[]): void {
+    for (const prefix of prefixes) this.due.add(prefix);
+    if (this.running) return;
+    const { areas } = this.config();
+    const area = areas.map(({ prefix }) => prefix).filter((prefix) => this.due.has(prefix));
+    this.due.clear();
+    // Only a run over all areas forgets those that have left the config.
+    if (area.length > 0)
+      this.start({ by: 'schedule', wait: true, area: area.length < areas.length ? area : undefined });
+  }
+
+  /** Also drops the runs that wait. */
   async stop(): Promise<void> {
+    this.due.clear();
     if (this.running === undefined) return;
     const { run, child, ended } = this.running;
     run.isStopping = true;

@@ -8,7 +8,7 @@ import type { Services } from '../services.js';
 import { ADMIN_MESSAGES } from './messages.js';
 import { adminParameters, VIEWS } from './parameters.js';
 import type { DayCount } from './query-store.js';
-import { nextRun } from './schedule.js';
+import { nextRun, schedulesOf } from './schedule.js';
 
 const PERIODS = [7, 30, 90];
 const QUERIES_SHOWN = 15;
@@ -38,7 +38,7 @@ async function overview({ background, indexing, searcher, setup: { config } }: S
     semanticProblem: await searcher.semanticProblem(),
     current: indexing.current,
     last: indexing.last,
-    nextRun: config.schedule && (await nextRun(config.schedule, new Date()))?.getTime(),
+    nextRun: await nextRun(schedulesOf(config), new Date()),
     url,
     explanation: url === '' ? undefined : await background.run('explain', config, url),
   };

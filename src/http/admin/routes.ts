@@ -1,12 +1,11 @@
-import { existsSync } from 'node:fs';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { z } from 'zod';
-import type { Config } from '../../../config/config.js';
 import { HttpError } from '../errors.js';
 import { Frame } from '../pages/frame.js';
 import { oneOf, readParameters, singleValue } from '../parameters.js';
 import { FOR_ADMINS } from '../route-options.js';
 import type { Services } from '../services.js';
+import { isIndexer } from './indexing.js';
 
 const startForm = z.object({
   mode: oneOf('changed', 'full', 'confirm-removal').default('changed'),
@@ -15,11 +14,6 @@ const startForm = z.object({
   count: z.coerce.number().default(0),
 });
 const hideForm = z.object({ url: singleValue() });
-
-/** A server in front of OpenSearch has no catalog, unless it also indexes. */
-function isIndexer({ openSearch, schedule, indexDir }: Config): boolean {
-  return openSearch === undefined || schedule !== undefined || existsSync(indexDir);
-}
 
 export function addAdminRoutes(app: FastifyInstance, services: Services): void {
   const { indexing } = services;
