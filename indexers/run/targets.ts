@@ -22,7 +22,7 @@ export function findTargets(config: Config, areas: readonly Area[], urlsOrPaths:
       throw new YserverError('usage', 'outside-areas', `${readableUrl(url)} is outside ${which}.`);
     }
     if (around && !targets.has(around)) targets.set(around, []);
-    // Only a crawl can ask for a URL with a query. Elsewhere that names a part of a file, such as a message.
+    // Outside a crawl, a query names a part of a file, such as a message, and the whole file is read.
     if (around) targets.get(around)?.push(around.startUrls.length > 0 ? url : splitQuery(url)[0]);
     for (const area of inside) targets.set(area, undefined);
   }

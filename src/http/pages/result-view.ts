@@ -1,6 +1,6 @@
 import { type Config, findArea } from '../../../config/config.js';
 import type { Place } from '../../core/document.js';
-import { isRecordUrl } from '../../core/url.js';
+import { isRecordUrl, mailboxUrlOf } from '../../core/url.js';
 import type { SearchResult } from '../../search/types.js';
 import { kindOf } from './document-kinds.js';
 import type { Frame } from './frame.js';
@@ -15,16 +15,18 @@ function isFileUrl(url: string): boolean {
 
 /** A browser does not follow a `file:` link from a web page, so such files come through us. */
 export function originalHref(url: string, frame: Frame): string {
-  return isFileUrl(url) ? frame.link('file', { url }) : url;
+  const file = mailboxUrlOf(url) ?? url;
+  return isFileUrl(url) ? frame.link('file', { url: file }) : url;
 }
 
 export function storedTextHref(url: string, text: string, frame: Frame): string {
   return `${frame.link('document', { url, text })}#match`;
 }
 
-/** A record has no original. `/file` only ever downloads the others, and their stored text is quicker to read. */
+/** A record, or a message in a mailbox, has no original of its own. `/file` only ever downloads the others, and their stored text is quicker to read. */
 export function opensAsText({ url, mime }: { url: string; mime: string }): boolean {
-  return isRecordUrl(url) || (isFileUrl(url) && /html|markdown/.test(mime));
+  const isInMailbox = mime === 'message/rfc822' && mailboxUrlOf(url) !== undefined;
+  return isRecordUrl(url) || isInMailbox || (isFileUrl(url) && /html|markdown/.test(mime));
 }
 
 /** Whether its address is a path that people paste into a file manager. */
