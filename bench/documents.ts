@@ -1,8 +1,9 @@
 // Indexes a mixed folder of office files and PDFs with yserver and with omindex.
-// Usage: npm run bench:documents -- DIR [FILES], where DIR or DIR/documents holds sample documents.
+// Usage: npm run bench:documents -- DIR [FILES] [ROW...], where DIR or DIR/documents holds sample documents.
 // The folder is copies of the samples in the formats that both programs read; both parse every copy.
+// Samples in DIR/more-formats get a row each. Name rows, such as `pdf`, to run only those beside the mixed one.
 
-import { copyFileSync, mkdirSync, mkdtempSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import { filesUnder, folderMegabytes, scratchFolder, writeConfig } from './support/files.js';
 import { firstArgument, folderOfSet } from './support/input.js';
@@ -10,6 +11,8 @@ import { type Measurement, measure, measureYserver } from './support/process.js'
 import { describeMachine, printTable, rounded } from './support/report.js';
 
 const FORMATS = ['pdf', 'docx', 'xlsx', 'pptx', 'doc', 'xls', 'ppt', 'odt', 'ods', 'odp', 'rtf'];
+/** omindex reads few of these, so they stay out of the mixed folder. */
+const MORE_FORMATS = ['xlsb', 'vsdx', 'odg', 'xps', 'rar', '7z', 'mbox', 'pst', 'dat'];
 const DEFAULT_FILES = 2000;
 /** How large a folder of one format is beside the mixed one. */
 const ONE_FORMAT_SHARE = 0.25;
@@ -23,13 +26,17 @@ const scratch = scratchFolder();
 
 const formatOf = (file: string) => extname(file).slice(1).toLowerCase();
 
+/** Outlook's wrapping is known by its whole name, and has an extension of its own for other names. */
+const nameOfCopy = (sample: string, index: number) =>
+  `${index}-${basename(sample).replace(/winmail\.dat$/i, '$&.tnef')}`;
+
 /** Fills a new folder with whole copies of the samples, until it has enough files. */
 function copySamples(name: string, samples: readonly string[], wantedFiles: number): string {
   for (let copy = 0; copy * samples.length < wantedFiles; copy++) {
     const folder = join(scratch, name, String(copy));
     mkdirSync(folder, { recursive: true });
     for (const [index, sample] of samples.entries()) {
-      copyFileSync(sample, join(folder, `${index}-${basename(sample)}`));
+      copyFileSync(sample, join(folder, nameOfCopy(sample, index)));
     }
   }
   return join(scratch, name);
@@ -61,15 +68,20 @@ async function compare(set: string, samples: readonly string[], wantedFiles: num
   return { ours, peer, row: [set, filesUnder(folder).length, ...times, ratio, ours.indexed, peer.indexed] };
 }
 
-const sampleFolder = folderOfSet(firstArgument('bench:documents -- DIR [FILES]'), 'documents');
+const given = firstArgument('bench:documents -- DIR [FILES] [ROW...]');
+const sampleFolder = folderOfSet(given, 'documents');
+const moreFolder = join(given, 'more-formats');
+const moreSamples = existsSync(moreFolder) ? filesUnder(moreFolder) : [];
+const wantedRows = process.argv.slice(4);
 const wantedFiles = Number(process.argv[3] ?? DEFAULT_FILES);
 const samples = filesUnder(sampleFolder).filter((file) => FORMATS.includes(formatOf(file)));
 if (samples.length === 0) throw new Error(`${sampleFolder} holds no office file or PDF.`);
 
 const mixed = await compare('mixed', samples, wantedFiles);
 const rows = [mixed.row];
-for (const format of FORMATS) {
-  const own = samples.filter((file) => formatOf(file) === format);
+for (const format of [...FORMATS, ...MORE_FORMATS]) {
+  if (wantedRows.length > 0 && !wantedRows.includes(format)) continue;
+  const own = [...samples, ...moreSamples].filter((file) => formatOf(file) === format);
   if (own.length > 0) rows.push((await compare(format, own, wantedFiles * ONE_FORMAT_SHARE)).row);
 }
 

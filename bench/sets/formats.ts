@@ -27,7 +27,7 @@ const scratch = scratchFolder();
 type Tool = (file: string) => string[];
 
 const unpack: Tool = (file) => ['bsdtar', '-xf', file];
-const readPst: Tool = (file) => ['readpst', '-q', '-e', '-b', '-t', 'e', '-o', '.', file];
+const readPst: Tool = (file) => ['readpst', '-q', '-j', '0', '-e', '-b', '-t', 'e', '-o', '.', file];
 const convertTo =
   (format: string): Tool =>
   (file) => {

@@ -4,7 +4,7 @@ import { digest } from '../digest.js';
 import { robotNameOf } from '../web/robot-name.js';
 
 /** Raise it when a release makes better documents of the same bytes: all are then read again. */
-const READING_VERSION = 1;
+const READING_VERSION = 2;
 const SETTINGS_LENGTH = 8;
 
 /** Stands for all that shapes the documents of an area. When it changes, they are read again. */

@@ -4,16 +4,14 @@ import { crawlerFor } from '../support/crawler.js';
 import { tempFolder } from '../support/folders.js';
 import { page, startSite } from '../support/site.js';
 
-test('a skipped file is explained under its readable name, with what would read it', async () => {
+test('a file that is not read is explained under its readable name, with what would read it', async () => {
   const cwd = tempFolder({
     'server.config.yml': 'IndexedArea: { FilePrefix: share }',
     'share/Скан договора.JPG': 'x',
-    'share/archive.rar': 'x',
-    'share/README': 'x',
+    'share/plan.dwg': 'x',
   });
   const { stdout } = await runCli(['index'], { cwd });
-  expect(stdout).toContain('archive.rar: there is no parser for .rar files; DocFormat can add one');
-  expect(stdout).toContain('README: it has no extension');
+  expect(stdout).toMatch(/Files found by name only.*: 2\./);
   const explained = await runCli(['explain', 'share/Скан договора.JPG'], { cwd });
   expect(explained.stdout).toMatch(/^URL: .*\/Скан договора\.JPG$/m);
   expect(explained.stdout).toContain('switch on Ocr');

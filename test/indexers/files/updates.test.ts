@@ -208,9 +208,9 @@ test('a dry run lists what would change, and changes nothing', async () => {
     dryRun: true,
     onChange: ({ action, url }) => changes.push(`${action} ${url.split('/').at(-1)}`),
   });
-  expect(changes.sort()).toEqual(['add new.txt', 'remove deleted.txt', 'update edited.txt']);
+  expect(changes.sort()).toEqual(['add new.txt', 'add photo.raw', 'remove deleted.txt', 'update edited.txt']);
   expect(await index.find('doomed')).toEqual(['deleted.txt']);
-  expect(await index.run()).toMatchObject({ added: 1, updated: 1, removed: 1 });
+  expect(await index.run()).toMatchObject({ added: 2, updated: 1, removed: 1 });
 });
 
 test('in a folder of thousands of files, a second run reads only the changed ones', async () => {
