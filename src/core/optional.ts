@@ -8,7 +8,7 @@ export function installCommandOf(...names: readonly string[]): string {
     readFileSync(packageFile('package.json'), 'utf8'),
   );
   const specifiers = names.map((name) => `"${name}@${manifest.peerDependencies?.[name] ?? 'latest'}"`);
-  return `npm install ${specifiers.join(' ')}`;
+  return `npm install --ignore-scripts ${specifiers.join(' ')}`;
 }
 
 /**
@@ -25,7 +25,7 @@ export async function loadOptional<Library>(
   try {
     return await load();
   } catch (error) {
-    if (codeOf(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
+    if (!codeOf(error)?.endsWith('MODULE_NOT_FOUND')) throw error;
     const remedy = `Run ${installCommandOf(name)} where yserver is installed, with --global if yserver is global.`;
     const message = `${purpose} needs the package ${name}. ${remedy}`;
     throw new YserverError('unavailable', 'package-missing', message, { cause: error });

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename, isAbsolute, join } from 'node:path';
 import type { SemanticOptions } from '../../config/schema/semantic.js';
 import { loadOptional } from '../core/optional.js';
@@ -19,7 +20,8 @@ export interface ModelOptions extends DownloadOptions {
 
 /** The same for a model from the hub and for a copy of it in a folder of its name. */
 function modelNameOf({ model, url }: SemanticOptions): string {
-  return basename(model ?? (url ? '' : DEFAULT_MODEL));
+  // A downloaded model's folder is called OWNER--NAME.
+  return basename(model ?? (url ? '' : DEFAULT_MODEL)).replace(/^.*--/, '');
 }
 
 /** Names what stored vectors were made by. With another one they are made again. */
@@ -34,7 +36,9 @@ export async function openModel(semantic: SemanticOptions, options: ModelOptions
   if (url) return new (await import('./model/remote-model.js')).RemoteModel({ ...semantic, url }, prefixes);
 
   // Only the model's own process loads the runtime. Its absence is better told before a long download.
-  await loadOptional(RUNTIME, 'Search by meaning', async () => import.meta.resolve(RUNTIME));
+  await loadOptional(RUNTIME, 'Search by meaning', async () =>
+    createRequire(import.meta.url).resolve(RUNTIME),
+  );
   if (isAbsolute(model) && !existsSync(model))
     throw modelFailure(`The model's folder ${model} does not exist.`);
   const { downloadedModel } = await import('./model/download.js');

@@ -21,7 +21,7 @@ const ROUND_GROWTH = 4;
 const MAX_ROUND_SIZE = 50_000;
 /**
  * The share of differing signs is the angle between two vectors, as a share of a half turn, give or take
- * 0.5 / √dimensions. This many such deviations past the least similarity, no passage is worth a look.
+ * 0.5 / √dimensions. A passage that is this many such deviations too far is not worth a look.
  */
 const DEVIATIONS = 3;
 
@@ -76,19 +76,57 @@ function countBits(word: number): number {
   return Math.imul(bytes, EACH_BYTE) >>> TOP_BYTE_SHIFT;
 }
 
-/** Adds the slot of each passage that differs from the query in few enough signs to the list of that number. */
-function sortByDistance(
-  block: Block,
-  firstSlot: number,
-  query: Int32Array,
-  slotsByDistance: number[][],
-): void {
-  const { signs, count } = block;
-  const words = query.length;
-  for (let passage = 0, offset = 0; passage < count; passage++, offset += words) {
-    let distance = 0;
-    for (let word = 0; word < words; word++) distance += countBits(signs[offset + word] ^ query[word]);
-    if (distance < slotsByDistance.length) slotsByDistance[distance].push(firstSlot + passage);
+/** The number of signs in which one passage of a block differs from the query. */
+function distanceOf(signs: Int32Array, passage: number, query: Int32Array): number {
+  const offset = passage * query.length;
+  let distance = 0;
+  for (let word = 0; word < query.length; word++) distance += countBits(signs[offset + word] ^ query[word]);
+  return distance;
+}
+
+/** The first pass: each slot's distance, and how many slots have each distance. */
+class Distances {
+  readonly #bySlot: Uint16Array;
+  readonly #counts: Uint32Array;
+  #next = 0;
+
+  constructor(
+    slots: number,
+    private readonly query: Int32Array,
+  ) {
+    this.#bySlot = new Uint16Array(slots);
+    this.#counts = new Uint32Array(query.length * BITS_PER_WORD + 1);
+  }
+
+  measure({ signs }: Block, firstSlot: number): void {
+    const { query } = this;
+    const bySlot = this.#bySlot.subarray(firstSlot, firstSlot + BLOCK_SIZE);
+    const counts = this.#counts;
+    for (let passage = 0; passage < bySlot.length; passage++) {
+      const distance = distanceOf(signs, passage, query);
+      bySlot[passage] = distance;
+      counts[distance]++;
+    }
+  }
+
+  /** The next `wanted` slots or a few more, the nearest first. None is farther than `maxDistance`. */
+  take(wanted: number, maxDistance: number): Uint32Array {
+    const from = this.#next;
+    /** For each distance from `from` on, where its next slot goes. */
+    const places: number[] = [];
+    let count = 0;
+    while (count < wanted && this.#next <= maxDistance && this.#next < this.#counts.length) {
+      places.push(count);
+      count += this.#counts[this.#next++];
+    }
+    const slots = new Uint32Array(count);
+    const bySlot = this.#bySlot;
+    const to = this.#next;
+    for (let slot = 0; count > 0 && slot < bySlot.length; slot++) {
+      const distance = bySlot[slot];
+      if (distance < to && distance >= from) slots[places[distance - from]++] = slot;
+    }
+    return slots;
   }
 }
 
@@ -96,6 +134,8 @@ export class VectorIndex {
   /** Of the last record that was applied. */
   sequence = 0;
   readonly #words: number;
+  /** How far a distance may be from what the true similarity would give. */
+  readonly #margin: number;
   readonly #blocks: Block[] = [];
   /** A passage's slot is its place among all blocks. Those of one document are consecutive. */
   readonly #documents = new Map<number, { readonly vectors: PassageVectors; readonly firstSlot: number }>();
@@ -104,6 +144,7 @@ export class VectorIndex {
 
   constructor(readonly dimensions: number) {
     this.#words = Math.ceil(dimensions / BITS_PER_WORD);
+    this.#margin = (DEVIATIONS * Math.sqrt(dimensions)) / 2;
   }
 
   /** Most of its slots are those of replaced documents, so that a new index would be smaller and quicker. */
@@ -126,58 +167,59 @@ export class VectorIndex {
     }
   }
 
-  /** Exact. Undefined for a document with no vectors. With `inText`, its title does not count. */
+  /** Undefined for a document with no vectors. With `inText`, its title does not count. */
   neighbourOf(id: number, query: Float32Array, { inText = false } = {}): Neighbour | undefined {
-    const vectors = this.#documents.get(id)?.vectors;
+    const document = this.#documents.get(id);
+    if (!document) return undefined;
+    const { vectors, firstSlot } = document;
+    const first = inText && isTitleSpan(vectors.spanOf(0)) ? 1 : 0;
+    const signs = this.#signsOf(query);
+    const distances: number[] = [];
+    for (let slot = firstSlot + first; slot < firstSlot + vectors.count; slot++) {
+      distances.push(distanceOf(this.#blockOf(slot).signs, slot % BLOCK_SIZE, signs));
+    }
+    const maxDistance = Math.min(...distances) + this.#margin;
     let best: Neighbour | undefined;
-    for (let passage = 0; vectors && passage < vectors.count; passage++) {
-      if (!inText || !isTitleSpan(vectors.spanOf(passage))) best = this.#nearer(best, id, passage, query);
+    for (const [index, distance] of distances.entries()) {
+      if (distance <= maxDistance) best = this.#nearer(best, id, first + index, query);
     }
     return best;
   }
 
   /** The nearest first. The first few dozen are nearly always those that an exact scan would give. */
-  async nearest(request: NearestRequest): Promise<Neighbour[]> {
-    const { query, minSimilarity } = request;
-    const slots = await this.#roughlyNearest(request);
-    const neighbours = new Map<number, Neighbour | undefined>();
+  async nearest({ query, minSimilarity, allowedAmong, pacer }: NearestRequest): Promise<Neighbour[]> {
+    const distances = new Distances(this.#slots, this.#signsOf(query));
+    for (const [index, block] of this.#blocks.entries()) {
+      distances.measure(block, index * BLOCK_SIZE);
+      if (pacer.isDue()) await pacer.pause();
+    }
+
+    const maxDistance = (this.dimensions * Math.acos(minSimilarity)) / Math.PI + this.#margin;
+    const neighbours = new Map<number, Neighbour>();
     let rescored = 0;
-    let roundSize = RESCORED_PASSAGES;
-    for (let next = 0; next < slots.length && rescored < RESCORED_PASSAGES; ) {
-      const round = slots.slice(next, next + roundSize);
-      const ids = new Set(round.map((slot) => this.#idAt(slot)));
-      const allowed = new Set(await request.allowedAmong(Uint32Array.from(ids)));
-      for (const slot of round) {
+    for (let roundSize = RESCORED_PASSAGES; rescored < RESCORED_PASSAGES; roundSize *= ROUND_GROWTH) {
+      const slots = distances.take(Math.min(roundSize, MAX_ROUND_SIZE), maxDistance);
+      if (slots.length === 0) break;
+      const ids = new Set(slots.map((slot) => this.#idAt(slot)));
+      const allowed = new Set(await allowedAmong(Uint32Array.from(ids)));
+      for (const slot of slots) {
         const id = this.#idAt(slot);
         if (!allowed.has(id)) continue;
         const passage = this.#blockOf(slot).passages[slot % BLOCK_SIZE];
-        neighbours.set(id, this.#nearer(neighbours.get(id), id, passage, query));
+        const neighbour = this.#nearer(neighbours.get(id), id, passage, query);
+        if (neighbour && neighbour.similarity >= minSimilarity) neighbours.set(id, neighbour);
         if (++rescored === RESCORED_PASSAGES) break;
       }
-      next += roundSize;
-      roundSize = Math.min(roundSize * ROUND_GROWTH, MAX_ROUND_SIZE);
     }
-    return [...neighbours.values()]
-      .filter(
-        (neighbour): neighbour is Neighbour =>
-          neighbour !== undefined && neighbour.similarity >= minSimilarity,
-      )
-      .sort((first, second) => second.similarity - first.similarity || first.id - second.id);
+    return [...neighbours.values()].sort(
+      (first, second) => second.similarity - first.similarity || first.id - second.id,
+    );
   }
 
-  /** The slots that may be similar enough, the likeliest first. */
-  async #roughlyNearest({ query, minSimilarity, pacer }: NearestRequest): Promise<number[]> {
+  #signsOf(query: Float32Array): Int32Array {
     const signs = new Int32Array(this.#words);
     writeSigns(query, signs, 0);
-    const { dimensions } = this;
-    const maxDistance =
-      (dimensions * Math.acos(minSimilarity)) / Math.PI + (DEVIATIONS * Math.sqrt(dimensions)) / 2;
-    const slotsByDistance = Array.from({ length: Math.ceil(maxDistance) }, (): number[] => []);
-    for (const [index, block] of this.#blocks.entries()) {
-      sortByDistance(block, index * BLOCK_SIZE, signs, slotsByDistance);
-      if (pacer.isDue()) await pacer.pause();
-    }
-    return ([] as number[]).concat(...slotsByDistance);
+    return signs;
   }
 
   #nearer(
