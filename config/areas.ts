@@ -171,7 +171,10 @@ class AreaResolver {
 
   private httpOptions({ options: { httpOptions }, path }: Layer): HttpOptions | undefined {
     const set = typeof httpOptions === 'string' ? this.namedSet(httpOptions, path) : httpOptions;
-    return set && withPaths(dirname(this.source.file), set, TLS_FILES);
+    if (!set) return undefined;
+    const folder = dirname(this.source.file);
+    const authorization = set.authorization && withPaths(folder, set.authorization, ['keytab']);
+    return { ...withPaths(folder, set, TLS_FILES), ...(authorization && { authorization }) };
   }
 
   private namedSet(wanted: string, path: Path): HttpOptions {

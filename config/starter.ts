@@ -10,9 +10,10 @@ export interface LoginForm {
   readonly passwordField?: string;
 }
 
-/** One area of a new config: a folder, or a site with a prefix, a start URL or both. */
+/** One area of a new config: a folder, a share, or a site with a prefix, a start URL or both. */
 export interface StarterArea {
   readonly folder?: string;
+  readonly share?: string;
   readonly prefix?: string;
   readonly startUrl?: string;
   /** The site asked for a password: by an HTTP challenge, or with this form. */
@@ -38,10 +39,28 @@ function loginHint({ form }: NonNullable<StarterArea['login']>): string[] {
   return ['# HttpOptions:  # the site asks for a password', ...lines.map((line) => `#   ${line}`)];
 }
 
-function areaLines({ folder, prefix, startUrl, login }: StarterArea): string[] {
-  const keys = Object.entries({ FilePrefix: folder, HttpPrefix: prefix, StartUrls: startUrl });
+const SHARE_LINES = [
+  `SmbOptions: { UserName: '\${SMB_USER}', UserPassword: '\${SMB_PASSWORD}' }`,
+  "Access: Everyone  # the files' ACLs then decide; name groups if the share's own permissions admit fewer",
+];
+
+const LDAP_HINT = `
+  # Ldap:  # people find a share's files once they can sign in with their domain accounts
+  #   Url: ldaps://dc.corp.example.com
+  #   BaseDn: DC=corp,DC=example,DC=com
+  #   BindName: \${SMB_USER}
+  #   BindPassword: \${SMB_PASSWORD}`;
+
+function areaLines({ folder, share, prefix, startUrl, login }: StarterArea): string[] {
+  const keys = Object.entries({
+    FilePrefix: folder,
+    SmbPrefix: share,
+    HttpPrefix: prefix,
+    StartUrls: startUrl,
+  });
   const lines = [
     ...keys.flatMap(([key, value]) => (value ? [`${key}: ${scalar(value)}`] : [])),
+    ...(share ? SHARE_LINES : []),
     "# Exclude: [drafts/, '*.bak']  # patterns as in .gitignore",
     ...(login ? loginHint(login) : []),
     ...(folder || login ? ['# Access: Everyone  # or groups; needed before other machines may search'] : []),
@@ -61,7 +80,7 @@ IndexDir: ./workindex
 
 Server:
   Host: 127.0.0.1  # 0.0.0.0 lets other machines search
-  Port: 17000
+  Port: 17000${areas.some(({ share }) => share) ? LDAP_HINT : ''}
 
 # Schedule: '0 3 * * *'  # "serve" then re-indexes every night
 `;

@@ -2,6 +2,7 @@ import type { Area } from '../config/config.js';
 import { folderSource } from './files/folder-source.js';
 import { moduleSource } from './records/module-source.js';
 import { sqlSource } from './records/sql-source.js';
+import { smbSource } from './smb/smb-source.js';
 import type { SourceType } from './source.js';
 import { webSource } from './web/web-source.js';
 
@@ -12,6 +13,7 @@ export const SOURCES: SourceType[] = [
   webSource,
   sqlSource,
   moduleSource,
+  smbSource,
 ];
 
 export function sourceOf({ source: name }: Pick<Area, 'source'>): SourceType {

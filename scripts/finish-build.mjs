@@ -8,6 +8,7 @@ const ENTRY_POINTS = [
   'src/cli/main',
   'src/search/threads/main',
   'indexers/worker/main',
+  'indexers/smb/child',
   'parsers/isolation/child',
 ];
 const BUNDLED = ['zod', 'yaml', 'fastest-levenshtein'];

@@ -24,12 +24,24 @@ const authorization = section({
   UserName: text.optional().describe('The name to sign in with.'),
   UserPassword: z.string().optional().describe('Best read from the environment.'),
   Domain: text.optional().describe('The Windows domain, for NTLM.'),
-  Scheme: word(['Auto', 'Basic', 'Digest', 'Ntlm']).default('Auto').describe('Auto does as the server asks.'),
+  Scheme: word(['Auto', 'Basic', 'Digest', 'Ntlm', 'Kerberos'])
+    .default('Auto')
+    .describe('Auto does as the server asks.'),
+  Keytab: path.optional().describe("For Kerberos: a file with the account's keys, in place of a password."),
   Token: text.optional().describe('A bearer token, sent in place of a name and a password.'),
-}).refine(({ userName, token }) => !userName !== !token, {
-  ...ONCE_VALID,
-  error: 'needs either a UserName with a UserPassword, or a Token',
-});
+})
+  .refine(({ userName, token }) => !userName !== !token, {
+    ...ONCE_VALID,
+    error: 'needs either a UserName with a UserPassword, or a Token',
+  })
+  .refine(({ scheme, keytab, userPassword }) => scheme !== 'Kerberos' || keytab || userPassword, {
+    ...ONCE_VALID,
+    error: 'needs a Keytab or a UserPassword for Kerberos',
+  })
+  .refine(({ scheme, keytab }) => !keytab || scheme === 'Kerberos', {
+    ...ONCE_VALID,
+    error: 'needs Scheme: Kerberos for its Keytab',
+  });
 
 export const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is not a valid name for an HTTP header');
 

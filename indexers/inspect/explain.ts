@@ -3,7 +3,7 @@ import { type Area, type Config, findArea } from '../../config/config.js';
 import type { Tables } from '../../src/catalog/tables.js';
 import type { UrlRow } from '../../src/catalog/url-row.js';
 import { codeOf } from '../../src/core/errors.js';
-import { readableUrl } from '../../src/core/url.js';
+import { isSmbUrl, readableUrl } from '../../src/core/url.js';
 import { pathOfUrl } from '../files/paths.js';
 import { readFailure } from '../files/skips.js';
 import { AreaRules } from '../url-rules.js';
@@ -71,6 +71,8 @@ function explainUnseen(config: Config, tables: Tables, area: Area, url: string):
   const byConfig = new AreaRules(area).forbidIndexing(url);
   if (byConfig) return byConfig;
   if (area.folder) return byFolderAbove(tables, area, url) ?? byDisk(area, url);
+  if (isSmbUrl(url))
+    return byFolderAbove(tables, area, url) ?? unseen(area, 'no run has found such a file in the share');
   const recall = (key: string) => tables.notes.get(key);
   const byRobots = explainByRobots(url, area, recall);
   const byPreset = new Platforms(config, { recall }).verdict(url, area);

@@ -3,7 +3,15 @@ import { join, resolve, sep } from 'node:path';
 import { type Config, findArea } from '../../config/config.js';
 import { recordsLinkingTo } from '../../src/catalog/record-links.js';
 import { YserverError } from '../../src/core/errors.js';
-import { filePathOf, fileUrlOf, normalizeUrl } from '../../src/core/url.js';
+import {
+  caselessPathOf,
+  encodePath,
+  filePathOf,
+  fileUrlOf,
+  isSmbUrl,
+  normalizeUrl,
+  smbUrlOf,
+} from '../../src/core/url.js';
 import { diskPrefixOf } from '../files/paths.js';
 import { realPathOf } from '../files/skips.js';
 
@@ -23,23 +31,41 @@ export function locate(config: Config, urlOrPath: string): string {
   if (url === undefined || typed === '') {
     throw new YserverError('usage', 'bad-url', `"${typed}" is not an http, https or file URL, nor a path.`);
   }
+  if (isSmbUrl(url)) return urlInShare(config, url) ?? url;
   if (!url.startsWith('file:')) return url;
   return urlInArea(config, !url.endsWith('/') && isFolder(url) ? `${url}/` : url);
 }
 
 /** What is no path on this machine may be one as results show it, or a site's address with no scheme. */
 function urlOfPath(config: Config, path: string): string {
-  const guess = existsSync(path) ? undefined : (displayedUrl(config, path) ?? siteUrl(config, path));
+  const guess = existsSync(path)
+    ? undefined
+    : (displayedUrl(config, path) ?? urlInShare(config, smbUrlOf(path)) ?? siteUrl(config, path));
   return guess ?? fileUrlOf(resolve(path));
 }
 
 function displayedUrl({ areas }: Config, path: string): string | undefined {
   const [innermost] = areas
-    .flatMap(({ folder, displayPrefix: shown }) => (folder && shown ? [{ folder, shown }] : []))
+    .flatMap(({ folder, prefix, displayPrefix: shown }) =>
+      shown && (folder || isSmbUrl(prefix)) ? [{ folder, prefix, shown }] : [],
+    )
     .filter(({ shown }) => path.toLowerCase().startsWith(shown.toLowerCase()))
     .sort((a, b) => b.shown.length - a.shown.length);
   if (!innermost) return undefined;
-  return fileUrlOf(join(innermost.folder, path.slice(innermost.shown.length).replaceAll('\\', '/')));
+  const below = path.slice(innermost.shown.length).replaceAll('\\', '/');
+  return innermost.folder ? fileUrlOf(join(innermost.folder, below)) : innermost.prefix + encodePath(below);
+}
+
+/** A share may be typed in any letter case, and the index knows it as the config spells it. */
+function urlInShare({ areas }: Config, url: string | undefined): string | undefined {
+  if (url === undefined) return undefined;
+  const names = url.split('/');
+  for (let count = names.length; count > 0; count--) {
+    const folder = caselessPathOf(`${names.slice(0, count).join('/')}/`);
+    const area = areas.find(({ prefix }) => caselessPathOf(prefix) === folder);
+    if (area) return area.prefix + names.slice(count).join('/');
+  }
+  return undefined;
 }
 
 function siteUrl(config: Config, address: string): string | undefined {

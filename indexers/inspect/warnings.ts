@@ -4,6 +4,7 @@ import { type Catalog, openExistingCatalog } from '../../src/catalog/catalog.js'
 import { type Tables, tablesOf } from '../../src/catalog/tables.js';
 import { ClosedFolders } from '../files/closed-folders.js';
 import { lacksFileRights } from '../run/stamps.js';
+import { shareWarnings } from '../smb/smb-source.js';
 
 function unreadRightsWarnings(config: Config, tables: Tables): string[] {
   const names = new Set(
@@ -32,6 +33,7 @@ export async function findAccessWarnings(config: Config): Promise<string[]> {
     const dangers = await new ClosedFolders(config, tables).findDangers();
     return [
       ...accessWarnings(config),
+      ...shareWarnings(config),
       ...dangers.map(({ problem }) => problem),
       ...(tables ? unreadRightsWarnings(config, tables) : []),
     ];

@@ -1,5 +1,6 @@
 import type { Tables } from '../../src/catalog/tables.js';
 import type { UrlRow } from '../../src/catalog/url-row.js';
+import { isFileUrl } from '../../src/core/url.js';
 import type { BrokenLink } from '../report.js';
 import { LinkRow, linkKey } from './link-row.js';
 
@@ -11,7 +12,7 @@ export function findReferrers(tables: Tables, urls: readonly string[], limit: nu
   if (urls.length === 0) return referrers;
   const wanted = new Map(urls.map((url) => [linkKey(url), url]));
   // Files on disk lead to no crawl, and their links are many.
-  const areas = tables.areas.all().filter(({ prefix }) => !prefix.startsWith('file:'));
+  const areas = tables.areas.all().filter(({ prefix }) => !isFileUrl(prefix));
   for (const { id } of areas) {
     for (const page of tables.links.pagesIn(id)) {
       const row = new LinkRow(page.outgoing);

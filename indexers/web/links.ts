@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { escapeBytes, normalizeUrl, originOf, splitQuery } from '../../src/core/url.js';
+import { escapeBytes, isFileUrl, normalizeUrl, originOf, splitQuery } from '../../src/core/url.js';
 
 const require = createRequire(import.meta.url);
 
@@ -18,11 +18,10 @@ export function linkResolver(pageUrl: string, baseHref?: string, charset?: strin
   const queryCharset = charset && !/^utf/i.test(charset) ? charset : '';
   const resolveInFull = (reference: string) => {
     const url = normalizeUrl(queryCharset ? encodeQuery(reference, queryCharset) : reference, base);
-    const leadsFromWebToDisk = url?.startsWith('file:') && !pageUrl.startsWith('file:');
+    const leadsFromWebToDisk = url !== undefined && isFileUrl(url) && !isFileUrl(pageUrl);
     return leadsFromWebToDisk ? undefined : url;
   };
-  const resolvePlain =
-    base.startsWith('file:') === pageUrl.startsWith('file:') ? plainResolver(base) : undefined;
+  const resolvePlain = isFileUrl(base) === isFileUrl(pageUrl) ? plainResolver(base) : undefined;
   return (href) => {
     const reference = withoutFragment(href);
     return resolvePlain?.(reference) ?? resolveInFull(reference);
@@ -41,7 +40,7 @@ export function withoutFragment(href: string): string {
 function plainResolver(base: string): LinkResolver {
   const [address] = splitQuery(base);
   const origin = originOf(address);
-  const isOnDisk = origin.startsWith('file:');
+  const isOnDisk = isFileUrl(origin);
   // On disk, the first segment may be a drive, which no step leaves.
   const topFolderEnd = isOnDisk ? address.indexOf('/', origin.length + 1) : origin.length;
   if (topFolderEnd < 0) return () => undefined;

@@ -36,8 +36,9 @@ function addCommand(program: Command, usage: string, description: string, exampl
 }
 
 function addSetupCommands(program: Command): void {
-  addCommand(program, 'init <url-or-folder...>', 'write a config for these sites and folders', [
+  addCommand(program, 'init <url-or-folder...>', 'write a config for these sites, folders and shares', [
     'init https://wiki.example.com/ /srv/share',
+    "init '\\\\files\\docs'",
   ]).action(async (sources, _, command) =>
     (await import('./commands/init.js')).run(sources, command.optsWithGlobals()),
   );

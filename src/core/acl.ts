@@ -71,24 +71,58 @@ export interface Ace {
 
 const ACE_TYPES = { allowed: 0, denied: 1 };
 const INHERIT_ONLY = 0x08;
-const FILE_READ_DATA = 0x1;
+const READ_CONTROL = 0x20000;
+/**
+ * What a program asks for when it opens a file to read it: the data, the extended attributes, the DACL, and
+ * waiting on it. So a deny of Write, which holds the last two, also stops reading. Plain attributes are not
+ * listed, since servers grant them anyway.
+ */
+const RIGHTS_TO_OPEN = [0x1, 0x8, READ_CONTROL, 0x100000];
 const GENERIC_ALL = 0x10000000;
 const GENERIC_READ = 0x80000000;
 const OWNER_RIGHTS_SID = 'S-1-3-4';
 
-/** Who may read a file's data by its DACL. Order decides: an own allow comes before an inherited deny. */
-export function daclRights(aces: readonly Ace[], ownerSid?: string, of = 'the file'): Rights {
+function entriesFor(right: number, aces: readonly Ace[], ownerSid?: string): AclEntry[] {
   const entries: AclEntry[] = [];
-  for (const { type, flags, mask, sid } of aces) {
-    if (flags & INHERIT_ONLY || !(mask & (FILE_READ_DATA | GENERIC_ALL | GENERIC_READ))) continue;
+  const ownerMayReadDacl = !aces.some(({ sid }) => sid === OWNER_RIGHTS_SID);
+  if (right === READ_CONTROL && ownerSid && ownerMayReadDacl)
+    entries.push({ allows: true, kind: 'sid', name: ownerSid });
+  for (const { type, mask, sid } of aces) {
+    if (!(mask & (right | GENERIC_ALL | GENERIC_READ))) continue;
     const name = sid === OWNER_RIGHTS_SID ? ownerSid : sid;
     // A conditional entry may refuse anyone, so nothing after it can be trusted.
     if (name === undefined || (type !== ACE_TYPES.allowed && type !== ACE_TYPES.denied)) break;
     const allows = type === ACE_TYPES.allowed;
     // Servers map generic rights when they store a DACL, and grant nothing by one that is left.
-    if (!allows || mask & FILE_READ_DATA) entries.push({ allows, kind: 'sid', name });
+    if (!allows || mask & right) entries.push({ allows, kind: 'sid', name });
   }
-  return [{ of, entries }];
+  return entries;
+}
+
+/** Whether the first list admits no one whom the second refuses, as far as is plain from their entries. */
+function implies(first: readonly AclEntry[], second: readonly AclEntry[]): boolean {
+  let matched = 0;
+  for (const { allows, name } of second) {
+    while (matched < first.length && !first[matched].allows && first[matched].name !== name) matched++;
+    if (matched === first.length) return true;
+    if (first[matched].name === name && first[matched].allows === allows) matched++;
+    else if (!allows) return false;
+  }
+  return first.slice(matched).every(({ allows }) => !allows);
+}
+
+/**
+ * Who may open a file by its DACL. Order decides: an own allow comes before an inherited deny. Each right is
+ * decided by itself, though in most DACLs that of the data says all.
+ */
+export function daclRights(aces: readonly Ace[], ownerSid?: string, of = 'the file'): Rights {
+  const effective = aces.filter(({ flags }) => !(flags & INHERIT_ONLY));
+  const lists: AccessList[] = [];
+  for (const right of RIGHTS_TO_OPEN) {
+    const entries = entriesFor(right, effective, ownerSid);
+    if (!lists.some((list) => implies(list.entries, entries))) lists.push({ of, entries });
+  }
+  return lists;
 }
 
 /** Rights that admit only those whom all of these admit, such as a share's and a file's. */

@@ -236,10 +236,14 @@ export interface KerberosAccount {
 /** Well within the life of any ticket. */
 const RENEW_AFTER_MS = 5 * 60 * 1000;
 
+/** Each try with a wrong password counts towards locking the account. */
+const RETRY_AFTER_MS = 60 * 1000;
+
 /** Makes tokens as one account. Its tickets stay in memory, so it needs no `kinit`. */
 export class KerberosClient {
   private readonly cacheName = `MEMORY:${randomUUID()}`;
   private credentials?: { readonly handle: Handle; readonly acquiredAt: number };
+  private refusal?: { readonly error: unknown; readonly at: number };
   /** Calls take turns, so that none uses credentials that another is replacing. */
   private lastCall: Promise<unknown> = Promise.resolve();
 
@@ -269,7 +273,11 @@ export class KerberosClient {
 
   private async currentCredentials(): Promise<Handle> {
     if (!this.credentials || performance.now() - this.credentials.acquiredAt > RENEW_AFTER_MS) {
-      const handle = await this.acquire();
+      if (this.refusal && performance.now() - this.refusal.at < RETRY_AFTER_MS) throw this.refusal.error;
+      const handle = await this.acquire().catch((error) => {
+        this.refusal = { error, at: performance.now() };
+        throw error;
+      });
       if (this.credentials) gss().releaseCredentials([0], this.credentials.handle);
       this.credentials = { handle, acquiredAt: performance.now() };
     }

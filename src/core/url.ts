@@ -3,7 +3,7 @@ import { domainToUnicode } from 'node:url';
 
 /** Of documents that have an id and no address, such as the rows of a table. */
 const RECORD_SCHEME = 'source:';
-const SCHEMES = new Set(['http:', 'https:', 'file:', RECORD_SCHEME]);
+const SCHEMES = new Set(['http:', 'https:', 'file:', 'smb:', RECORD_SCHEME]);
 
 /** An escape, or a character that RFC 3986 wants escaped but the URL parser lets through. */
 const ESCAPE_OR_UNSAFE = /%[\da-f]{2}|[^\w\-.~!$&'()*+,;=:@/?]/giu;
@@ -28,7 +28,7 @@ const SESSION_IN_PATH = /(?<!\/\.\.?);jsessionid=[^/;]*/gi;
 export function normalizeUrl(input: string, base?: string): string | undefined {
   const url = URL.parse(input, base);
   if (url === null || !SCHEMES.has(url.protocol)) return undefined;
-  if (url.protocol === 'file:') return normalizeFileUrl(url);
+  if (isFileUrl(url.protocol)) return normalizeFileUrl(url);
   if (url.protocol === RECORD_SCHEME) return `${RECORD_SCHEME}//${normalizeEscapes(url.host + url.pathname)}`;
   const path = normalizeEscapes(url.pathname).replace(SESSION_IN_PATH, '');
   const address = `${url.protocol}//${url.host}${path}`;
@@ -36,10 +36,10 @@ export function normalizeUrl(input: string, base?: string): string | undefined {
 }
 
 /** No file name holds a slash, and decoding an escaped one could make a `..` segment. */
-function normalizeFileUrl({ host, pathname, search }: URL): string | undefined {
+function normalizeFileUrl({ protocol, host, pathname, search }: URL): string | undefined {
   if (/%2f/i.test(pathname)) return undefined;
   const message = mailboxUrlOf(search) === undefined ? '' : search;
-  return `file://${host}${encodePath(unescapeBytes(pathname))}${message}`;
+  return `${protocol}//${host.toLowerCase()}${encodePath(unescapeBytes(pathname || '/'))}${message}`;
 }
 
 /** Gives a path or a query one spelling: `%7e` becomes `~`, and `я` and `%d1%8f` become `%D1%8F`. */
@@ -91,6 +91,36 @@ export function recordUrl(prefix: string, id: string): string {
 
 export function isRecordUrl(url: string): boolean {
   return url.startsWith(RECORD_SCHEME);
+}
+
+export function isSmbUrl(url: string): boolean {
+  return url.startsWith('smb:');
+}
+
+/** Of a file on a disk or a share. A browser cannot follow a link to it. */
+export function isFileUrl(url: string): boolean {
+  return url.startsWith('file:') || isSmbUrl(url);
+}
+
+/** The URL of a UNC path such as `\\files\docs\a.txt`, with either kind of slash. Undefined for any other text. */
+export function smbUrlOf(path: string): string | undefined {
+  const [, host, below] = /^[\\/]{2}([^\\/@?#]+)([\\/].*)?$/.exec(path) ?? [];
+  return host && normalizeUrl(`smb://${host}${encodePath((below ?? '').replace(/[\\/]+/g, '/'))}`);
+}
+
+/** The root of the share that an `smb:` URL lies in. */
+export function shareUrlOf(url: string): string {
+  return url.slice(0, url.indexOf('/', originOf(url).length + 1) + 1);
+}
+
+/** An `smb:` URL as people type it into Explorer. */
+export function uncPathOf(url: string): string {
+  return readableUrl(url.slice('smb:'.length)).replaceAll('/', '\\');
+}
+
+/** Equal for two URLs that a file server, which ignores letter case, takes for the same. */
+export function caselessPathOf(url: string): string {
+  return readableUrl(url).normalize().toLowerCase();
 }
 
 /** The scheme, host and port of a URL in normal form. */

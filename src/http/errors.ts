@@ -33,9 +33,10 @@ const SERVER_FAULTS: Record<Exclude<ErrorKind, 'usage'>, { status: number; messa
   failure: { status: 500, message: 'The request failed. The log of the server says why.' },
 };
 
-const SIGN_IN_OUTAGES: Partial<Record<string, string>> = {
+const OTHER_OUTAGES: Partial<Record<string, string>> = {
   'directory-unavailable':
     'The directory of users does not answer, so no one can be signed in. Try again later.',
+  'share-unavailable': 'The file server does not answer. Try again later.',
   'provider-unavailable': 'Signing in at the identity provider failed. The log of the server says why.',
 };
 
@@ -54,7 +55,7 @@ export function toHttpError(error: unknown): HttpError {
   if (error instanceof YserverError) {
     if (error.kind === 'usage') return new HttpError(400, error.code, error.message);
     const { status, message } = SERVER_FAULTS[error.kind];
-    return new HttpError(status, error.code, SIGN_IN_OUTAGES[error.code] ?? message);
+    return new HttpError(status, error.code, OTHER_OUTAGES[error.code] ?? message);
   }
   const status = clientStatusOf(error);
   if (status === undefined) return new HttpError(500, 'internal-error', SERVER_FAULTS.failure.message);

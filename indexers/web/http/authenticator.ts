@@ -1,4 +1,6 @@
 import type { Authorization } from '../../../config/config.js';
+import { messageOf } from '../../../src/core/errors.js';
+import type { KerberosClient } from '../../../src/core/gssapi.js';
 import { targetOf } from '../../../src/core/url.js';
 import {
   type Answer,
@@ -24,6 +26,7 @@ const MAX_REJECTIONS = 4;
 export class Authenticator {
   private usesBasic: boolean;
   private digest?: DigestSession;
+  private kerberos?: KerberosClient;
   private hasWorked = false;
   private rejections = 0;
 
@@ -34,6 +37,7 @@ export class Authenticator {
   async send(request: Request, send: Send): Promise<Answer> {
     const { token } = this.credentials;
     if (token) return send(`Bearer ${token}`);
+    if (this.credentials.scheme === 'Kerberos') return send(await this.ticketFor(request));
     if (this.isHopeless) return send();
 
     const offered = this.knownAuthorization(request);
@@ -50,6 +54,18 @@ export class Authenticator {
 
   private get isHopeless(): boolean {
     return !this.hasWorked && this.rejections >= MAX_REJECTIONS;
+  }
+
+  /** A new one for each request, since a server refuses one that it has seen. */
+  private async ticketFor({ url }: Request): Promise<string> {
+    const { KerberosClient } = await import('../../../src/core/gssapi.js');
+    const { userName = '', userPassword: password, keytab } = this.credentials;
+    this.kerberos ??= new KerberosClient({ userName, password, keytab });
+    try {
+      return `Negotiate ${(await this.kerberos.tokenFor(new URL(url).hostname)).toString('base64')}`;
+    } catch (error) {
+      throw new FetchFailure('login', `no Kerberos ticket for ${userName}: ${messageOf(error)}`);
+    }
   }
 
   private knownAuthorization({ url, method = 'GET' }: Request): string | undefined {

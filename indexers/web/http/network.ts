@@ -54,7 +54,7 @@ export class Network {
       const answer = await client.request({ ...request, url });
       const location = locationOf(answer);
       const next = location && normalizeUrl(location, url);
-      if (!next || next.startsWith('file:') || left === 0) return { url, answer };
+      if (!next?.startsWith('http') || left === 0) return { url, answer };
       url = next;
     }
   }

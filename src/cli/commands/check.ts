@@ -1,8 +1,10 @@
 import type { Config } from '../../../config/config.js';
 import { loadConfig } from '../../../config/load.js';
 import { findAccessWarnings } from '../../../indexers/inspect/warnings.js';
+import { sourceOf } from '../../../indexers/registry.js';
 import { checkIndex, checkParsers, type IndexCheck } from '../../../indexers/upkeep/check.js';
 import { noIndex } from '../../catalog/catalog.js';
+import { type ConnectionCheck, tryConnection } from '../../core/connection-check.js';
 import { SignIn } from '../../http/access/sign-in.js';
 import type { CommonOptions } from '../options.js';
 import { log, print, printJson } from '../output.js';
@@ -18,7 +20,10 @@ export async function run(options: CommonOptions): Promise<void> {
   if (problems.length > 0) process.exitCode = 1;
 
   // A server that is out of reach from here and now is no mistake in the config, so the exit status stays.
-  const connections = await new SignIn(config.server).checkConnections();
+  const connections = [
+    ...(await checkSources(config)),
+    ...(await new SignIn(config.server).checkConnections()),
+  ];
   for (const { name, works, message } of connections) if (!works) log(`Warning: ${name}: ${message}`);
 
   const documents = index?.documents ?? null;
@@ -26,6 +31,15 @@ export async function run(options: CommonOptions): Promise<void> {
     return printJson({ ok: problems.length === 0, problems, warnings, documents, connections });
   print(`${config.file} is valid.\n${describe(config, index)}`);
   for (const { name, works, message } of connections) if (works) print(`${name}: ${message}`);
+}
+
+async function checkSources({ areas }: Config): Promise<ConnectionCheck[]> {
+  const checks: ConnectionCheck[] = [];
+  for (const area of areas) {
+    const { check } = sourceOf(area);
+    if (check) checks.push(await tryConnection(area.name, () => check(area)));
+  }
+  return checks;
 }
 
 function describe({ indexDir, openSearch }: Config, index?: IndexCheck): string {

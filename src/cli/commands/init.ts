@@ -3,8 +3,9 @@ import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { parseConfig } from '../../../config/load.js';
 import { resolvePath } from '../../../config/paths.js';
 import { type StarterArea, starterConfig } from '../../../config/starter.js';
+import { sharePermissionsNote, sharePrefixOf } from '../../../indexers/smb/smb-source.js';
 import { YserverError } from '../../core/errors.js';
-import { normalizeUrl } from '../../core/url.js';
+import { normalizeUrl, readableUrl } from '../../core/url.js';
 import type { CommonOptions } from '../options.js';
 import { log, print, printJson } from '../output.js';
 
@@ -16,11 +17,22 @@ function badSource(message: string): YserverError {
 function folderArea(source: string, configFolder: string): StarterArea {
   const folder = resolvePath(process.cwd(), source);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw badSource(`${source} is not a folder, nor a URL that begins with http:// or https://`);
+    throw badSource(
+      `${source} is not a folder, nor a URL that begins with http:// or https://, nor a share such as '\\\\server\\share' in single quotes`,
+    );
   }
   const path = relative(configFolder, folder);
   const isOutside = isAbsolute(path) || path.split(sep)[0] === '..';
   return { folder: isOutside ? folder : `./${path.replaceAll(sep, '/')}` };
+}
+
+/** Windows opens a UNC path as a folder, and has no libsmbclient. */
+function shareArea(source: string): StarterArea | undefined {
+  const prefix = process.platform === 'win32' || existsSync(source) ? undefined : sharePrefixOf(source);
+  if (prefix === undefined) return undefined;
+  log(`Set SMB_USER, such as CORP\\reader, and SMB_PASSWORD in the environment, and fill in Server.Ldap.`);
+  log(sharePermissionsNote(prefix));
+  return { share: prefix.includes('%25') ? prefix : readableUrl(prefix) };
 }
 
 async function siteArea(source: string): Promise<StarterArea> {
@@ -43,11 +55,17 @@ export async function run(sources: readonly string[], options: CommonOptions): P
   }
   const areas = new Map<string, StarterArea>();
   for (const source of sources) {
-    const area = /^https?:\/\//i.test(source) ? await siteArea(source) : folderArea(source, dirname(file));
+    const area = /^https?:\/\//i.test(source)
+      ? await siteArea(source)
+      : (shareArea(source) ?? folderArea(source, dirname(file)));
     areas.set(JSON.stringify(area), area);
   }
   const text = starterConfig([...areas.values()]);
-  const config = await parseConfig(text, file);
+  const config = await parseConfig(text, file, {
+    SMB_USER: 'reader',
+    SMB_PASSWORD: 'to be set',
+    ...process.env,
+  });
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text, { flag: 'wx' });
 

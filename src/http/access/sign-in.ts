@@ -1,16 +1,9 @@
 import type { ServerOptions } from '../../../config/config.js';
-import { messageOf } from '../../core/errors.js';
+import { type ConnectionCheck, tryConnection } from '../../core/connection-check.js';
 import { readConfiguredFile } from '../configured-file.js';
 import { Accounts, type Login } from './accounts.js';
 import { GuessGuard } from './guess-guard.js';
 import type { OidcProvider } from './oidc.js';
-
-export interface ConnectionCheck {
-  /** Its key in the config. */
-  readonly name: string;
-  readonly works: boolean;
-  readonly message: string;
-}
 
 /** The ways of signing in that one config has. Each loads its library when it is first used. */
 export class SignIn {
@@ -50,26 +43,21 @@ export class SignIn {
   /** Tries each service that signing in depends on. */
   checkConnections(): Promise<ConnectionCheck[]> {
     const { ldap, kerberos, oidc } = this.options;
-    const attempt = (name: string, work: () => Promise<string>) =>
-      work().then(
-        (message) => ({ name, works: true, message }),
-        (error) => ({ name, works: false, message: messageOf(error) }),
-      );
     const checks = [
       ldap &&
-        attempt('Server.Ldap', async () => {
+        tryConnection('Server.Ldap', async () => {
           const kind = await (await this.accounts.directory())?.check();
           const isPlain = !ldap.startTls && ldap.url.some((url) => /^ldap:/i.test(url));
           return `The server answers as ${kind}.${isPlain ? ' Passwords go to it unencrypted.' : ''}`;
         }),
       kerberos &&
-        attempt('Server.Kerberos', async () => {
+        tryConnection('Server.Kerberos', async () => {
           readConfiguredFile('Server.Kerberos.Keytab', kerberos.keytab);
           await (await import('../../core/gssapi.js')).checkKeytab(kerberos.keytab);
           return 'The keytab holds keys.';
         }),
       oidc &&
-        attempt('Server.Oidc', async () => {
+        tryConnection('Server.Oidc', async () => {
           await (await this.oidc())?.check();
           return 'The provider answers.';
         }),

@@ -7,7 +7,8 @@ import { sourceOf } from '../../../indexers/registry.js';
 import type { Original } from '../../../indexers/source.js';
 import { isServerScript, isWithheldType } from '../../../parsers/withheld.js';
 import { judgeRights } from '../../core/acl.js';
-import { mailboxUrlOf, readableUrl } from '../../core/url.js';
+import { YserverError } from '../../core/errors.js';
+import { isFileUrl, mailboxUrlOf, readableUrl } from '../../core/url.js';
 import type { IndexedFile } from '../../search/types.js';
 import { HttpError, noSuchDocument } from '../errors.js';
 import { readParameters } from '../parameters.js';
@@ -30,7 +31,7 @@ const MALFORMED = -2;
 /** A web server runs a page such as `index.php` and sends what it prints. Its source may hold passwords. */
 function isServerPage({ url, mime }: IndexedFile): boolean {
   return (
-    !url.startsWith('file:') &&
+    !isFileUrl(url) &&
     ((url.startsWith('http') && isServerScript(url)) || (mime.includes('html') && !/\.x?html?$/i.test(url)))
   );
 }
@@ -88,7 +89,8 @@ export async function sendFile(reply: FastifyReply, { searcher, setup }: Service
   const source = area && sourceOf(area);
   if (!file || !area || !source?.open || !maySend(file)) throw noSuchDocument();
 
-  const original = await source.open(area, file.url, setup.config).catch(() => {
+  const original = await source.open(area, file.url, setup.config).catch((error) => {
+    if (error instanceof YserverError && error.kind === 'unavailable') throw error;
     throw new HttpError(404, 'file-gone', 'The file was moved, removed or locked after it was indexed.');
   });
   try {

@@ -7,6 +7,7 @@ import {
   healthResponse,
   searchResponse,
   suggestResponse,
+  whoamiResponse,
 } from './response-schemas.js';
 import { documentParameters, fileParameters, searchParameters, suggestParameters } from './schemas.js';
 
@@ -84,6 +85,7 @@ export function describeApi(publicUrl: string | undefined) {
           requestBody: { content: json(z.object({})) },
         },
       },
+      '/whoami': { get: operation('whoami', 'The caller as the server sees them', json(whoamiResponse)) },
       '/healthz': { get: operation('health', 'The index answers', json(healthResponse)) },
       '/metrics': {
         get: operation('metrics', 'Prometheus metrics, for the group admin', text('text/plain')),

@@ -70,6 +70,10 @@ export const healthResponse = z.strictObject({
   status: z.enum(['ok', 'degraded']),
   semantic: z.literal('unavailable').optional().describe('Searches go by words alone. /admin says why.'),
 });
+export const whoamiResponse = z.strictObject({
+  name: z.string().nullable().describe('Null for a guest.'),
+  groups: z.array(z.string()),
+});
 
 export const errorResponse = z.strictObject({
   error: z.strictObject({ code: z.string().describe('Stable, unlike the message.'), message: z.string() }),

@@ -1,6 +1,6 @@
 import { type Config, findArea } from '../../../config/config.js';
 import type { Place } from '../../core/document.js';
-import { isRecordUrl, mailboxUrlOf } from '../../core/url.js';
+import { isFileUrl, isRecordUrl, mailboxUrlOf } from '../../core/url.js';
 import type { SearchResult } from '../../search/types.js';
 import { kindOf } from './document-kinds.js';
 import type { Frame } from './frame.js';
@@ -8,10 +8,6 @@ import type { Messages } from './messages/en.js';
 
 /** A shorter passage with no full stop is a heading or a cell, not a cut sentence. */
 const LONGEST_LABEL = 100;
-
-function isFileUrl(url: string): boolean {
-  return url.startsWith('file:');
-}
 
 /** A browser does not follow a `file:` link from a web page, so such files come through us. */
 export function originalHref(url: string, frame: Frame): string {

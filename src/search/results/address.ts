@@ -1,5 +1,5 @@
 import type { Area } from '../../../config/config.js';
-import { readableUrl } from '../../core/url.js';
+import { isSmbUrl, readableUrl, uncPathOf } from '../../core/url.js';
 
 /** A URL as people read it: decoded, and for a file the path by which they know it. */
 export function addressOf(url: string, { prefix, displayPrefix }: Area): string {
@@ -7,6 +7,7 @@ export function addressOf(url: string, { prefix, displayPrefix }: Area): string 
     const below = readableUrl(url.slice(prefix.length).replace(/^\//, ''));
     return displayPrefix + below.replaceAll('/', displayPrefix.slice(-1));
   }
+  if (isSmbUrl(url)) return uncPathOf(url);
   if (url.startsWith('file:')) return readableUrl(url.replace(/^file:(\/\/(?=\/))?/, ''));
   return readableUrl(url);
 }

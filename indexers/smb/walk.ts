@@ -1,0 +1,320 @@
+/**
+ * Lists one area of a share. The DACL of every file is read in every run, since no date tells of a change in
+ * it; only new and changed files are downloaded.
+ *
+ * Each of these takes round trips, so several requests are under way at once. Their answers are handled one at
+ * a time, in the order in which they were asked.
+ */
+import { FormatRegistry } from '../../parsers/registry.js';
+import { parseSettingsOf } from '../../parsers/settings.js';
+import { nobody } from '../../src/core/acl.js';
+import { codeOf, messageOf } from '../../src/core/errors.js';
+import { MEGABYTE } from '../../src/core/limits.js';
+import { caselessPathOf, encodePath, uncPathOf } from '../../src/core/url.js';
+import { skipByName } from '../files/skips.js';
+import { MailboxIntake } from '../run/mailboxes.js';
+import type { Item, Sink } from '../run/sink.js';
+import type { Verdict } from '../verdict.js';
+import { findDangers } from './closed-folders.js';
+import type { SmbEntry } from './libsmbclient.js';
+import type { Outcome } from './operations.js';
+import { closedRootMessage, openFile } from './original.js';
+import { reasonFor, type SmbConnection, type SmbOptions, SmbPool } from './pool.js';
+import { rightsOf } from './security-descriptor.js';
+import { type ShareOptions, smbOptionsOf } from './smb-source.js';
+
+const ATTRIBUTES = { hidden: 0x2, folder: 0x10, reparsePoint: 0x400 };
+const FILES_IN_A_BATCH = 64;
+const BYTES_IN_A_BATCH = 4 * MEGABYTE;
+const BYTES_UNDER_WAY = 64 * MEGABYTE;
+/** So that a connection has its next request at hand. */
+const REQUESTS_FOR_A_CONNECTION = 2;
+const UNKNOWN_ID = '0';
+
+const RIGHTS_UNREAD = nobody('its DACL could not be read');
+const HIDDEN: Verdict = { state: 'skipped', cause: 'hidden', reason: 'it is hidden', evidence: 'forbidden' };
+const LINK: Verdict = {
+  state: 'skipped',
+  cause: 'symlink',
+  reason: 'it is a link to another folder or share; give its target an area of its own',
+  evidence: 'forbidden',
+};
+const OTHER_AREA: Verdict = {
+  state: 'skipped',
+  cause: 'other-area',
+  reason: 'it is the folder of another area, which the config spells in other letter case',
+  evidence: 'config',
+};
+const POSTPONED: Verdict = {
+  state: 'failed',
+  cause: 'closed-folder-missing',
+  reason: 'it is not read while the folder of a closed area near it is missing or replaced',
+  evidence: 'none',
+};
+
+interface ListedFile extends SmbEntry {
+  readonly url: string;
+}
+
+interface NeededFile {
+  readonly item: Item;
+  readonly size: number;
+  readonly modified: number;
+}
+
+/** A request to the server. It resolves to what is to be done with the answer. */
+interface Step {
+  readonly bytes: number;
+  ask(connection: SmbConnection): Promise<() => unknown>;
+}
+
+function isGone(error: string): boolean {
+  return error === 'ENOENT' || error === 'ENOTDIR';
+}
+
+function verdictOnFailure(error: string): Verdict {
+  if (error === 'EACCES' || error === 'EPERM') {
+    return { state: 'failed', cause: 'no-permission', reason: 'permission denied', evidence: 'refused' };
+  }
+  return {
+    state: 'failed',
+    cause: error === 'EBUSY' ? 'locked' : 'read-error',
+    reason: reasonFor(error),
+    evidence: 'none',
+  };
+}
+
+export async function walkShare(sink: Sink<ShareOptions>): Promise<void> {
+  if (sink.pass.rules.forbidFolder(sink.area.prefix)) return;
+  const options = smbOptionsOf(sink.options);
+  const pool = new SmbPool(options);
+  const stop = () => pool.end();
+  sink.signal.addEventListener('abort', stop);
+  try {
+    await new ShareWalk(sink, pool, options).run();
+  } catch (error) {
+    if (codeOf(error) !== 'share-unavailable') throw error;
+    const problem = `The share ${uncPathOf(sink.area.prefix)} is unavailable: ${messageOf(error)}. Nothing was removed.`;
+    if (!sink.signal.aborted) sink.incomplete(problem);
+  } finally {
+    sink.signal.removeEventListener('abort', stop);
+    stop();
+  }
+}
+
+class ShareWalk {
+  private readonly root: string;
+  private readonly formats: FormatRegistry;
+  private readonly mailboxes: MailboxIntake;
+  /** Nested areas are walked by their own passes. */
+  private readonly prefixesByPath: ReadonlyMap<string, string>;
+  /** The next is the last, so a folder's files are finished before more folders are opened. */
+  private readonly steps: Step[] = [];
+  private publishesNothingNew = false;
+  private closedToAll?: { readonly example: string; count: number };
+
+  constructor(
+    private readonly sink: Sink<ShareOptions>,
+    private readonly pool: SmbPool,
+    private readonly options: SmbOptions,
+  ) {
+    const { area, config } = sink;
+    this.root = area.prefix;
+    this.formats = new FormatRegistry(parseSettingsOf(config));
+    this.mailboxes = new MailboxIntake(sink, (url) => openFile(pool, area, url));
+    this.prefixesByPath = new Map(config.areas.map(({ prefix }) => [caselessPathOf(prefix), prefix]));
+  }
+
+  async run(): Promise<void> {
+    const { sink } = this;
+    const entries = await this.pool.next().call('listRoot', this.root);
+    if (entries === undefined) {
+      sink.incomplete(`${closedRootMessage(this.root)} Nothing was removed.`);
+      // Whatever has locked the account out may have locked others out too.
+      if (sink.pass.hasOwnRights) await sink.closeAll();
+      return;
+    }
+    for (const problem of await findDangers(sink, this.pool)) {
+      this.publishesNothingNew = true;
+      sink.incomplete(problem);
+    }
+    const folder = await this.pool.next().call('describe', this.root, this.root);
+    this.takeListing(this.root, entries, 'value' in folder ? [folder.value.id] : []);
+    await this.takeSteps();
+    if (sink.signal.aborted) return;
+    if (this.closedToAll)
+      sink.note(
+        `Files whose rights cannot be read, and that no one finds: ${this.closedToAll.count}, such as ${this.closedToAll.example}.`,
+      );
+    await sink.endListing();
+  }
+
+  private async takeSteps(): Promise<void> {
+    const underWay: { readonly bytes: number; readonly answer: Promise<() => unknown> }[] = [];
+    const hasRoom = () =>
+      underWay.length < this.options.connections * REQUESTS_FOR_A_CONNECTION &&
+      underWay.reduce((sum, { bytes }) => sum + bytes, 0) < BYTES_UNDER_WAY;
+    while (!this.sink.signal.aborted) {
+      while (hasRoom()) {
+        const step = this.steps.pop();
+        if (step === undefined) break;
+        const answer = step.ask(this.pool.next());
+        // When the share drops they all fail, and only the first is awaited.
+        answer.catch(() => {});
+        underWay.push({ bytes: step.bytes, answer });
+      }
+      const oldest = underWay.shift();
+      if (oldest === undefined) return;
+      await (await oldest.answer)();
+      await this.sink.ready();
+    }
+  }
+
+  private plan<Answer>(
+    ask: (connection: SmbConnection) => Promise<Answer>,
+    take: (answer: Answer) => unknown,
+    bytes = 0,
+  ) {
+    this.steps.push({ bytes, ask: (connection) => ask(connection).then((answer) => () => take(answer)) });
+  }
+
+  /** `ids` are those of the folder and the folders around it. */
+  private takeListing(folder: string, entries: readonly SmbEntry[], ids: readonly string[]): void {
+    const files: ListedFile[] = [];
+    const listed = entries.map((entry) => {
+      const isFolder = (entry.attributes & ATTRIBUTES.folder) !== 0;
+      return { ...entry, isFolder, url: folder + encodePath(entry.name) + (isFolder ? '/' : '') };
+    });
+    // Planned last to first, so that they are taken in the order of their URLs, which the catalog reads fastest.
+    for (const entry of listed.sort((a, b) => (a.url < b.url ? 1 : -1))) {
+      const { url, isFolder } = entry;
+      if (!this.sink.wants(url) || (isFolder && this.prefixesByPath.get(caselessPathOf(url)) === url))
+        continue;
+      const verdict = this.verdictOn(entry, ids);
+      if (verdict) this.sink.skip(url, verdict);
+      else if (isFolder) this.planListing(url, [...ids, entry.id]);
+      else files.push(entry);
+    }
+    for (let start = 0; start < files.length; start += FILES_IN_A_BATCH) {
+      this.planRights(files.slice(start, start + FILES_IN_A_BATCH).reverse());
+    }
+  }
+
+  private verdictOn(
+    entry: ListedFile & { isFolder: boolean },
+    outerIds: readonly string[],
+  ): Verdict | undefined {
+    const { name, url, attributes, id, isFolder } = entry;
+    const { rules } = this.sink.pass;
+    if (isFolder && this.prefixesByPath.has(caselessPathOf(url))) return OTHER_AREA;
+    const byName = skipByName(name, isFolder) ?? (attributes & ATTRIBUTES.hidden ? HIDDEN : undefined);
+    if (byName || !isFolder) return byName ?? rules.forbidIndexing(url);
+    // Samba shows a symbolic link as the folder that it leads to.
+    const isLoop = id !== UNKNOWN_ID && outerIds.includes(id);
+    return attributes & ATTRIBUTES.reparsePoint || isLoop ? LINK : rules.forbidFolder(url);
+  }
+
+  private planListing(url: string, ids: readonly string[]): void {
+    this.plan(
+      (connection) => connection.call('list', this.root, url),
+      (outcome) => {
+        if ('value' in outcome) this.takeListing(url, outcome.value, ids);
+        else if (!isGone(outcome.error)) this.sink.skip(url, verdictOnFailure(outcome.error));
+      },
+    );
+  }
+
+  private planRights(files: readonly ListedFile[]): void {
+    const urls = files.map(({ url }) => url);
+    this.plan(
+      async (connection) =>
+        this.sink.pass.hasOwnRights ? connection.call('securityDescriptors', this.root, urls) : [],
+      async (descriptors) => {
+        const needed: NeededFile[] = [];
+        for (const [position, file] of files.entries()) {
+          const item = this.itemOf(file, descriptors.at(position));
+          if (item && (await this.offer(item, file)))
+            needed.push({ item, size: file.size, modified: Math.round(file.modified) });
+        }
+        this.planDownloads(needed);
+      },
+    );
+  }
+
+  /** Undefined for a file that has gone since it was listed, or is closed to the account. */
+  private itemOf(
+    { url, size, modified, created }: ListedFile,
+    descriptor?: Outcome<string>,
+  ): Item | undefined {
+    if (descriptor && 'error' in descriptor) {
+      if (isGone(descriptor.error)) return undefined;
+      const verdict = verdictOnFailure(descriptor.error);
+      if (verdict.evidence === 'refused') return void this.sink.skip(url, verdict);
+    }
+    const rights = descriptor && ('value' in descriptor ? rightsOf(descriptor.value) : RIGHTS_UNREAD);
+    if (rights && 'nobody' in rights) {
+      this.closedToAll ??= { example: `${uncPathOf(url)}: ${rights.nobody}`, count: 0 };
+      this.closedToAll.count++;
+    }
+    // The time of the last change would also move with the DACL, and have the file downloaded for nothing.
+    return { url, version: `${size}:${modified}:${Math.floor(created)}`, rights };
+  }
+
+  /** Gives whether the file has to be downloaded. */
+  private async offer(item: Item, { url, size, modified }: ListedFile): Promise<boolean> {
+    const { sink, mailboxes } = this;
+    const isNeeded = sink.needs(item);
+    if (mailboxes.mayBeMailbox(url)) {
+      if (this.publishesNothingNew) mailboxes.keepMessages(item);
+      else if (await mailboxes.take(item, isNeeded)) return false;
+    }
+    if (!isNeeded) return false;
+    const isRead = size <= sink.config.limits.documentSize && this.formats.mimeOf({ url }) !== undefined;
+    if (this.publishesNothingNew) sink.postpone(item, POSTPONED);
+    else if (!isRead) sink.add(item, { kind: 'bytes', size, modified: Math.round(modified) });
+    return isRead && !this.publishesNothingNew;
+  }
+
+  private planDownloads(files: readonly NeededFile[]): void {
+    let batch: NeededFile[] = [];
+    let bytes = 0;
+    for (const [position, file] of files.entries()) {
+      batch.push(file);
+      bytes += file.size;
+      if (bytes < BYTES_IN_A_BATCH && position < files.length - 1) continue;
+      this.planDownload(batch, bytes);
+      batch = [];
+      bytes = 0;
+    }
+  }
+
+  private planDownload(files: readonly NeededFile[], totalBytes: number): void {
+    const wanted = files.map(({ item, size }) => ({ url: item.url, size }));
+    this.plan(
+      (connection) => connection.call('contents', this.root, wanted),
+      (outcomes) => {
+        for (const [position, outcome] of outcomes.entries()) {
+          const { item, size, modified } = files[position];
+          // The bytes of a whole batch arrive in one buffer, and a worker takes its file's buffer away.
+          if ('value' in outcome)
+            this.sink.add(item, { kind: 'bytes', size, modified, bytes: new Uint8Array(outcome.value) });
+          else this.takeFailure(item, outcome.error);
+        }
+      },
+      totalBytes,
+    );
+  }
+
+  /** A file that is open in another program, or has just gone, is tried again at the next run. */
+  private takeFailure(item: Item, error: string): void {
+    const verdict = verdictOnFailure(isGone(error) ? 'EBUSY' : error);
+    if (verdict.evidence === 'refused') this.sink.skip(item.url, verdict);
+    else
+      this.sink.postpone(
+        item,
+        isGone(error) ? { ...verdict, reason: 'it was moved while it was read' } : verdict,
+      );
+    if (verdict.cause === 'read-error')
+      this.sink.incomplete(`Cannot read ${uncPathOf(item.url)}: ${verdict.reason}.`);
+  }
+}
