@@ -5,6 +5,7 @@
  *
  *     await executor.run(query, { isScored: true }, (leaf, matches) => { total += matches.count; });
  */
+import { TEXT_ZONE } from '../../../analysis/zones.js';
 import type { Deadline } from '../../../core/deadline.js';
 import { YserverError } from '../../../core/errors.js';
 import { MEGABYTE } from '../../../core/limits.js';
@@ -331,10 +332,10 @@ export class Executor {
 
   private addLinkCounts(leaf: Leaf, cursor: PostingsCursor, formWeight: number, counts: SparseScores): void {
     const { targets } = this.snapshot.linked;
-    const norms = this.normsOf(leaf);
+    const norm = this.normsOf(leaf).zones[TEXT_ZONE];
     for (let row = cursor.seek(0); row !== END; row = cursor.advance()) {
       const target = targets[leaf.base + row];
-      if (target !== NOWHERE) counts.add(target, formWeight * norms.weightedCount(cursor));
+      if (target !== NOWHERE) counts.add(target, formWeight * norm.weigh(cursor.textCount(), row));
     }
   }
 

@@ -18,25 +18,35 @@ interface Bucket {
   countedBy?: readonly Hit[];
 }
 
-/** The counts of one dimension in one segment. */
+/** The counts of one dimension in one segment, by ordinal. */
 class Tally {
-  readonly counts: Int32Array;
-  readonly seenOrdinals: number[] = [];
+  readonly counts = new Map<number, number>();
   readonly bucketsByOrdinal = new Map<number, Bucket[]>();
 
-  constructor(readonly dimension: Dimension) {
-    this.counts = new Int32Array(dimension.values.length);
-  }
+  constructor(readonly dimension: Dimension) {}
 
   add({ documents, count }: Matches): void {
-    const { counts } = this;
-    const { ordinals } = this.dimension;
-    for (let index = 0; index < count; index++) {
-      const ordinal = ordinals[documents[index]];
-      if (counts[ordinal]++ === 0) this.seenOrdinals.push(ordinal);
+    const { ordinals, values } = this.dimension;
+    if (values.length > windowCounts.length) windowCounts = new Int32Array(values.length);
+    const counts = windowCounts;
+    const seen: number[] = [];
+    // Neighbouring documents mostly share their labels, so they are counted in runs.
+    for (let start = 0, end = 0; start < count; start = end) {
+      const ordinal = ordinals[documents[start]];
+      end = values.length === 1 ? count : start + 1;
+      while (end < count && ordinals[documents[end]] === ordinal) end++;
+      if (counts[ordinal] === 0) seen.push(ordinal);
+      counts[ordinal] += end - start;
+    }
+    for (const ordinal of seen) {
+      this.counts.set(ordinal, (this.counts.get(ordinal) ?? 0) + counts[ordinal]);
+      counts[ordinal] = 0;
     }
   }
 }
+
+/** By ordinal. Between calls it is all zeros. */
+let windowCounts = new Int32Array(0);
 
 export class FacetCollector {
   private readonly tallies = new Map<Leaf, Tally[]>();
@@ -64,8 +74,8 @@ export class FacetCollector {
   finish(): Facets {
     for (const tallies of this.tallies.values()) {
       for (const tally of tallies) {
-        for (const ordinal of tally.seenOrdinals) {
-          for (const bucket of this.bucketsOf(tally, ordinal)) bucket.count += tally.counts[ordinal];
+        for (const [ordinal, count] of tally.counts) {
+          for (const bucket of this.bucketsOf(tally, ordinal)) bucket.count += count;
         }
       }
     }

@@ -56,6 +56,18 @@ export class Matches {
     other.release();
   }
 
+  /** Keeps only the documents that the other list has too. */
+  keep(other: Matches): void {
+    const { documents, scores, count } = this;
+    let next = 0;
+    this.count = 0;
+    for (let index = 0; index < count; index++) {
+      while (next < other.count && other.documents[next] < documents[index]) next++;
+      if (next < other.count && other.documents[next] === documents[index])
+        this.append(documents[index], scores[index]);
+    }
+  }
+
   /** Drops the documents of the other list, which must be among its own, and releases that. */
   drop(subset: Matches): void {
     const { documents, scores, count } = this;
@@ -111,16 +123,9 @@ export class Accumulator {
     matches.release();
   }
 
-  /** Gives what it holds, or only those of `within`, and releases itself. */
-  drain(window: Window, within?: Matches): Matches {
+  /** Gives what it holds, all of which lies in this window, and releases itself. */
+  drain({ start, end }: Window): Matches {
     const matches = Matches.take();
-    if (within) this.moveAmong(within, window, matches);
-    else this.moveAll(window, matches);
-    if (Accumulator.spares.length < MAX_SPARES) Accumulator.spares.push(this);
-    return matches;
-  }
-
-  private moveAll({ start, end }: Window, matches: Matches): void {
     const { sums, presentBits } = this;
     const { documents, scores } = matches;
     const firstDocument = start & ~SLOT_MASK;
@@ -136,15 +141,8 @@ export class Accumulator {
       presentBits[word] = 0;
     }
     matches.count = count;
-  }
-
-  private moveAmong({ documents, count }: Matches, { start, end }: Window, matches: Matches): void {
-    for (let index = 0; index < count; index++) {
-      const document = documents[index];
-      if (this.has(document)) matches.append(document, this.sums[document & SLOT_MASK]);
-    }
-    this.sums.fill(0, start & SLOT_MASK, ((end - 1) & SLOT_MASK) + 1);
-    this.presentBits.fill(0);
+    if (Accumulator.spares.length < MAX_SPARES) Accumulator.spares.push(this);
+    return matches;
   }
 }
 

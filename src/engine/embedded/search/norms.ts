@@ -4,13 +4,14 @@
  */
 import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
 import { type RankedZone, ZONE_RANKING } from '../../ranking.js';
-import { countInZone, type PostingsCursor } from '../segment/postings.js';
+import { countInZone, type PostingsBatch } from '../segment/postings.js';
+import type { Accumulator } from './matches.js';
 import type { Leaf } from './snapshot.js';
 
 /** The `fieldNorm` of one zone, which is 1 over a linear function of its length. */
 class ZoneNorm {
-  private readonly constant: number;
-  private readonly slope: number;
+  private readonly constant: number = 0;
+  private readonly slope: number = 0;
 
   constructor(
     zone: RankedZone,
@@ -27,12 +28,9 @@ class ZoneNorm {
   }
 }
 
-export const ALL_ZONES = (1 << ZONES.length) - 1;
-
 /** Weighs counts in one segment, by the lengths that it stores and the averages that one caller sees. */
 export class Norms {
   readonly zones: readonly ZoneNorm[];
-  private readonly text: ZoneNorm;
 
   /** `averageLengths` has one for each of `ZONES`, and then one for link text. */
   constructor({ live, segment }: Leaf, averageLengths: readonly number[]) {
@@ -41,22 +39,33 @@ export class Norms {
       : segment
           .zoneLengths()
           .map((lengths, zone) => new ZoneNorm(ZONES[zone], lengths, averageLengths[zone]));
-    this.text = this.zones[TEXT_ZONE];
   }
 
-  /** Of the document that the cursor stands on. `zoneBits` has a bit for each zone that counts. */
-  weightedCount(cursor: PostingsCursor, zoneBits = ALL_ZONES): number {
-    const inText = zoneBits & (1 << TEXT_ZONE) ? this.text.weigh(cursor.textCount(), cursor.document) : 0;
-    const otherCounts = cursor.otherCounts();
-    return otherCounts === 0 ? inText : inText + this.weighOthers(otherCounts, cursor.document, zoneBits);
-  }
-
-  private weighOthers(otherCounts: number, document: number, zoneBits: number): number {
-    let sum = 0;
-    for (let zone = TEXT_ZONE + 1; zone < ZONES.length; zone++) {
-      const count = countInZone(otherCounts, zone);
-      if (count > 0 && zoneBits & (1 << zone)) sum += this.zones[zone].weigh(count, document);
+  /** Adds the weighted count of each posting, times the factor. It takes a zone at a time, with no branches. */
+  addWeightedCounts(batch: PostingsBatch, factor: number, sums: Accumulator): void {
+    const { documents, textCounts, otherCounts, count } = batch;
+    const text = this.zones[TEXT_ZONE];
+    let zonedCount = 0;
+    let anyCounts = 0;
+    for (let index = 0; index < count; index++) {
+      const document = documents[index];
+      const others = otherCounts[index];
+      sums.add(document, factor * text.weigh(textCounts[index], document));
+      // The few postings that have other zones move to the front.
+      documents[zonedCount] = document;
+      otherCounts[zonedCount] = others;
+      zonedCount += Number(others !== 0);
+      anyCounts |= others;
     }
-    return sum;
+    for (let zone = TEXT_ZONE + 1; anyCounts !== 0 && zone < ZONES.length; zone++) {
+      if (countInZone(anyCounts, zone) === 0) continue;
+      const norm = this.zones[zone];
+      for (let index = 0; index < zonedCount; index++) {
+        sums.add(
+          documents[index],
+          factor * norm.weigh(countInZone(otherCounts[index], zone), documents[index]),
+        );
+      }
+    }
   }
 }

@@ -74,7 +74,9 @@ export class ListScorer implements Scorer {
     this.searched = window.end;
     const sums = Accumulator.take();
     this.scores.addTo(sums, this.leaf.base, window);
-    return sums.drain(window, within);
+    const matches = sums.drain(window);
+    if (within) matches.keep(within);
+    return matches;
   }
 }
 

@@ -2,20 +2,25 @@
  * Scores one word by BM25F. The counts of all its terms, in all zones and in link text, are each multiplied
  * by their norm and added up; that weighted count is then saturated once.
  */
-import { ZONES } from '../../../analysis/zones.js';
+import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
 import type { Deadline } from '../../../core/deadline.js';
 import type { QueryZone } from '../../../query/tree.js';
 import { zoneCovers } from '../../matching/places.js';
 import { OTHER_FORM_WEIGHT, termScore } from '../../ranking.js';
-import { END, PostingsCursor } from '../segment/postings.js';
+import { END, MAX_ZONE_COUNT, PostingsBatch, PostingsCursor, packOtherCounts } from '../segment/postings.js';
 import type { FoundTerm } from './dictionary.js';
-import { Accumulator, type Matches, type SparseScores, type Window } from './matches.js';
-import { ALL_ZONES, type Norms } from './norms.js';
+import {
+  Accumulator,
+  type Matches,
+  SLOT_MASK,
+  type SparseScores,
+  WINDOW_SIZE,
+  type Window,
+} from './matches.js';
+import type { Norms } from './norms.js';
 import type { Scorer } from './scorers.js';
 import type { Leaf } from './snapshot.js';
 
-/** Seeking to each wanted document pays only when a term has this many postings for each. */
-const POSTINGS_PER_SEEK = 4;
 const TERMS_BETWEEN_PAUSES = 64;
 
 /** What the scorers of one word share in all segments. */
@@ -27,14 +32,27 @@ export interface WordWeight {
   readonly linkText?: SparseScores;
 }
 
-function zoneBitsOf(queryZone: QueryZone | undefined): number {
-  return ZONES.reduce((bits, _, zone) => (zoneCovers(queryZone, zone) ? bits | (1 << zone) : bits), 0);
+/** Masks that keep a posting's counts in the zones that a query's zone covers, and clear the others. */
+interface ZoneMasks {
+  readonly text: number;
+  readonly others: number;
 }
 
+function masksOf(queryZone: QueryZone): ZoneMasks {
+  const counts = Int32Array.from(ZONES, (_, zone) => (zoneCovers(queryZone, zone) ? MAX_ZONE_COUNT : 0));
+  return { text: counts[TEXT_ZONE] > 0 ? -1 : 0, others: packOtherCounts(counts) };
+}
+
+const ALL_WANTED = new Uint8Array(WINDOW_SIZE).fill(1);
+
+// All scorers share these. Neither is kept across a pause.
+const batch = new PostingsBatch();
+const wantedFlags = new Uint8Array(WINDOW_SIZE);
+
 export class WordScorer implements Scorer {
-  readonly cost: number;
+  readonly cost: number = 0;
   private readonly cursors: PostingsCursor[] = [];
-  private readonly zoneBits: number;
+  private readonly masks: ZoneMasks | undefined;
   private readonly readsCounts: boolean;
   private nextDocument = 0;
 
@@ -45,8 +63,8 @@ export class WordScorer implements Scorer {
     private readonly norms: Norms,
     private readonly deadline: Deadline,
   ) {
-    this.cost = terms.reduce((sum, { info }) => sum + info.documentFrequency, 0);
-    this.zoneBits = weight.zone ? zoneBitsOf(weight.zone) : ALL_ZONES;
+    for (const { info } of terms) this.cost += info.documentFrequency;
+    this.masks = weight.zone && masksOf(weight.zone);
     this.readsCounts = weight.idf > 0 || weight.zone !== undefined;
   }
 
@@ -55,76 +73,74 @@ export class WordScorer implements Scorer {
   }
 
   async match(window: Window, within?: Matches): Promise<Matches> {
-    const { terms, weight, deadline } = this;
+    const { weight, deadline } = this;
     const range = within
       ? { start: within.documents[0], end: within.documents[within.count - 1] + 1 }
       : window;
     const sums = Accumulator.take();
     this.nextDocument = END;
-    for (let term = 0; term < terms.length; term++) {
-      if ((term + 1) % TERMS_BETWEEN_PAUSES === 0 && deadline.isDue()) await deadline.pause();
-      this.addTerm(term, range, within, sums);
+    for (let first = 0; first < this.terms.length; first += TERMS_BETWEEN_PAUSES) {
+      if (first > 0 && deadline.isDue()) await deadline.pause();
+      this.addTerms(first, range, within, sums);
     }
     weight.linkText?.addTo(sums, this.leaf.base, range, true);
-    const matches = sums.drain(range, within);
+    const matches = sums.drain(range);
     if (this.readsCounts) saturate(matches, weight.idf);
     return matches;
   }
 
-  private addTerm(
-    term: number,
+  private addTerms(first: number, range: Window, within: Matches | undefined, sums: Accumulator): void {
+    const { terms, cursors } = this;
+    if (within) flagWanted(within);
+    for (let term = first; term < Math.min(first + TERMS_BETWEEN_PAUSES, terms.length); term++) {
+      cursors[term] ??= new PostingsCursor(this.leaf.segment.file, terms[term].info);
+      this.addPostings(cursors[term], terms[term].isAsTyped ? 1 : OTHER_FORM_WEIGHT, range, within, sums);
+      this.nextDocument = Math.min(this.nextDocument, cursors[term].document);
+    }
+  }
+
+  /** With `within`, it skips the blocks that lie between two of its documents. */
+  private addPostings(
+    cursor: PostingsCursor,
+    formWeight: number,
     { start, end }: Window,
     within: Matches | undefined,
     sums: Accumulator,
   ): void {
-    const { segment } = this.leaf;
-    const { info, isAsTyped } = this.terms[term];
-    this.cursors[term] ??= new PostingsCursor(segment.file, info);
-    const cursor = this.cursors[term];
-    const formWeight = isAsTyped ? 1 : OTHER_FORM_WEIGHT;
-    const expectedPostings = (info.documentFrequency * (end - start)) / segment.documentCount;
-    if (within && within.count * POSTINGS_PER_SEEK < expectedPostings)
-      this.addAmong(within, cursor, formWeight, sums);
-    else if (this.readsCounts) this.addRange(start, end, cursor, formWeight, sums);
-    else markRange(start, end, cursor, sums);
-    this.nextDocument = Math.min(this.nextDocument, cursor.document);
-  }
-
-  private addRange(
-    start: number,
-    end: number,
-    cursor: PostingsCursor,
-    formWeight: number,
-    sums: Accumulator,
-  ) {
-    const { norms, zoneBits } = this;
-    for (let document = cursor.seek(start); document < end; document = cursor.advance()) {
-      const count = norms.weightedCount(cursor, zoneBits);
-      if (count > 0) sums.add(document, count * formWeight);
+    let nextWanted = 0;
+    for (let target = start; target < end && cursor.seek(target) < end; ) {
+      cursor.readDocuments(batch, end, within ? wantedFlags : ALL_WANTED);
+      if (this.readsCounts) this.addCounts(cursor, formWeight, sums);
+      else for (let index = 0; index < batch.count; index++) sums.mark(batch.documents[index]);
+      target = cursor.advance();
+      if (!within || target >= end) continue;
+      while (within.documents[nextWanted] < target) nextWanted++;
+      target = within.documents[nextWanted];
     }
   }
 
-  private addAmong(
-    { documents, count }: Matches,
-    cursor: PostingsCursor,
-    formWeight: number,
-    sums: Accumulator,
-  ) {
-    for (let index = 0; index < count; index++) {
-      const document = documents[index];
-      if (cursor.seek(document) !== document) continue;
-      if (!this.readsCounts) {
-        sums.mark(document);
-        continue;
-      }
-      const weightedCount = this.norms.weightedCount(cursor, this.zoneBits);
-      if (weightedCount > 0) sums.add(document, weightedCount * formWeight);
-    }
+  private addCounts(cursor: PostingsCursor, formWeight: number, sums: Accumulator): void {
+    cursor.readCounts(batch);
+    if (this.masks) keepInZones(this.masks);
+    this.norms.addWeightedCounts(batch, formWeight, sums);
   }
 }
 
-function markRange(start: number, end: number, cursor: PostingsCursor, sums: Accumulator): void {
-  for (let document = cursor.seek(start); document < end; document = cursor.advance()) sums.mark(document);
+function keepInZones({ text, others }: ZoneMasks): void {
+  const { documents, textCounts, otherCounts, count } = batch;
+  let kept = 0;
+  for (let index = 0; index < count; index++) {
+    documents[kept] = documents[index];
+    textCounts[kept] = textCounts[index] & text;
+    otherCounts[kept] = otherCounts[index] & others;
+    if (textCounts[kept] !== 0 || otherCounts[kept] !== 0) kept++;
+  }
+  batch.count = kept;
+}
+
+function flagWanted({ documents, count }: Matches): void {
+  wantedFlags.fill(0);
+  for (let index = 0; index < count; index++) wantedFlags[documents[index] & SLOT_MASK] = 1;
 }
 
 /** Turns weighted counts into scores, in place. */

@@ -7,28 +7,27 @@
  *
  * - A skip, for each block but the last, is three 32-bit numbers: the block's last document, and where
  *   the next block starts among the blocks and among the positions.
- * - A block starts with three bit widths and a flag, in 16 bits. Three bit-packed arrays of those widths
- *   follow: the gaps between documents, the counts in the text zone, and the bytes of each one's positions.
- *   If the flag is set, varints follow for the documents that hold the term in other zones: the index in
- *   the block, and those zones' counts. `BLOCK_SIZE` as an index ends them.
+ * - A block is four bit widths, and then four bit-packed arrays of those widths: the gaps between documents,
+ *   the counts in the text zone, the bytes of each one's positions, and the ordinals of the counts in other
+ *   zones. Those counts have few distinct values, which end the block as 32-bit numbers. Ordinal 0 means none.
  *
  * A cursor reads the packed numbers in place, so it needs no buffer and opening one is cheap.
  */
 import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
-import { BYTE_BITS, ByteReader, ByteWriter, bitsAt, bitWidthOf } from '../storage/bytes.js';
+import { BYTE_BITS, ByteReader, ByteWriter, bitsAt, bitWidthOf, UINT32_BYTES } from '../storage/bytes.js';
 import type { FileReader } from '../storage/file-reader.js';
 
 const BLOCK_SIZE = 128;
 const SKIP = { lastDocument: 0, blockOffset: 4, positionsOffset: 8, size: 12 };
 
-const HEADER_BITS = 16;
+/** The order of a block's arrays. */
+const ARRAY = { gaps: 0, counts: 1, lengths: 2, ordinals: 3 };
+const ARRAY_COUNT = Object.keys(ARRAY).length;
 const WIDTH_BITS = 5;
-const WIDTH_MASK = (1 << WIDTH_BITS) - 1;
-const HAS_OTHER_ZONES = 1 << (3 * WIDTH_BITS);
 
 /** The counts in the zones other than the text share one number. A higher count would add nothing to a score. */
 const ZONE_COUNT_BITS = 7;
-const MAX_ZONE_COUNT = (1 << ZONE_COUNT_BITS) - 1;
+export const MAX_ZONE_COUNT = (1 << ZONE_COUNT_BITS) - 1;
 
 /** Of one term in one document. It keeps every packed number within the width that `bitsAt` can read. */
 export const MAX_OCCURRENCES = 2 ** 24;
@@ -64,23 +63,21 @@ export class PostingsWriter {
   documentFrequency = 0;
   private readonly skips = new ByteWriter();
   private readonly blocks = new ByteWriter();
-  private readonly otherZones = new ByteWriter();
-  /** The three arrays of the current block, in a row. */
-  private readonly numbers = new Int32Array(3 * BLOCK_SIZE);
+  /** The arrays of the current block, and its distinct counts in other zones. */
+  private readonly arrays = Array.from({ length: ARRAY_COUNT }, () => new Int32Array(BLOCK_SIZE));
+  private readonly distinctCounts: number[] = [];
   private size = 0;
   private lastDocument = -1;
   private positionsLength = 0;
 
   add(document: number, textCount: number, otherCounts: number, positionsLength: number): void {
     if (this.size === BLOCK_SIZE) this.endFullBlock();
-    const { numbers, size } = this;
-    numbers[size] = document - this.lastDocument - 1;
-    numbers[BLOCK_SIZE + size] = textCount;
-    numbers[2 * BLOCK_SIZE + size] = positionsLength;
-    if (otherCounts !== 0) {
-      this.otherZones.varint(size);
-      this.otherZones.varint(otherCounts);
-    }
+    const { arrays, size, distinctCounts } = this;
+    arrays[ARRAY.gaps][size] = document - this.lastDocument - 1;
+    arrays[ARRAY.counts][size] = textCount;
+    arrays[ARRAY.lengths][size] = positionsLength;
+    arrays[ARRAY.ordinals][size] =
+      otherCounts && (distinctCounts.indexOf(otherCounts) + 1 || distinctCounts.push(otherCounts));
     this.size++;
     this.documentFrequency++;
     this.lastDocument = document;
@@ -105,20 +102,30 @@ export class PostingsWriter {
   }
 
   private writeBlock(): void {
-    const { blocks, numbers, size, otherZones } = this;
-    const gapWidth = bitWidthOf(numbers, 0, size);
-    const countWidth = bitWidthOf(numbers, BLOCK_SIZE, size);
-    const lengthWidth = bitWidthOf(numbers, 2 * BLOCK_SIZE, size);
-    const widths = gapWidth | (countWidth << WIDTH_BITS) | (lengthWidth << (2 * WIDTH_BITS));
-    blocks.bits(otherZones.length > 0 ? widths | HAS_OTHER_ZONES : widths, HEADER_BITS);
-    for (let index = 0; index < size; index++) blocks.bits(numbers[index], gapWidth);
-    for (let index = 0; index < size; index++) blocks.bits(numbers[BLOCK_SIZE + index], countWidth);
-    for (let index = 0; index < size; index++) blocks.bits(numbers[2 * BLOCK_SIZE + index], lengthWidth);
+    const { blocks, arrays, size, distinctCounts } = this;
+    for (const numbers of arrays) blocks.bits(bitWidthOf(numbers, size), WIDTH_BITS);
+    for (const numbers of arrays) {
+      const width = bitWidthOf(numbers, size);
+      for (let index = 0; index < size && width > 0; index++) blocks.bits(numbers[index], width);
+    }
     blocks.endBits();
-    if (otherZones.length > 0) otherZones.varint(BLOCK_SIZE);
-    otherZones.drainInto(blocks);
+    for (const otherCounts of distinctCounts) blocks.uint32(otherCounts);
+    if (distinctCounts.length > 0) distinctCounts.length = 0;
     this.size = 0;
   }
+}
+
+/** No cursor keeps it between calls. */
+const placed = new ByteReader();
+
+/** Some postings of one block. */
+export class PostingsBatch {
+  readonly documents = new Int32Array(BLOCK_SIZE);
+  readonly textCounts = new Int32Array(BLOCK_SIZE);
+  readonly otherCounts = new Int32Array(BLOCK_SIZE);
+  /** Where each lies in the block. */
+  readonly indexes = new Int32Array(BLOCK_SIZE);
+  count = 0;
 }
 
 /** Walks forward through the documents that hold a term. It starts before the first, so call `seek`. */
@@ -126,23 +133,24 @@ export class PostingsCursor {
   /** `END` once the cursor is exhausted. */
   document = -1;
 
-  /** Over the current block. Its own offset is in the list of other zones. */
-  private readonly reader = new ByteReader();
+  /** Over the current block. */
+  private view = placed.view;
   private readonly lastBlock: number;
   private block = -1;
   private blockLast = -1;
   private size = 0;
   private index = 0;
-  // Where the three arrays start, in bits, and their widths.
+  // Where the arrays start, in bits, and their widths.
   private gaps = 0;
   private gapWidth = 0;
   private counts = 0;
   private countWidth = 0;
   private lengths = 0;
   private lengthWidth = 0;
-  /** The next index that has counts in other zones, and those counts. */
-  private zonedIndex = 0;
-  private zonedCounts = 0;
+  private ordinals = 0;
+  private ordinalWidth = 0;
+  /** In bytes. */
+  private distinctCounts = 0;
   /** The positions of the document at `positionsIndex` start at `positionsOffset`. */
   private positionsIndex = 0;
   private positionsOffset = 0;
@@ -159,7 +167,7 @@ export class PostingsCursor {
     const index = this.index + 1;
     if (index >= this.size) return this.seek(Math.min(this.document + 1, END));
     this.index = index;
-    this.document += bitsAt(this.reader.view, this.gaps + index * this.gapWidth, this.gapWidth) + 1;
+    this.document += bitsAt(this.view, this.gaps + index * this.gapWidth, this.gapWidth) + 1;
     return this.document;
   }
 
@@ -168,7 +176,7 @@ export class PostingsCursor {
     if (this.document >= target) return this.document;
     if (this.blockLast < target) this.openBlock(this.blockThatMayHold(target));
     const { gaps, gapWidth, size } = this;
-    const { view } = this.reader;
+    const { view } = this;
     let { document, index } = this;
     while (document < target) {
       index++;
@@ -181,22 +189,53 @@ export class PostingsCursor {
 
   /** The term's count in the current document's text zone. */
   textCount(): number {
-    return bitsAt(this.reader.view, this.counts + this.index * this.countWidth, this.countWidth);
+    return bitsAt(this.view, this.counts + this.index * this.countWidth, this.countWidth);
   }
 
   /** Its counts in the other zones, for `countInZone`. Mostly there are none, and this is 0. */
   otherCounts(): number {
-    while (this.zonedIndex < this.index) {
-      this.zonedIndex = this.reader.varint();
-      if (this.zonedIndex < BLOCK_SIZE) this.zonedCounts = this.reader.varint();
+    return this.otherCountsAt(this.index);
+  }
+
+  /**
+   * Reads the documents from the current one up to `end`, or to the end of the block, and stands on the
+   * last of them. It keeps only those whose flag in `wanted` is 1; the flags repeat as often as needed.
+   */
+  readDocuments(batch: PostingsBatch, end: number, wanted: Uint8Array): void {
+    const { view, gaps, gapWidth, size } = this;
+    const { documents, indexes } = batch;
+    const flagMask = wanted.length - 1;
+    let { document, index } = this;
+    let count = 0;
+    for (;;) {
+      // Each is written, and only a wanted one is kept. That needs no branch to predict.
+      documents[count] = document;
+      indexes[count] = index;
+      count += wanted[document & flagMask];
+      if (index + 1 === size) break;
+      const next = document + bitsAt(view, gaps + (index + 1) * gapWidth, gapWidth) + 1;
+      if (next >= end) break;
+      document = next;
+      index++;
     }
-    return this.zonedIndex === this.index ? this.zonedCounts : 0;
+    this.document = document;
+    this.index = index;
+    batch.count = count;
+  }
+
+  /** Adds the counts to the batch that was just read. */
+  readCounts({ indexes, textCounts, otherCounts, count }: PostingsBatch): void {
+    const { view, counts, countWidth } = this;
+    for (let kept = 0; kept < count; kept++) {
+      textCounts[kept] = bitsAt(view, counts + indexes[kept] * countWidth, countWidth);
+      otherCounts[kept] = this.otherCountsAt(indexes[kept]);
+    }
   }
 
   /** Puts the reader on the current document's positions, and gives their length in bytes. */
   placeOnPositions(positions: ByteReader): number {
     const { lengths, lengthWidth, index } = this;
-    const { view } = this.reader;
+    const { view } = this;
     let offset = this.positionsOffset;
     for (let passed = this.positionsIndex; passed < index; passed++) {
       offset += bitsAt(view, lengths + passed * lengthWidth, lengthWidth);
@@ -206,6 +245,11 @@ export class PostingsCursor {
     const length = bitsAt(view, lengths + index * lengthWidth, lengthWidth);
     this.file.place(positions, offset, length);
     return length;
+  }
+
+  private otherCountsAt(index: number): number {
+    const ordinal = bitsAt(this.view, this.ordinals + index * this.ordinalWidth, this.ordinalWidth);
+    return ordinal === 0 ? 0 : this.view.getInt32(this.distinctCounts + (ordinal - 1) * UINT32_BYTES, true);
   }
 
   private skipField(block: number, field: number): number {
@@ -226,13 +270,13 @@ export class PostingsCursor {
 
   /** Stands before the block's first document. */
   private openBlock(block: number): void {
-    const { term, lastBlock, reader } = this;
+    const { term, lastBlock } = this;
     const isFirst = block === 0;
     const isLast = block === lastBlock;
     const skipsLength = lastBlock * SKIP.size;
     const start = isFirst ? 0 : this.skipField(block - 1, SKIP.blockOffset);
     const end = isLast ? term.length - skipsLength : this.skipField(block, SKIP.blockOffset);
-    this.file.place(reader, term.offset + skipsLength + start, end - start);
+    this.file.place(placed, term.offset + skipsLength + start, end - start);
     this.block = block;
     this.blockLast = isLast ? END : this.skipField(block, SKIP.lastDocument);
     this.size = isLast ? term.documentFrequency - block * BLOCK_SIZE : BLOCK_SIZE;
@@ -242,14 +286,20 @@ export class PostingsCursor {
     this.positionsOffset =
       term.positionsOffset + (isFirst ? 0 : this.skipField(block - 1, SKIP.positionsOffset));
 
-    const header = bitsAt(reader.view, reader.offset * BYTE_BITS, HEADER_BITS);
-    this.gapWidth = header & WIDTH_MASK;
-    this.countWidth = (header >>> WIDTH_BITS) & WIDTH_MASK;
-    this.lengthWidth = (header >>> (2 * WIDTH_BITS)) & WIDTH_MASK;
-    this.gaps = reader.offset * BYTE_BITS + HEADER_BITS;
-    this.counts = this.gaps + this.size * this.gapWidth;
-    this.lengths = this.counts + this.size * this.countWidth;
-    reader.offset = Math.ceil((this.lengths + this.size * this.lengthWidth) / BYTE_BITS);
-    this.zonedIndex = header & HAS_OTHER_ZONES ? -1 : BLOCK_SIZE;
+    this.readWidths(placed.view, placed.offset * BYTE_BITS);
+  }
+
+  private readWidths(view: DataView, start: number): void {
+    const { size } = this;
+    this.view = view;
+    this.gapWidth = bitsAt(view, start + ARRAY.gaps * WIDTH_BITS, WIDTH_BITS);
+    this.countWidth = bitsAt(view, start + ARRAY.counts * WIDTH_BITS, WIDTH_BITS);
+    this.lengthWidth = bitsAt(view, start + ARRAY.lengths * WIDTH_BITS, WIDTH_BITS);
+    this.ordinalWidth = bitsAt(view, start + ARRAY.ordinals * WIDTH_BITS, WIDTH_BITS);
+    this.gaps = start + ARRAY_COUNT * WIDTH_BITS;
+    this.counts = this.gaps + size * this.gapWidth;
+    this.lengths = this.counts + size * this.countWidth;
+    this.ordinals = this.lengths + size * this.lengthWidth;
+    this.distinctCounts = Math.ceil((this.ordinals + size * this.ordinalWidth) / BYTE_BITS);
   }
 }

@@ -27,14 +27,14 @@ import type { FileReader } from '../storage/file-reader.js';
 const PART = { sentences: 0, headings: 1, blocks: 2 };
 const PART_COUNT = Object.keys(PART).length;
 
-const BLOCK_LENGTH = 8192;
+const BLOCK_LENGTH = 12_288;
 const CODEC = { none: 0, deflate: 1 };
 /** A shorter text gains too little to pay for starting the compressor. */
 const MIN_COMPRESSED_LENGTH = 300;
 const MAX_BYTES_PER_CODE_UNIT = 3;
 // The window need only span a block, and output chunks under 4 KB come from Node's pool.
-const DEFLATE_OPTIONS = { level: 2, windowBits: 14, memLevel: 6, chunkSize: 4000 };
-const INFLATE_OPTIONS = { windowBits: 14, chunkSize: BLOCK_LENGTH * MAX_BYTES_PER_CODE_UNIT };
+const DEFLATE_OPTIONS = { level: 4, windowBits: 15, memLevel: 6, chunkSize: 4000 };
+const INFLATE_OPTIONS = { windowBits: 15, chunkSize: BLOCK_LENGTH * MAX_BYTES_PER_CODE_UNIT };
 
 const ZONE_CHANGES = 1;
 const GAP_SHIFT = 1;

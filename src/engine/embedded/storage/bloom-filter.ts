@@ -40,9 +40,12 @@ export class BloomFilterWriter {
   private hashes = new Int32Array();
   private count = 0;
 
+  /** A key that repeats the last one takes no room. */
   add(key: string): void {
+    const hash = hashOfKey(key);
+    if (this.count > 0 && this.hashes[this.count - 1] === hash) return;
     this.hashes = withCapacity(this.hashes, this.count + 1);
-    this.hashes[this.count++] = hashOfKey(key);
+    this.hashes[this.count++] = hash;
   }
 
   writeTo(file: FileWriter): FilterLocation {

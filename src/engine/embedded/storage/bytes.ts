@@ -27,10 +27,10 @@ export function bitsAt(view: DataView, bit: number, width: number): number {
   return (view.getInt32(bit >>> BYTE_SHIFT, true) >> (bit & (BYTE_BITS - 1))) & ((1 << width) - 1);
 }
 
-/** The bits that the greatest of these numbers needs. */
-export function bitWidthOf(numbers: Int32Array, start: number, count: number): number {
+/** The bits that the greatest of the first `count` numbers needs. */
+export function bitWidthOf(numbers: Int32Array, count: number): number {
   let all = 0;
-  for (let index = start; index < start + count; index++) all |= numbers[index];
+  for (let index = 0; index < count; index++) all |= numbers[index];
   return INTEGER_BITS - Math.clz32(all);
 }
 
