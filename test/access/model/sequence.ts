@@ -13,13 +13,15 @@ import * as yserver from '../../../src/index.js';
 import { Oracle } from './oracle.js';
 import { type AreaSetting, PEOPLE, parentOf, SECRET, Share, Site } from './world.js';
 
-const STEPS = 10;
+const STEPS = 12;
 /** Small seeds would all begin with small numbers. */
 const SEED_SPREAD = 1_000_003;
 const SITE_SHARE = 0.2;
 const ACCESSES: AreaSetting['access'][] = ['Everyone', 'Everyone', ['hr'], ['hr'], ['it'], ['hr', 'it']];
 const AREA_PATHS = ['pub/', 'dept/', 'dept/hr/', 'dept/hr/pay/'];
 const FOLDER_NAMES = ['hr/', 'old/', 'pub/', 'dept/'];
+/** One letter away from many texts, so that it is corrected to one of them. */
+const TYPO = 'zqbbbx';
 /** Commits wait for the disk, which memory spares them. */
 const SCRATCH = existsSync('/dev/shm') ? '/dev/shm' : tmpdir();
 
@@ -49,6 +51,8 @@ class Sequence {
   readonly #agent = new Agent({ keepAlive: true });
   readonly #knownPaths = new Set<string>();
   #areas: AreaSetting[];
+  #indexChanges = 0;
+  #lastCompleteRun;
   #config;
   #server;
   #library;
@@ -84,9 +88,10 @@ class Sequence {
     const sourceSteps =
       this.#source instanceof Share ? this.#stepsOnShare(this.#source) : this.#stepsOnSite(this.#source);
     const steps = [...this.#stepsOnConfig(), ...this.#stepsOnProcesses(), ...sourceSteps];
+    await this.#askWhoeverMayDiffer();
     for (let step = 0; step < STEPS; step++) {
       await this.#pick(steps)();
-      await this.#askAll();
+      await this.#askWhoeverMayDiffer();
     }
   }
 
@@ -165,6 +170,7 @@ class Sequence {
       await yserver.hide(this.#config, this.#source.base + path);
       await sleep(this.options.hideDelayMs ?? 0);
       this.#oracle.hidden.add(path);
+      this.#indexChanges++;
     };
     return [run, run, run, run, run, reloadServer, reloadServer, reloadLibrary, hide];
   }
@@ -206,14 +212,9 @@ class Sequence {
     const { complete } = await yserver.runIndex(this.#config, options);
     this.#oracle.afterRun(this.#areas);
     for (const path of this.#source.documents) this.#knownPaths.add(path);
-    if (!complete || this.#source.isDown || this.#library?.areas !== this.#areas) return;
-    for (const person of PEOPLE) {
-      const found = JSON.stringify(
-        await this.#library.searcher.search({ text: 'memo', numdoc: 100 }, person),
-      );
-      const missing = this.#oracle.mustFind(person, this.#areas).filter((text) => !found.includes(text));
-      if (missing.length > 0) throw new Error(`${person.name ?? 'a guest'} does not find ${missing}`);
-    }
+    this.#indexChanges++;
+    if (complete && !this.#source.isDown)
+      this.#lastCompleteRun = { areas: this.#areas, steps: this.log.length };
   }
 
   #ask(person, route: string, query: object): Promise<string> {
@@ -235,38 +236,62 @@ class Sequence {
     }
   }
 
-  /** A search shows all that a person can get. The other routes are tried for one person, to stay quick. */
-  async #askAll(): Promise<void> {
-    const { base } = this.#source;
-    const checkIndexed = (person, { areas }, route, answer, url?: string) =>
-      this.#check(person, `${route} ${url ?? ''}`, answer, (text) =>
-        this.#oracle.mayGetIndexed(person, areas, text, url?.slice(base.length)),
-      );
+  #checkIndexed(person, { areas }, route: string, answer, url?: string): void {
+    const path = url?.slice(this.#source.base.length);
+    this.#check(person, `${route} ${url ?? ''}`, answer, (text) =>
+      this.#oracle.mayGetIndexed(person, areas, text, path),
+    );
+  }
 
+  /** A process whose config and index are as before would only repeat itself. `/file` also reads the disk. */
+  async #askWhoeverMayDiffer(): Promise<void> {
+    const hasNews = (reader) =>
+      reader.asked?.areas !== reader.areas || reader.asked?.changes !== this.#indexChanges;
+    if (hasNews(this.#library)) await this.#askLibrary();
+    if (hasNews(this.#server)) await this.#askServer(this.#pick(PEOPLE));
+    for (const reader of [this.#library, this.#server])
+      reader.asked = { areas: reader.areas, changes: this.#indexChanges };
+    if (this.#source instanceof Share)
+      await this.#askForFile(this.#pick(PEOPLE), this.#pick([...this.#knownPaths]));
+  }
+
+  /** A search shows all that a person can get, so everyone searches. The other routes are tried for one person. */
+  async #askLibrary(): Promise<void> {
+    const isUpToDate =
+      this.#lastCompleteRun?.areas === this.#library.areas && this.#lastCompleteRun.steps === this.log.length;
     for (const person of PEOPLE) {
-      const { results } = await this.#library.searcher.search({ text: 'memo', numdoc: 100 }, person);
-      for (const result of results) checkIndexed(person, this.#library, 'the library', result, result.url);
+      const { results } = await this.#library.searcher.search({ text: '+memo', numdoc: 100 }, person);
+      for (const result of results)
+        this.#checkIndexed(person, this.#library, 'the library', result, result.url);
+      const found = JSON.stringify(results);
+      const missing = isUpToDate
+        ? this.#oracle.mustFind(person, this.#areas).filter((text) => !found.includes(text))
+        : [];
+      if (missing.length > 0) throw new Error(`${person.name ?? 'a guest'} does not find ${missing}`);
     }
-    const person = this.#pick(PEOPLE);
+  }
+
+  async #askServer(person): Promise<void> {
     const [route, query] = this.#pick([
       ['/search', { text: 'memo', numdoc: 100 }],
       ['/xmlsearch', { query: 'memo', groupby: 'mode=flat.groups-on-page=100' }],
       ['/suggest', { text: 'topi' }],
       ['/suggest', { text: 'zq' }],
-      ['/search', { text: 'zqbbbx' }],
+      ['/search', { text: TYPO }],
     ]);
-    checkIndexed(
+    this.#checkIndexed(
       person,
       this.#server,
       route,
-      (await this.#ask(person, route, query)).replaceAll('zqbbbx', ''),
+      (await this.#ask(person, route, query)).replaceAll(TYPO, ''),
     );
+    const url = this.#source.base + this.#pick([...this.#knownPaths]);
+    this.#checkIndexed(person, this.#server, '/document', await this.#ask(person, '/document', { url }), url);
+  }
 
-    const path = this.#pick([...this.#knownPaths]);
-    const url = base + path;
-    checkIndexed(person, this.#server, '/document', await this.#ask(person, '/document', { url }), url);
-    const file = await this.#ask(person, '/file', { url });
-    this.#check(person, `/file ${url}`, file, (text) =>
+  async #askForFile(person, path: string): Promise<void> {
+    const file = await this.#ask(person, '/file', { url: this.#source.base + path });
+    this.#check(person, `/file ${path}`, file, (text) =>
       this.#oracle.mayGetFile(person, this.#server.areas, text, path),
     );
   }
