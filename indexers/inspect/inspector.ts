@@ -9,6 +9,7 @@ import { findBrokenLinks } from '../links/broken-links.js';
 import type { CauseCount } from '../report.js';
 import { explain } from './explain.js';
 import type { AreaStatus, Inspector } from './types.js';
+import { judgeDocument } from './visibility.js';
 
 const DEFAULT_EXAMPLES = 5;
 const DEFAULT_BROKEN_LINKS = 1000;
@@ -24,7 +25,12 @@ export function openInspector(config: Config): Inspector {
     }
   };
   return {
-    explain: (urlOrPath) => read(() => explain(config, tables, urlOrPath)),
+    explain: (urlOrPath, caller) =>
+      read(() => {
+        const explanation = explain(config, tables, urlOrPath);
+        const ruling = caller && judgeDocument(config, tables, explanation.url, caller);
+        return ruling ? { ...explanation, visible: ruling.visible, access: ruling.reason } : explanation;
+      }),
     hasDocumentsAt: (prefix) => read(() => hasDocumentsAt(tables, prefix)),
     areas: () => read(() => config.areas.map((area) => statusOf(tables, area))),
     causes: (examplesEach = DEFAULT_EXAMPLES) => read(() => causesOf(tables, examplesEach)),

@@ -1,4 +1,5 @@
 import type { UrlState } from '../../src/catalog/url-row.js';
+import type { Caller } from '../../src/core/acl.js';
 import type { AreaReport, BrokenLink, CauseCount } from '../report.js';
 
 /** Why a URL is or is not in the index. Times are ISO 8601. */
@@ -12,6 +13,10 @@ export interface Explanation {
   readonly searchable: boolean;
   /** Set when `yserver hide` has taken it down. */
   readonly hidden?: true;
+  /** Whether the person who was asked about finds it. */
+  readonly visible?: boolean;
+  /** The rule or the ACL entry that decides `visible`. */
+  readonly access?: string;
   readonly area?: string;
   readonly referrer?: string;
   /** The deciding rule, with its file and line. */
@@ -37,8 +42,8 @@ export interface AreaStatus {
 
 /** A read-only view of the catalog. It works while an indexer runs, and before the first run. */
 export interface Inspector {
-  /** Takes a URL in any spelling, or a path on disk. */
-  explain(urlOrPath: string): Explanation;
+  /** Takes a URL in any spelling, or a path on disk. With a caller, it also says whether that one may see it. */
+  explain(urlOrPath: string, caller?: Caller): Explanation;
   /** In byte order. A document whose last check failed is both `indexed` and `failed`. */
   urls(state: UrlState): Iterable<string>;
   /** Whether a document is indexed at this URL, or under it. */

@@ -22,7 +22,12 @@ export interface ServeOptions extends CommonOptions {
   readonly host?: string;
 }
 
-export interface SearchOptions extends CommonOptions {
+export interface ExplainOptions extends CommonOptions {
+  /** The person to answer for. */
+  readonly user?: string;
+}
+
+export interface SearchOptions extends ExplainOptions {
   /** Counts from 0, as `p` does over HTTP. */
   readonly page: number;
   readonly numdoc: number;

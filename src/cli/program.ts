@@ -91,6 +91,7 @@ function addMainCommands(program: Command): void {
     .option('--page <number>', 'the page of results, counted from 0', wholeNumber(0), 0)
     .option('--numdoc <number>', 'results on a page', wholeNumber(1, MAX_NUMDOC), DEFAULT_NUMDOC)
     .addOption(choice('--how <order>', 'by relevance, or newest first', ['rlv', 'tm']))
+    .option('--user <name>', 'search as this person')
     .option('--explain', 'show the parts of each score', false)
     .option('--no-semantic', 'search by words alone, although the config has Semantic')
     .option('--no-correct', 'search for what was typed, and offer no correction')
@@ -115,10 +116,12 @@ function addInspectionCommands(program: Command): void {
 
   addCommand(program, 'explain <url-or-path>', 'say why a document is or is not in the index', [
     'explain https://wiki.example.com/hr/leave',
-    'explain /srv/share/report.docx',
-  ]).action(async (target, _, command) =>
-    (await import('./commands/explain.js')).run(target, command.optsWithGlobals()),
-  );
+    'explain /srv/share/report.docx --user olga',
+  ])
+    .option('--user <name>', 'also say whether this person may see it, and why')
+    .action(async (target, _, command) =>
+      (await import('./commands/explain.js')).run(target, command.optsWithGlobals()),
+    );
 
   addCommand(
     program,

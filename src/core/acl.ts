@@ -353,7 +353,8 @@ function describeSubject({ kind, name }: AclEntry): string {
 }
 
 function describeDecision({ of, entries }: AccessList, entry: AclEntry | undefined): string {
-  if (entry) return `${of} ${entry.allows ? 'admits' : 'refuses'} ${describeSubject(entry)}`;
+  if (entry && (entry.allows || entry.kind !== 'anyone'))
+    return `${of} ${entry.allows ? 'admits' : 'refuses'} ${describeSubject(entry)}`;
   const admitted = entries.filter(({ allows }) => allows).map(describeSubject);
   return admitted.length > 0 ? `${of} admits only ${admitted.join(', ')}` : `${of} admits no one`;
 }

@@ -7,37 +7,19 @@
 import { LRUCache } from 'lru-cache';
 import { type Area, type Config, findArea } from '../../config/config.js';
 import { exclusionOf } from '../../config/exclusion.js';
+import { atFormerPrefixes } from '../../config/former-prefixes.js';
 import { AclJudge, accessAdmitterOf, type Caller } from '../core/acl.js';
-import { prefixOfFolder } from '../core/url.js';
 import { type HiddenEntry, prefixesOf } from '../engine/hidden.js';
 import type { Principal, Scope, Withdrawn } from '../engine/principal.js';
 
 const REMEMBERED_PRINCIPALS = 1000;
 const NOTHING_HIDDEN: readonly HiddenEntry[] = [];
 
-/**
- * A subfolder with an address of its own may still be indexed under that of the folder around it, until
- * the next run. This gives its area once more under each such address.
- */
-function formerPlacesOf(areas: readonly Area[]): Area[] {
-  const onDisk = areas.flatMap((area) => {
-    return area.folder ? { area, folder: prefixOfFolder(area.folder) } : [];
-  });
-  const prefixes = new Set(areas.map(({ prefix }) => prefix));
-  return onDisk.flatMap((inner) =>
-    onDisk
-      .filter((outer) => inner.folder !== outer.folder && inner.folder.startsWith(outer.folder))
-      .map((outer) => outer.area.prefix + inner.folder.slice(outer.folder.length))
-      .filter((prefix) => !prefixes.has(prefix))
-      .map((prefix) => ({ ...inner.area, prefix })),
-  );
-}
-
 /** What each caller may see under one config. */
 export class Access {
   readonly #config: Pick<Config, 'areas'>;
   readonly #judge: AclJudge;
-  readonly #formerPlaces: readonly Area[];
+  readonly #atFormerPrefixes: readonly Area[];
   /** By which areas are visible, so that callers who see the same share an engine's work. */
   readonly #scopes = new LRUCache<string, Scope>({ max: REMEMBERED_PRINCIPALS });
   readonly #principals = new LRUCache<string, Principal>({ max: REMEMBERED_PRINCIPALS });
@@ -46,7 +28,7 @@ export class Access {
   constructor(config: Pick<Config, 'areas' | 'editedAt'>) {
     this.#config = config;
     this.#judge = new AclJudge(config);
-    this.#formerPlaces = formerPlacesOf(config.areas);
+    this.#atFormerPrefixes = atFormerPrefixes(config.areas);
   }
 
   principalOf(caller: Caller, hidden = NOTHING_HIDDEN): Principal {
@@ -66,8 +48,8 @@ export class Access {
     const key = visibility.map(Number).join('');
     let scope = this.#scopes.get(key);
     if (!scope) {
-      const closedPlaces = this.#formerPlaces.filter(({ access }) => !admits(access));
-      scope = [...this.#config.areas, ...closedPlaces].map(({ name, prefix }, index) => ({
+      const closedBefore = this.#atFormerPrefixes.filter(({ access }) => !admits(access));
+      scope = [...this.#config.areas, ...closedBefore].map(({ name, prefix }, index) => ({
         name,
         prefix,
         displayPrefix: this.#config.areas[index]?.displayPrefix,

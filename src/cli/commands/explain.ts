@@ -1,10 +1,11 @@
 import { loadConfig } from '../../../config/load.js';
 import { openInspector } from '../../../indexers/inspect/inspector.js';
 import type { Explanation } from '../../../indexers/inspect/types.js';
-import { withVisibility } from '../../../indexers/inspect/visibility.js';
+import { withHidden } from '../../../indexers/inspect/visibility.js';
 import { readableUrl } from '../../core/url.js';
-import type { CommonOptions } from '../options.js';
+import type { ExplainOptions } from '../options.js';
 import { print, printJson } from '../output.js';
+import { callerNamed } from '../user.js';
 
 const LABELS: readonly (readonly [label: string, field: keyof Explanation])[] = [
   ['URL', 'url'],
@@ -23,11 +24,12 @@ const LABELS: readonly (readonly [label: string, field: keyof Explanation])[] = 
 const URL_FIELDS: readonly (keyof Explanation)[] = ['url', 'target', 'referrer'];
 const LABEL_WIDTH = 13;
 
-export async function run(urlOrPath: string, options: CommonOptions): Promise<void> {
+export async function run(urlOrPath: string, options: ExplainOptions): Promise<void> {
   const config = await loadConfig(options.config);
+  const caller = await callerNamed(config, options.user);
   const inspector = openInspector(config);
   try {
-    const explanation = await withVisibility(config, inspector.explain(urlOrPath));
+    const explanation = await withHidden(config, inspector.explain(urlOrPath, caller));
     if (options.json) printJson(explanation);
     else printFields(explanation);
   } finally {
@@ -41,4 +43,6 @@ function printFields(explanation: Explanation): void {
     const value = String(explanation[field]);
     print(`${label}:`.padEnd(LABEL_WIDTH) + (URL_FIELDS.includes(field) ? readableUrl(value) : value));
   }
+  const { visible, access } = explanation;
+  if (access) print(`${'Visible:'.padEnd(LABEL_WIDTH)}${visible ? 'yes' : 'no'}: ${access}`);
 }

@@ -5,6 +5,7 @@ import { openSearcher } from '../../search/searcher.js';
 import type { MarkedText, SearchResponse, SearchResult } from '../../search/types.js';
 import type { SearchOptions } from '../options.js';
 import { print, printable, printJson } from '../output.js';
+import { callerNamed } from '../user.js';
 
 const INDENT = '    ';
 const SCORE_DIGITS = 3;
@@ -50,10 +51,12 @@ function printResponse({ total, relaxed, correction, results }: SearchResponse, 
 
 export async function run(text: string, options: SearchOptions): Promise<void> {
   const { page, numdoc, explain, correct, semantic } = options;
-  const searcher = await openSearcher(await loadConfig(options.config));
+  const config = await loadConfig(options.config);
+  const caller = (await callerNamed(config, options.user)) ?? 'all';
+  const searcher = await openSearcher(config);
   try {
     const order = options.how === 'tm' ? 'newest' : 'relevance';
-    const response = await searcher.search({ text, page, numdoc, order, explain, correct, semantic }, 'all');
+    const response = await searcher.search({ text, page, numdoc, order, explain, correct, semantic }, caller);
     if (options.json) printJson(response);
     else printResponse(response, page * numdoc + 1);
   } finally {

@@ -1,5 +1,6 @@
 import type { Config } from '../../../config/config.js';
 import type { Inspector } from '../../../indexers/inspect/types.js';
+import type { Caller } from '../../core/acl.js';
 import { closeQueries, reportQueries, saveQueries } from './query-store.js';
 
 async function inspect<Result>(config: Config, read: (inspector: Inspector) => Result): Promise<Result> {
@@ -12,9 +13,9 @@ async function inspect<Result>(config: Config, read: (inspector: Inspector) => R
   }
 }
 
-async function explain(config: Config, urlOrPath: string) {
-  const { withVisibility } = await import('../../../indexers/inspect/visibility.js');
-  return withVisibility(config, await inspect(config, (inspector) => inspector.explain(urlOrPath)));
+async function explain(config: Config, urlOrPath: string, caller?: Caller) {
+  const { withHidden } = await import('../../../indexers/inspect/visibility.js');
+  return withHidden(config, await inspect(config, (inspector) => inspector.explain(urlOrPath, caller)));
 }
 
 const tasks = {

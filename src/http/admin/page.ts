@@ -1,7 +1,10 @@
 import type { FastifyReply } from 'fastify';
 import { listHidden } from '../../../indexers/inspect/hide.js';
 import type { AreaStatus } from '../../../indexers/inspect/types.js';
+import type { Identity } from '../../core/acl.js';
+import { YserverError } from '../../core/errors.js';
 import { readableUrl } from '../../core/url.js';
+import { lookUpAccount } from '../access/accounts.js';
 import { Frame, sendPage } from '../pages/frame.js';
 import { readParameters } from '../parameters.js';
 import type { Services } from '../services.js';
@@ -12,6 +15,7 @@ import { nextRun, schedulesOf } from './schedule.js';
 
 const PERIODS = [7, 30, 90];
 const QUERIES_SHOWN = 15;
+const RESULTS_SHOWN = 20;
 const EXAMPLES_SHOWN = 20;
 const BROKEN_LINKS_SHOWN = 100;
 
@@ -30,7 +34,11 @@ function totalsOf(areas: readonly AreaStatus[]) {
   return states.map((state) => ({ state, count: sumOf(areas, ({ urls }) => urls[state]) }));
 }
 
-async function overview({ background, indexing, searcher, setup: { config } }: Services, url: string) {
+async function overview(
+  { background, indexing, searcher, setup: { config } }: Services,
+  url: string,
+  person?: Identity,
+) {
   const areas = (await background.run('areas', config)).map(withSkipsJoined);
   return {
     areas,
@@ -40,7 +48,7 @@ async function overview({ background, indexing, searcher, setup: { config } }: S
     last: indexing.last,
     nextRun: await nextRun(schedulesOf(config), new Date()),
     url,
-    explanation: url === '' ? undefined : await background.run('explain', config, url),
+    explanation: url === '' ? undefined : await background.run('explain', config, url, person),
   };
 }
 
@@ -79,8 +87,32 @@ async function queries({ queryLog, setup }: Services, days: number) {
   };
 }
 
+async function lookUp(
+  { setup }: Services,
+  name: string,
+): Promise<{ person?: Identity; userProblem?: string }> {
+  try {
+    return name === '' ? {} : { person: await lookUpAccount(setup.config, name) };
+  } catch (error) {
+    if (error instanceof YserverError) return { userProblem: error.message };
+    throw error;
+  }
+}
+
+/** Being an admin opens no document, so the page gives titles and addresses alone, and the log has a line. */
+async function searchAs(
+  { request }: FastifyReply,
+  { searcher, log }: Services,
+  person: Identity,
+  text: string,
+) {
+  log.info({ by: request.visitor.name, as: person.name }, 'An admin searched as another person');
+  const { total, results } = await searcher.search({ text, numdoc: RESULTS_SHOWN }, person);
+  return { total, results: results.map(({ url, title, address }) => ({ url, title, address })) };
+}
+
 export async function sendAdminPage(reply: FastifyReply, services: Services, isIndexer: boolean) {
-  const { view, url, days } = readParameters(adminParameters, reply.request.query);
+  const { view, url, user, text, days } = readParameters(adminParameters, reply.request.query);
   const frame = new Frame(reply.request, services.setup);
   const common = { a: ADMIN_MESSAGES[frame.t.language], views: VIEWS, view, readableUrl };
   if (view === 'queries') {
@@ -88,9 +120,12 @@ export async function sendAdminPage(reply: FastifyReply, services: Services, isI
   }
   // The page must open while the cluster is down, since it tells of the runs that failed.
   const hidden = await listHidden(services.setup.config).catch(() => []);
-  if (!isIndexer) return sendPage(reply, frame, 'admin-no-catalog', { ...common, hidden });
-  const data = view === 'overview' ? await overview(services, url) : await problems(services);
-  return sendPage(reply, frame, `admin-${view}`, { ...common, ...data, hidden });
+  const { person, userProblem } = await lookUp(services, user);
+  const found = person && text !== '' ? await searchAs(reply, services, person, text) : undefined;
+  const access = { hidden, user, userProblem, text, found };
+  if (!isIndexer) return sendPage(reply, frame, 'admin-no-catalog', { ...common, ...access });
+  const data = view === 'overview' ? await overview(services, url, person) : await problems(services);
+  return sendPage(reply, frame, `admin-${view}`, { ...common, ...data, ...access });
 }
 
 /** The part of the overview that changes during a run, or 204 once there is no run. */

@@ -9,5 +9,8 @@ export const adminParameters = z.object({
   view: oneOf(...VIEWS).default('overview'),
   /** The one to explain. */
   url: singleValue().trim().default(''),
+  /** The person to explain it for, or to search as. */
+  user: singleValue().trim().default(''),
+  text: singleValue().default(''),
   days: wholeNumber(1, LONGEST_PERIOD).default(30),
 });
