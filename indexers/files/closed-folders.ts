@@ -108,11 +108,11 @@ export class ClosedFolders {
     return layoutOf(config).guards.length > 0;
   }
 
-  /** With `isConfirmed`, a replaced folder is accepted, unless the old one lies in the open. */
-  async findDangers(isConfirmed = false): Promise<Danger[]> {
+  /** A replaced folder that the operator has confirmed is accepted, unless the old one lies in the open. */
+  async findDangers(isConfirmed = (_closed: Area) => false): Promise<Danger[]> {
     const dangers: Danger[] = [];
     for (const guard of this.#layout.guards) {
-      const trouble = await this.#troubleWith(guard, isConfirmed);
+      const trouble = await this.#troubleWith(guard, isConfirmed(guard.closed));
       if (!trouble) continue;
       const { closed, exposed } = guard;
       const { file, line } = closed.location;

@@ -52,12 +52,14 @@ interface WalkContext {
 export async function walkFolders(sinks: readonly Sink[]): Promise<undefined> {
   const [{ config, run }] = sinks;
   const closedFolders = new ClosedFolders(config, run.tables);
+  const isConfirmed = (closed: Area) =>
+    run.options.confirmRemoval === true || sinks.some(({ area, pass }) => area === closed && pass.confirmed);
   const context: WalkContext = {
     skips: new EntrySkips(config),
     areaPrefixes: new Set(config.areas.map(({ prefix }) => prefix)),
     rights: new RightsReader(config),
     closedFolders,
-    dangers: await closedFolders.findDangers(sinks.some(({ pass }) => pass.confirmed === 'all')),
+    dangers: await closedFolders.findDangers(isConfirmed),
   };
   run.catalog.quickTransaction(() => closedFolders.save());
   const readInFull: Area[] = [];
