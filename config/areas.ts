@@ -84,6 +84,8 @@ class AreaResolver {
       ...options,
       excludeKey: '',
       source: sourceType.name,
+      // A change that has been acknowledged is never left aside.
+      ...(sourceType.isLive && { update: 'Changed' }),
       sourceOptions: {
         ...(outer?.source === sourceType.name && outer.sourceOptions),
         ...withoutUnset(root.sourceOptions),

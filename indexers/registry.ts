@@ -1,5 +1,6 @@
 import type { Area } from '../config/config.js';
 import { folderSource } from './files/folder-source.js';
+import { pushSource } from './push/push-source.js';
 import { moduleSource } from './records/module-source.js';
 import { sqlSource } from './records/sql-source.js';
 import { smbSource } from './smb/smb-source.js';
@@ -12,6 +13,7 @@ export const SOURCES: SourceType[] = [
   // It comes after folders, because `HttpPrefix` may also give a folder its URLs.
   webSource,
   sqlSource,
+  pushSource,
   moduleSource,
   smbSource,
 ];

@@ -84,6 +84,11 @@ export interface SourceType<Keys extends z.ZodRawShape = z.ZodRawShape, Options 
   signsIn?(area: Pick<Area, 'http'>): boolean;
   /** Whether its documents may have rights of their own. It is then scanned for them even under `Update: Keep`. */
   hasOwnRights?(area: Area): boolean;
+  /**
+   * Its changes must be searchable at once. So every run scans it, with workers of its own, for as long as
+   * `run.isReadingOthers`. A pass with `targets` is there only for such changes, and lists nothing else.
+   */
+  readonly isLive?: boolean;
   /** The system reports its changes, so `index --watch` can follow it. */
   readonly isWatchable?: boolean;
   /**

@@ -1,12 +1,14 @@
 // The library. The command line and the server are built on these same functions.
 
 import type { Config } from '../config/config.js';
+import type { DocumentInbox } from '../indexers/push/pushes.js';
 import type { IndexOptions, IndexReport } from '../indexers/report.js';
 import type { HiddenEntry } from './engine/hidden.js';
 import type { ListenOptions, RunningServer } from './http/server.js';
 
 export type { Area, Config } from '../config/config.js';
 export { loadConfig, parseConfig } from '../config/load.js';
+export type { DocumentInbox, PushedDocument } from '../indexers/push/pushes.js';
 export type { AreaReport, Change, Counts, IndexOptions, IndexReport, Progress } from '../indexers/report.js';
 export {
   parseRobots,
@@ -34,6 +36,11 @@ export type { HiddenEntry };
 export async function runIndex(config: Config, options?: IndexOptions): Promise<IndexReport> {
   const indexer = await import('../indexers/run/run-index.js');
   return indexer.runIndex(config, options);
+}
+
+/** For areas with a `PushPrefix`, as `PUT` and `DELETE /documents`. A running server or the next run indexes the changes. */
+export async function openInbox(config: Config): Promise<DocumentInbox> {
+  return (await import('../indexers/push/pushes.js')).openInbox(config);
 }
 
 /** Serves the search page and the APIs, as `yserver serve` does. */

@@ -73,7 +73,7 @@ function linkOf(value: unknown): string | undefined {
 }
 
 /** A number counts seconds since 1970 or, if it is too large for that, milliseconds. */
-function timeOf(value: unknown): number | undefined {
+export function timeOf(value: unknown): number | undefined {
   if (value instanceof Date) return toTime(value);
   const text = textOf(value);
   if (/^\d{9,10}(?:\.\d+)?$/.test(text)) return toTime(new Date(Number(text) * 1000));

@@ -20,6 +20,8 @@ export class Pass {
   readonly position: number;
   /** Documents are read and written again even if they have not changed. */
   readonly rereadsAll: boolean;
+  readonly hasOwnRights: boolean;
+  readonly isLive: boolean;
   readonly #startedAt = Date.now();
   readonly #startTick = performance.now();
   readonly #problems = new Set<string>();
@@ -43,10 +45,12 @@ export class Pass {
     readonly area: Area,
     readonly row: AreaRow,
     full: boolean,
-    readonly hasOwnRights: boolean,
+    source: { readonly isLive?: boolean; hasOwnRights?(area: Area): boolean },
     /** The only URLs, with all below them, that it looks at. Undefined for the whole area. */
     readonly targets?: readonly string[],
   ) {
+    this.hasOwnRights = source.hasOwnRights?.(area) ?? false;
+    this.isLive = source.isLive ?? false;
     this.rules = new AreaRules(area);
     this.settings = settingsOf(config, area);
     this.position = config.areas.indexOf(area);
@@ -70,7 +74,7 @@ export class Pass {
   }
 
   covers(url: string): boolean {
-    return this.targets?.some((target) => prefixCovers(target, url)) ?? true;
+    return this.isLive || !this.targets || this.targets.some((target) => prefixCovers(target, url));
   }
 
   confirms({ cause }: UrlRow): boolean {

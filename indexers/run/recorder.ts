@@ -177,7 +177,10 @@ export class Recorder {
 
   #weigh(pass: Pass, removal: Removal): void {
     const { previous, verdict } = removal;
-    if (verdict.evidence === 'config') this.remove(pass, removal);
+    // What is pushed is meant, and the same URL may come again before the pass ends.
+    const isOrdered =
+      verdict.evidence === 'config' || (pass.isLive && removal.content && verdict.evidence !== 'none');
+    if (isOrdered) this.remove(pass, removal);
     else if (verdict.evidence === 'none') {
       pass.doubtful++;
       this.keep(pass, previous, verdict);

@@ -56,7 +56,7 @@ export async function indexAreas(
   };
   if (options.dryRun) return withCatalogCopy(config.indexDir, indexInto);
   const report = await indexInto(config.indexDir);
-  if (!config.semantic || report.interrupted) return report;
+  if (!config.semantic || report.interrupted || options.staysOpen) return report;
   const { embedDocuments } = await import('../embedding.js');
   return embedDocuments(config, config.semantic, options, report);
 }

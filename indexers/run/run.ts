@@ -18,6 +18,10 @@ export class Run {
   readonly pending: PendingCommit;
   readonly recorder: Recorder;
   readonly pool: WorkerPool;
+  /** For live sources, whose documents must not queue behind others. */
+  readonly livePool: WorkerPool;
+  /** Sources that are not live still have documents on their way. */
+  isReadingOthers = false;
   readonly number: number;
   /** Lines for the summary. */
   readonly notes = new Set<string>();
@@ -42,16 +46,8 @@ export class Run {
     catalog.quickTransaction(() => this.tables.notes.set('runs', `${this.number}`));
     this.pending = new PendingCommit(this.tables, engine);
     this.recorder = new Recorder(catalog, this.pending, this.number, (change) => options.onChange?.(change));
-    this.pool = new WorkerPool(
-      { config, dryRun: options.dryRun ?? false },
-      {
-        flushed: (batch) => {
-          this.pending.addBatch(batch);
-          this.#commitInBackground();
-        },
-        failed: (error) => this.fail(error),
-      },
-    );
+    this.pool = this.#openPool();
+    this.livePool = this.#openPool();
     if (options.signal?.aborted) this.#stop();
     options.signal?.addEventListener('abort', this.#stop);
     this.#scheduleCommit(COMMIT_SECONDS.first);
@@ -80,9 +76,9 @@ export class Run {
   }
 
   /** Waits for the workers, and commits all that is known. */
-  async commitAll(): Promise<void> {
+  async commitAll(pool = this.pool): Promise<void> {
     this.#throwFailure();
-    await this.pool.drain();
+    await pool.drain();
     await this.pending.commit();
     this.#throwFailure();
   }
@@ -90,13 +86,28 @@ export class Run {
   async close(): Promise<void> {
     clearTimeout(this.#commitTimer);
     this.options.signal?.removeEventListener('abort', this.#stop);
-    await Promise.all([this.pending.close(), this.pool.close()]);
+    await Promise.all([this.pending.close(), this.pool.close(), this.livePool.close()]);
   }
 
   readonly #stop = (): void => {
     this.#stopper.abort();
     this.pool.stop();
+    this.livePool.stop();
   };
+
+  #openPool(): WorkerPool {
+    const { config, options } = this;
+    return new WorkerPool(
+      { config, dryRun: options.dryRun ?? false },
+      {
+        flushed: (batch) => {
+          this.pending.addBatch(batch);
+          this.#commitInBackground();
+        },
+        failed: (error) => this.fail(error),
+      },
+    );
+  }
 
   #throwFailure(): void {
     if (this.#failure) throw this.#failure.cause;

@@ -14,6 +14,7 @@ import { readableUrl } from '../../src/core/url.js';
 import { prefixCovers } from '../../src/core/url-prefix.js';
 import type { Verdict } from '../verdict.js';
 import type { Content, Results } from '../worker/jobs.js';
+import type { WorkerPool } from '../worker/pool.js';
 import { keepsOldText } from '../worker/retries.js';
 import { KnownUrls } from './known-urls.js';
 import type { Pass } from './pass.js';
@@ -21,6 +22,7 @@ import type { Run } from './run.js';
 
 /** A source that waits for nothing must let timers and signals in now and then. */
 const STEPS_PER_TURN = 256;
+const DELETED: Verdict = { state: 'skipped', cause: 'deleted', reason: 'it was deleted', evidence: 'config' };
 const RIGHTS_IN_DOUBT = nobody('its rights have changed, and it could not be read again');
 
 /** A document as a source lists it. */
@@ -41,6 +43,7 @@ export class Sink<Options = unknown> {
   readonly options: Options;
   /** Once it is aborted, the source gives up and returns. */
   readonly signal: AbortSignal;
+  readonly #pool: WorkerPool;
   #known: KnownUrls;
   readonly #neededRows = new WeakMap<Item, UrlRow>();
   /** By their URLs, with no final slash. What lies in them is not absent, but out of sight. */
@@ -55,6 +58,7 @@ export class Sink<Options = unknown> {
     this.config = run.config;
     this.options = pass.area.sourceOptions as Options;
     this.signal = run.signal;
+    this.#pool = pass.isLive ? run.livePool : run.pool;
     this.#known = new KnownUrls(run.tables.urls, pass.area.prefix);
   }
 
@@ -73,7 +77,7 @@ export class Sink<Options = unknown> {
       return false;
     }
     const known = this.#known.get(item.url);
-    if (known && run.listed.has(known.id)) {
+    if (known && run.listed.has(known.id) && !pass.isLive) {
       run.note(`${readableUrl(item.url)} is listed more than once. Each document needs an id of its own.`);
       return false;
     }
@@ -97,7 +101,7 @@ export class Sink<Options = unknown> {
 
   /** Sends a document that is needed to the workers. Pass the very object that `needs` was given. */
   add(item: Item, content: Content): void {
-    const { pass, run } = this;
+    const { pass } = this;
     const previous = this.#neededRows.get(item);
     if (!previous) throw new Error(`${item.url} was added, but is not needed.`);
     const { id, url } = previous;
@@ -118,7 +122,7 @@ export class Sink<Options = unknown> {
       content,
       last,
     } as const;
-    run.pool.add(job, this.#costOf(content), (result, rejection) => {
+    this.#pool.add(job, this.#costOf(content), (result, rejection) => {
       if (result) this.#record(previous, columns, result, rejection);
     });
   }
@@ -158,8 +162,15 @@ export class Sink<Options = unknown> {
   }
 
   /** Resolves when all that was added is committed. Await it between a file's members and the file itself. */
-  commit(): Promise<void> {
-    return this.run.commitAll();
+  async commit(): Promise<void> {
+    await this.run.commitAll(this.#pool);
+    this.#known = new KnownUrls(this.run.tables.urls, this.area.prefix);
+  }
+
+  /** The source was told to delete this document, so no guard holds its removal back. */
+  remove(url: string): void {
+    const row = this.run.tables.urls.get(url);
+    if (row) this.run.recorder.absent(this.pass, row, DELETED);
   }
 
   /** This URL gives no document, nor does anything in it. That of a folder ends in a slash. */
@@ -185,7 +196,7 @@ export class Sink<Options = unknown> {
 
   /** Await it after each document: it is the back-pressure. It rejects when the run has failed. */
   ready(): Promise<void> | undefined {
-    const isDue = ++this.#steps % STEPS_PER_TURN === 0 || !this.run.pool.hasRoomFor('file');
+    const isDue = ++this.#steps % STEPS_PER_TURN === 0 || !this.#pool.hasRoomFor('file');
     return isDue ? this.#pause() : undefined;
   }
 
@@ -306,7 +317,7 @@ export class Sink<Options = unknown> {
 
   async #pause(): Promise<void> {
     await nextTurn();
-    await this.run.pool.roomFor('file');
+    await this.#pool.roomFor('file');
     await this.run.keepUp();
   }
 }

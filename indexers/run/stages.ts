@@ -5,7 +5,7 @@ import { findBrokenLinks } from '../links/broken-links.js';
 import { incomingLinks, publicPageTestOf } from '../links/incoming.js';
 import { SOURCES, sourceOf } from '../registry.js';
 import type { IndexReport, Progress } from '../report.js';
-import type { Scan } from '../source.js';
+import type { Scan, SourceType } from '../source.js';
 import { applyRules, dropOldAreas, reassignUrls, requeueMissing } from './config-changes.js';
 import { Pass, secondsSince } from './pass.js';
 import { progressOf } from './progress.js';
@@ -23,13 +23,14 @@ const REPORTED_BROKEN_LINKS = 100;
 export async function passOver(run: Run, targets: Targets): Promise<IndexReport> {
   const startTick = performance.now();
   const allPasses = await prepare(run, targets);
-  const passes = allPasses.filter(({ area }) => area.update !== 'Keep');
+  const passes = allPasses.filter((pass) => !isSidePass(pass));
 
   let phase: Progress['phase'] = 'reading';
   const ticker = setInterval(() => {
     run.options.onProgress?.(progressOf(run, passes, phase));
     // A backlog that lasts is worth another worker.
     run.pool.dispatch();
+    run.livePool.dispatch();
   }, PROGRESS_MILLISECONDS);
   try {
     const scans = await scanSources(run, allPasses);
@@ -42,30 +43,36 @@ export async function passOver(run: Run, targets: Targets): Promise<IndexReport>
   }
 }
 
+/** One that only brings rights up to date, or only takes in what is pushed meanwhile. It is not reported. */
+function isSidePass({ area, targets }: Pass): boolean {
+  return area.update === 'Keep' || targets?.length === 0;
+}
+
 async function prepare(run: Run, targets: Targets): Promise<Pass[]> {
   const { config, tables, options } = run;
   await reassignUrls(run);
   await requeueMissing(run);
-  const passes = [...targets].flatMap(([area, urls]) => {
-    const hasOwnRights = sourceOf(area).hasOwnRights?.(area) ?? false;
+  const passes = config.areas.flatMap((area) => {
+    const source = sourceOf(area);
+    const isChosen = targets.has(area);
     // An area that is kept as it is has a pass only to bring its rights up to date.
-    if (area.update === 'Keep' && !hasOwnRights) return [];
-    return new Pass(
-      config,
-      area,
-      tables.areas.getOrAdd(area.prefix),
-      options.full ?? false,
-      hasOwnRights,
-      urls,
-    );
+    if ((!isChosen && !source.isLive) || (area.update === 'Keep' && !source.hasOwnRights?.(area))) return [];
+    const ownTargets = source.isLive ? undefined : targets.get(area);
+    const urls = isChosen ? ownTargets : [];
+    const isFull = isChosen && (options.full ?? false);
+    return new Pass(config, area, tables.areas.getOrAdd(area.prefix), isFull, source, urls);
   });
   for (const pass of passes) {
-    if (pass.area.update === 'Keep') continue;
+    if (isSidePass(pass)) continue;
     await applyRules(run, pass);
     pass.documents = tables.urls.countSearchable(pass.row.id);
-    if (pass.rereadsAll || pass.row.lastRun === null) run.pool.warmUp();
+    if (!pass.isLive && (pass.rereadsAll || pass.row.lastRun === null)) run.pool.warmUp();
   }
   await restamp(run);
+  // A server that waits for its first push must be able to answer, and an index exists from its first commit.
+  if (passes.some(({ isLive }) => isLive) && !tables.urls.hasSearchableUnder('')) {
+    await run.engine.commit({ batches: [], removedUrls: [] }, () => {});
+  }
   applyConfirmation(run, passes);
   return passes;
 }
@@ -73,12 +80,21 @@ async function prepare(run: Run, targets: Targets): Promise<Pass[]> {
 /** Runs the sources side by side. Gives what they have left to do, by their names. */
 async function scanSources(run: Run, passes: readonly Pass[]): Promise<Map<string, Scan>> {
   const scans = new Map<string, Scan>();
-  const scanning = SOURCES.map(async (source) => {
+  const fail = (error: unknown) => run.fail(error);
+  const scanAll = (sources: readonly SourceType[]) =>
+    Promise.all(sources.map((source) => scanOne(source).catch(fail)));
+  const scanOne = async (source: SourceType) => {
     const sinks = passes.filter(({ area }) => area.source === source.name).map((pass) => new Sink(run, pass));
     const scan = sinks.length > 0 ? await source.scan(sinks) : undefined;
     if (scan) scans.set(source.name, scan);
-  });
-  await Promise.all(scanning.map((scan) => scan.catch((error) => run.fail(error))));
+  };
+  const readOthers = async () => {
+    await scanAll(SOURCES.filter(({ isLive }) => !isLive));
+    await run.commitAll().catch(fail);
+    run.isReadingOthers = false;
+  };
+  run.isReadingOthers = true;
+  await Promise.all([readOthers(), scanAll(SOURCES.filter(({ isLive }) => isLive))]);
   return scans;
 }
 
@@ -90,7 +106,7 @@ async function finish(run: Run, passes: readonly Pass[], scans: ReadonlyMap<stri
   noteEmptyAreas(run, passes);
   await dropOldAreas(run, passes);
   // The workers give up their memory while the links begin to need theirs.
-  await Promise.all([run.pool.close(), rebuildIncomingLinks(run)]);
+  await Promise.all([run.pool.close(), run.livePool.close(), rebuildIncomingLinks(run)]);
   await dropStrays(run, passes);
   if (run.pending.hasChangedAcls) run.catalog.quickTransaction(() => run.tables.urls.acls.deleteUnused());
   await run.engine.finish();

@@ -11,6 +11,7 @@ import { copySegments } from '../../src/engine/embedded/maintenance.js';
 import { syncPath } from '../../src/engine/embedded/storage/file-writer.js';
 import { copyVectors } from '../../src/semantic/vectors/file-store.js';
 import { copyHidden } from '../inspect/hide.js';
+import { copyInbox } from '../push/inbox.js';
 
 const STAGING_FOLDER = 'unfinished-backup';
 /** An indexer may merge a segment away between the copy of the catalog and that of its segments. */
@@ -48,6 +49,8 @@ async function copyInto(config: Config, catalog: Catalog, folder: string): Promi
   for (let attempt = 1; ; attempt++) {
     mkdirSync(staging, { mode: OWNER_ONLY_FOLDER });
     try {
+      // It goes first, so that its copy takes nothing for indexed that the copy of the index lacks.
+      copyInbox(config.indexDir, staging);
       const documents = await copyCommit(catalog, staging);
       await copyHidden(config, staging);
       const names = readdirSync(staging).filter((name) => name !== CATALOG_FILE);

@@ -81,6 +81,17 @@ export async function createApp(services: Services, certificate?: Certificate): 
     url: '/mcp',
     handler: async (_, reply) => (await import('./api/mcp.js')).answerMcp(reply, services),
   });
+  await app.register(async (pushes) => {
+    // The route reads the body itself, whatever its type, and only once it knows that the caller may push.
+    pushes.removeAllContentTypeParsers();
+    pushes.addContentTypeParser('*', (_request, _body, done) => done(null));
+    pushes.route({
+      method: ['PUT', 'DELETE'],
+      url: '/documents',
+      config: { isApi: true },
+      handler: async (request) => (await import('./api/documents.js')).acceptPush(request, services),
+    });
+  });
   app.get('/openapi.json', { config: { audience: 'anyone', isApi: true } }, async () =>
     (await import('./api/openapi.js')).describeApi(services.setup.config.server.publicUrl),
   );

@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import type { Config } from '../../config/config.js';
+import { pushAreasOf } from '../../indexers/push/push-source.js';
 import { codeOf, messageOf, YserverError } from '../core/errors.js';
 import { followSchedule, schedulesOf } from './admin/schedule.js';
 import { createApp } from './app.js';
@@ -37,7 +38,7 @@ function isScheduled(config: Config): boolean {
   return schedulesOf(config).length > 0;
 }
 
-/** With no index there is nothing to serve, unless a schedule builds one or a cluster may come back. */
+/** With no index there is nothing to serve, unless a schedule or pushes build one or a cluster may come back. */
 async function checkIndex({
   searcher,
   setup: { config },
@@ -48,8 +49,10 @@ async function checkIndex({
     return 'ready';
   } catch (error) {
     const isMissing = codeOf(error) === 'no-index';
-    if (!config.openSearch && !(isMissing && isScheduled(config))) throw error;
-    log.warn({ detail: messageOf(error) }, 'The index is not available yet');
+    if (!config.openSearch && !(isMissing && (isScheduled(config) || pushAreasOf(config).length > 0)))
+      throw error;
+    if (!isMissing || pushAreasOf(config).length === 0)
+      log.warn({ detail: messageOf(error) }, 'The index is not available yet');
     return isMissing ? 'missing' : 'down';
   }
 }
@@ -88,6 +91,9 @@ export async function startServer(config: Config, options: ListenOptions = {}): 
   let url: string;
   try {
     const index = await checkIndex(services);
+    const firstRun = services.pushing.follow();
+    // That run makes an empty index.
+    if (index === 'missing') await firstRun;
     url = await listen(app, host, port);
     if (index === 'missing' && isScheduled(config)) indexing.start({ by: 'schedule', wait: true });
   } catch (error) {
@@ -119,6 +125,7 @@ export async function startServer(config: Config, options: ListenOptions = {}): 
       if (renewed && app.server instanceof HttpsServer) app.server.setSecureContext(renewed);
       searcher.useConfig(next.config);
       services.setup = next;
+      void services.pushing.follow();
       log.level = changed.server.logLevel;
       void logAccessWarnings(services);
     },

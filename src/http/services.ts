@@ -9,6 +9,7 @@ import { SignIn } from './access/sign-in.js';
 import { SignOuts } from './access/sign-outs.js';
 import { Background } from './admin/background.js';
 import { Indexing } from './admin/indexing.js';
+import { Pushing } from './admin/pushing.js';
 import { QueryLog } from './admin/query-log.js';
 import { type Assets, loadAssets } from './pages/assets.js';
 
@@ -28,6 +29,7 @@ export interface Services {
   readonly sessions: Sessions;
   readonly queryLog: QueryLog;
   readonly indexing: Indexing;
+  readonly pushing: Pushing;
   readonly background: Background;
   readonly log: Logger;
 }
@@ -63,12 +65,13 @@ export async function openServices(setup: Setup): Promise<Services> {
     sessions: new Sessions(() => currentConfig().server, new SignOuts(setup.config, log)),
     queryLog: new QueryLog(currentConfig, background, log),
     indexing: new Indexing(currentConfig, log),
+    pushing: new Pushing(currentConfig, log),
   };
   return services;
 }
 
 export async function closeServices(services: Services): Promise<void> {
   const { indexing, queryLog, background, searcher, sessions } = services;
-  await Promise.all([indexing.stop(), queryLog.close()]);
+  await Promise.all([indexing.stop(), services.pushing.close(), queryLog.close()]);
   await Promise.all([background.close(), searcher.close(), sessions.close()]);
 }

@@ -24,7 +24,7 @@ export class Background {
   async close(): Promise<void> {
     if (this.thread === undefined) return;
     // Tasks run in order, so none is left after this one. Ending a thread inside SQLite aborts the process.
-    await this.run('closeQueries');
+    await this.run('close');
     await (await this.thread).destroy();
   }
 }

@@ -7,6 +7,8 @@ import { messageOf } from '../../core/errors.js';
 
 export interface Job extends Pick<IndexOptions, 'area' | 'full' | 'confirmRemoval' | 'wait'> {
   readonly config: Config;
+  /** In place of one run: index what is pushed, with an outcome for each run, until told to stop. */
+  readonly followsInbox?: boolean;
 }
 
 export type Outcome = { report: IndexReport; error?: undefined } | { report?: undefined; error: string };
@@ -31,6 +33,14 @@ async function work({ config, ...options }: Job, signal: AbortSignal): Promise<O
   }
 }
 
+async function follow({ config }: Job, signal: AbortSignal): Promise<void> {
+  const { followInbox } = await import('../../../indexers/push/follow.js');
+  const failed = (error: unknown) => tell({ outcome: { error: messageOf(error) } });
+  await followInbox(config, signal, { ended: (report) => tell({ outcome: { report } }), failed }).catch(
+    failed,
+  );
+}
+
 const stopping = new AbortController();
 process.on('SIGTERM', () => stopping.abort());
 process.on('SIGINT', () => stopping.abort());
@@ -38,6 +48,7 @@ process.on('SIGINT', () => stopping.abort());
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 
 process.once('message', async (job: Job) => {
-  await tell({ outcome: await work(job, stopping.signal) });
+  if (job.followsInbox) await follow(job, stopping.signal);
+  else await tell({ outcome: await work(job, stopping.signal) });
   process.exit();
 });

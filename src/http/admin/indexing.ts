@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
 import type { Logger } from 'pino';
 import type { Config } from '../../../config/config.js';
+import { pushAreasOf } from '../../../indexers/push/push-source.js';
 import type { Progress } from '../../../indexers/report.js';
 import { messageOf } from '../../core/errors.js';
 import { packageFile } from '../../core/package.js';
@@ -10,6 +11,8 @@ import type { Job, News, Outcome } from './indexer-process.js';
 
 /** How long an indexer may take to commit what it has read, once it is told to stop. */
 const STOPPING_MS = 15_000;
+/** How long a run may go on making vectors while another is due. */
+const EMBEDDING_TURN_MS = 300_000;
 
 export interface RunOptions extends Omit<Job, 'config'> {
   /** A user's name, or `schedule`. */
@@ -23,8 +26,27 @@ export interface CurrentRun {
 }
 
 /** A server in front of OpenSearch has no catalog, unless it also indexes. */
-export function isIndexer({ openSearch, areas, indexDir }: Config): boolean {
-  return openSearch === undefined || areas.some(({ schedule }) => schedule) || existsSync(indexDir);
+export function isIndexer(config: Config): boolean {
+  const { openSearch, areas, indexDir } = config;
+  const hasWorkOfItsOwn =
+    areas.some(({ schedule }) => schedule) || pushAreasOf(config).length === areas.length;
+  return openSearch === undefined || hasWorkOfItsOwn || existsSync(indexDir);
+}
+
+/** It waits for a `Job`. */
+export function forkIndexer(): ChildProcess {
+  return fork(packageFile('dist/src/http/admin/indexer-process.js'), {
+    execArgv: [],
+    serialization: 'advanced',
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
+}
+
+export async function stopIndexer(child: ChildProcess, ended: Promise<unknown>): Promise<void> {
+  child.kill('SIGTERM');
+  const deadline = setTimeout(() => child.kill('SIGKILL'), STOPPING_MS);
+  await ended;
+  clearTimeout(deadline);
 }
 
 /** Runs the indexer in a child process that yields the processor to searches and dies with the server. */
@@ -47,11 +69,7 @@ export class Indexing {
   start({ by, ...options }: RunOptions): void {
     if (this.running) return;
     this.log.info({ by, ...options }, 'Indexing started');
-    const child = fork(packageFile('dist/src/http/admin/indexer-process.js'), {
-      execArgv: [],
-      serialization: 'advanced',
-      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-    });
+    const child = forkIndexer();
     const run: CurrentRun = { startedAt: Date.now(), isStopping: false };
     this.running = {
       run,
@@ -84,10 +102,7 @@ export class Indexing {
     if (this.running === undefined) return;
     const { run, child, ended } = this.running;
     run.isStopping = true;
-    child.kill('SIGTERM');
-    const deadline = setTimeout(() => child.kill('SIGKILL'), STOPPING_MS);
-    await ended;
-    clearTimeout(deadline);
+    await stopIndexer(child, ended);
   }
 
   /** At once, so that the threads and the parsers that it starts inherit it. */
@@ -102,9 +117,17 @@ export class Indexing {
   private follow(child: ChildProcess, run: CurrentRun): Promise<Outcome> {
     return new Promise((resolve) => {
       let outcome: Outcome | undefined;
+      let readUntil = performance.now();
       child.on('message', (news: News) => {
-        if ('progress' in news) run.progress = news.progress;
-        else outcome = news.outcome;
+        if ('outcome' in news) {
+          outcome = news.outcome;
+          return;
+        }
+        run.progress = news.progress;
+        if (news.progress.phase !== 'embedding') readUntil = performance.now();
+        // The next run goes on with the vectors, once it has read what is due.
+        else if (this.due.size > 0 && performance.now() - readUntil > EMBEDDING_TURN_MS)
+          child.kill('SIGTERM');
       });
       child.on('error', (error) => resolve({ error: `The indexer cannot run: ${error.message}` }));
       child.on('close', (status, signal) =>

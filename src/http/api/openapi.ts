@@ -9,7 +9,25 @@ import {
   suggestResponse,
   whoamiResponse,
 } from './response-schemas.js';
-import { documentParameters, fileParameters, searchParameters, suggestParameters } from './schemas.js';
+import {
+  deleteParameters,
+  documentParameters,
+  fileParameters,
+  pushParameters,
+  searchParameters,
+  suggestParameters,
+} from './schemas.js';
+
+const pushedText = z.object({
+  title: z.string().optional(),
+  text: z.string(),
+  modified: z.string().optional(),
+  attributes: z.record(z.string(), z.union([z.string(), z.array(z.string())])).optional(),
+  access: z
+    .array(z.string())
+    .optional()
+    .describe('The only groups that may see it. An empty list admits no one.'),
+});
 
 function json(schema: z.ZodType) {
   const { $schema: _, ...described } = z.toJSONSchema(schema);
@@ -76,6 +94,23 @@ export function describeApi(publicUrl: string | undefined) {
         ),
       },
       '/file': { get: operation('file', 'The original of an indexed file', text('*/*'), fileParameters) },
+      '/documents': {
+        put: {
+          ...operation(
+            'push',
+            'The document is on disk',
+            json(z.object({ url: z.string() })),
+            pushParameters,
+          ),
+          requestBody: { content: { ...json(pushedText), ...text('*/*') } },
+        },
+        delete: operation(
+          'delete',
+          'The deletion is on disk',
+          json(z.object({ url: z.string() })),
+          deleteParameters,
+        ),
+      },
       '/mcp': {
         post: {
           ...operation('mcp', 'The Model Context Protocol', {

@@ -45,3 +45,10 @@ export const documentParameters = z.object({
 });
 
 export const fileParameters = z.object({ url: documentUrl });
+
+export const deleteParameters = z.object({ url: singleValue().describe('A URL under a PushPrefix.') });
+
+export const pushParameters = deleteParameters.extend({
+  access: singleValue().optional().describe('For a file: the only groups that may see it, with commas.'),
+  modified: singleValue().optional().describe('For a file: its date. By default, that of the push.'),
+});
