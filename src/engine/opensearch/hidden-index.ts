@@ -1,8 +1,8 @@
 import type { OpenSearchOptions } from '../../../config/config.js';
-import { codeOf, messageOf } from '../../core/errors.js';
+import { codeOf } from '../../core/errors.js';
 import { entriesOf, type HiddenChange, type HiddenEntry, type HiddenList } from '../hidden.js';
 import { Cluster } from './client/cluster.js';
-import { fetchByIds } from './client/requests.js';
+import { createSmallIndex, fetchByIds } from './client/requests.js';
 
 const LIST_ID = 'list';
 const FRESH_MS = 1000;
@@ -34,7 +34,7 @@ export class HiddenIndex implements HiddenList {
   }
 
   async append(changes: readonly HiddenChange[]): Promise<void> {
-    await this.#create();
+    await createSmallIndex(this.#cluster, { enabled: false });
     await this.#cluster.send({
       method: 'POST',
       path: `/${this.#cluster.index}/_update/${LIST_ID}`,
@@ -61,15 +61,5 @@ export class HiddenIndex implements HiddenList {
     const text = JSON.stringify(changes);
     if (text !== this.#last.text) this.#last = { text, entries: entriesOf(changes) };
     return this.#last.entries;
-  }
-
-  async #create(): Promise<void> {
-    const body = {
-      settings: { number_of_shards: 1, auto_expand_replicas: '0-all' },
-      mappings: { enabled: false },
-    };
-    await this.#cluster.send({ method: 'PUT', path: `/${this.#cluster.index}`, body }).catch((error) => {
-      if (!messageOf(error).includes('resource_already_exists_exception')) throw error;
-    });
   }
 }

@@ -2,10 +2,9 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
-import type { Config, OpenSearchOptions } from '../../../config/config.js';
+import type { Config } from '../../../config/config.js';
 import { OWNER_ONLY_FOLDER } from '../../catalog/database.js';
 import { messageOf } from '../../core/errors.js';
-import type { Cluster } from '../../engine/opensearch/client/cluster.js';
 
 /** All that is kept of a session that has ended. It is of no use after `expiry`. */
 export interface EndedSession {
@@ -21,7 +20,6 @@ interface SignOutStore {
 }
 
 const REMEMBERED_SESSIONS = 100_000;
-const ASK_CLUSTER_EVERY_MS = 2000;
 
 /** An empty file for each session, so that several servers can write with no lock. */
 function folderStore(folder: string): SignOutStore {
@@ -38,55 +36,29 @@ function folderStore(folder: string): SignOutStore {
   };
 }
 
-/** A small index beside that of the documents, since servers on OpenSearch share no disk. */
-function clusterStore(options: OpenSearchOptions): SignOutStore {
-  const index = `/${options.index}_sign_outs`;
-  let connecting: Promise<Cluster> | undefined;
-  const cluster = () => {
-    connecting ??= import('../../engine/opensearch/client/cluster.js').then(
-      (module) => new module.Cluster(options),
-    );
-    return connecting;
-  };
-  const answers = new LRUCache<string, boolean>({
-    max: REMEMBERED_SESSIONS,
-    ttl: ASK_CLUSTER_EVERY_MS,
-    async fetchMethod(id) {
-      const request = { method: 'POST', path: `${index}/_mget`, body: { ids: [id] } } as const;
-      const { docs } = await (await cluster()).send<{ docs: { found?: boolean }[] }>(request);
-      return docs[0].found === true;
-    },
-  });
-  return {
-    async add({ id, expiry }) {
-      const connected = await cluster();
-      await connected.send({ method: 'PUT', path: `${index}/_doc/${id}`, body: { expiry } });
-      const body = { query: { range: { expiry: { lt: Date.now() } } } };
-      const querystring = { conflicts: 'proceed' };
-      await connected.send({ method: 'POST', path: `${index}/_delete_by_query`, querystring, body });
-    },
-    has: async ({ id }) => (await answers.fetch(id)) === true,
-    close: async () => (await connecting)?.close(),
-  };
+async function openStore({ indexDir, openSearch }: Config): Promise<SignOutStore> {
+  if (!openSearch) return folderStore(join(indexDir, 'sign-outs'));
+  const { SignOutIndex } = await import('../../engine/opensearch/sign-out-index.js');
+  return new SignOutIndex(openSearch);
 }
 
 /** The sessions that were signed out, so that a copy of such a cookie is refused wherever it is shown. */
 export class SignOuts {
   private readonly known = new LRUCache<string, true>({ max: REMEMBERED_SESSIONS });
-  private readonly store: SignOutStore;
+  private readonly store: Promise<SignOutStore>;
 
   constructor(
-    { indexDir, openSearch }: Config,
+    config: Config,
     private readonly log: Logger,
   ) {
-    this.store = openSearch ? clusterStore(openSearch) : folderStore(join(indexDir, 'sign-outs'));
+    this.store = openStore(config);
   }
 
   /** `isShared` tells that a restarted or another server would accept the session too. */
   async add(session: EndedSession, isShared: boolean): Promise<void> {
     this.known.set(session.id, true);
     if (!isShared) return;
-    await this.store.add(session).catch((error) => {
+    await (await this.store).add(session).catch((error) => {
       this.log.error(
         { detail: messageOf(error) },
         'A sign-out was not stored, so only this server knows of it',
@@ -95,10 +67,10 @@ export class SignOuts {
   }
 
   async has(session: EndedSession, isShared: boolean): Promise<boolean> {
-    return this.known.has(session.id) || (isShared && this.store.has(session));
+    return this.known.has(session.id) || (isShared && (await this.store).has(session));
   }
 
   async close(): Promise<void> {
-    await this.store.close?.();
+    await (await this.store).close?.();
   }
 }

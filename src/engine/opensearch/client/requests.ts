@@ -1,3 +1,4 @@
+import { messageOf } from '../../../core/errors.js';
 import type { Clause } from './clauses.js';
 import type { Cluster } from './cluster.js';
 import { clusterUnavailable, explainFailure, type Failure, HTTP } from './failures.js';
@@ -176,5 +177,13 @@ export function refresh(cluster: Cluster): Promise<void> {
     if (_shards.failures?.length) {
       throw explainFailure(HTTP.serverError, _shards.failures[0].reason, cluster.index);
     }
+  });
+}
+
+/** Creates an index with a copy on every node, unless it is there already. */
+export async function createSmallIndex(cluster: Cluster, mappings: object): Promise<void> {
+  const body = { settings: { number_of_shards: 1, auto_expand_replicas: '0-all' }, mappings };
+  await cluster.send({ method: 'PUT', path: `/${cluster.index}`, body }).catch((error) => {
+    if (!messageOf(error).includes('resource_already_exists_exception')) throw error;
   });
 }
