@@ -26,7 +26,10 @@ function writeTexts(file: string, documents: readonly IndexDocument[]): void {
   }
 }
 
-/** The top ten with their URLs and titles. Both sides warm up on other queries than those that are timed. */
+/**
+ * The top ten with their URLs and titles. We always count the matches, so Xapian is timed both counting them
+ * and only estimating. Both sides warm up on other queries than those that are timed.
+ */
 export async function compareInProcess(
   config: Config,
   documents: readonly IndexDocument[],
@@ -46,15 +49,17 @@ export async function compareInProcess(
   );
   if (!existsSync(database)) writeTexts(texts, documents);
   writeFileSync(queries, JSON.stringify(sets));
-  const peer = await timesFrom(PYTHON, 'bench/search/xapian_peer.py', database, texts, queries);
   const ours = await timesFrom(process.execPath, 'dist/bench/search/our-engine.js', config.file, queries);
-  return sets.flatMap(({ kind, isWarmUp }, index) => {
-    if (isWarmUp) return [];
-    return compareLatency(
-      `Top 10 in process, ${KINDS[kind]}`,
-      'Xapian',
-      latencyOf(ours[index]),
-      latencyOf(peer[index]),
-    );
-  });
+  const comparisons: Comparison[] = [];
+  for (const mode of ['counting', 'estimating']) {
+    const peer = await timesFrom(PYTHON, 'bench/search/xapian_peer.py', database, texts, queries, mode);
+    for (const [index, { kind, isWarmUp }] of sets.entries()) {
+      if (isWarmUp) continue;
+      const work = `Top 10 in process, ${KINDS[kind]}`;
+      comparisons.push(
+        ...compareLatency(work, `Xapian, ${mode}`, latencyOf(ours[index]), latencyOf(peer[index])),
+      );
+    }
+  }
+  return comparisons;
 }

@@ -1,5 +1,6 @@
 import { tokenize } from '../../src/analysis/tokens.js';
 import type { IndexDocument } from '../../src/core/document.js';
+import type { Query, Word } from '../../src/query/tree.js';
 import { seededRandom } from '../support/random.js';
 
 /** Words that a person might type: no numbers, and none of the shortest function words. */
@@ -15,6 +16,19 @@ export interface QuerySet {
   readonly kind: 'all' | 'any' | 'phrase';
   readonly isWarmUp: boolean;
   readonly queries: readonly Words[];
+}
+
+export function treeOf(kind: QuerySet['kind'], forms: Words): Query {
+  const words = forms.map(
+    (form): Word => ({ kind: 'word', form, match: kind === 'phrase' ? 'exact' : 'lemma' }),
+  );
+  if (kind === 'phrase') return { kind: 'phrase', words };
+  return {
+    kind: 'group',
+    required: kind === 'all' ? words : [],
+    optional: kind === 'any' ? words : [],
+    excluded: [],
+  };
 }
 
 /** Draws queries from random places of random documents, so each has an answer and common words are common. */

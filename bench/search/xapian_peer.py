@@ -1,6 +1,6 @@
 """Indexes the given text with Xapian, compacts it, and prints the milliseconds of each query as JSON.
 
-Usage: xapian_peer.py DATABASE DOCUMENTS.jsonl QUERIES.json
+Usage: xapian_peer.py DATABASE DOCUMENTS.jsonl QUERIES.json counting|estimating
 """
 import json
 import os
@@ -9,7 +9,7 @@ import time
 
 import xapian
 
-database, documents, queries = sys.argv[1:]
+database, documents, queries, mode = sys.argv[1:]
 STEMMERS = {"en": xapian.Stem("en"), "ru": xapian.Stem("ru")}
 TITLE_WEIGHT = 3
 TOP = 10
@@ -47,14 +47,16 @@ def query_of(kind, words):
 def milliseconds(enquire, kind, words):
     start = time.perf_counter()
     enquire.set_query(query_of(kind, words))
-    for hit in enquire.get_mset(0, TOP):
+    for hit in enquire.get_mset(0, TOP, check_at_least):
         hit.document.get_data()
     return (time.perf_counter() - start) * 1000
 
 
 if not os.path.exists(database):
     build()
-enquire = xapian.Enquire(xapian.Database(database))
+opened = xapian.Database(database)
+enquire = xapian.Enquire(opened)
+check_at_least = opened.get_doccount() if mode == "counting" else 0
 with open(queries, encoding="utf-8") as file:
     sets = json.load(file)
 print(json.dumps([[milliseconds(enquire, each["kind"], words) for words in each["queries"]] for each in sets]))

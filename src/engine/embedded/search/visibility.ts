@@ -1,6 +1,6 @@
 /**
  * Rights as a filter. Documents with the same area and ACL form an access class, and a commit's documents
- * are sorted into classes once, for all callers. A caller then costs one byte for each class, however many
+ * are sorted into classes once, for all callers. A caller then costs one bit for each class, however many
  * documents there are, and its statistics are the sums of the classes that it may see.
  *
  *     const visibility = await visibilities.of(principal);
@@ -13,6 +13,7 @@ import { Pacer } from '../../../core/pacer.js';
 import { coveredBeginnings } from '../../../core/url-prefix.js';
 import type { Principal, Scope, Withdrawn } from '../../principal.js';
 import type { Segment } from '../segment/segment.js';
+import { BYTE_BITS, bitAt, setBit } from '../storage/bytes.js';
 import type { Matches } from './matches.js';
 import { type Leaf, NOWHERE, type Snapshot } from './snapshot.js';
 
@@ -26,7 +27,7 @@ const RANKED_ZONE_COUNT = ZONES.length + 1;
 const TOTALS = { documents: 0, words: 1, withZone: 1 + RANKED_ZONE_COUNT, size: 1 + 2 * RANKED_ZONE_COUNT };
 
 const MAX_PARTITIONS = 4;
-const REMEMBERED = { callers: 4096, bytes: 32 * MEGABYTE };
+const REMEMBERED = { callers: 4096, bytes: 16 * MEGABYTE };
 
 /** A commit's access classes under one list of area prefixes and one `Withdrawn`. */
 class Partition {
@@ -126,7 +127,7 @@ export class Visibility {
   readonly averageLengths: number[];
   /** For each document, its area's index in the scope. */
   readonly areaOf: Int32Array;
-  /** A 1 for each class that is visible. */
+  /** A bit for each class, set if it is visible. */
   readonly admitted: Uint8Array;
   private readonly classOf: Int32Array;
 
@@ -137,12 +138,12 @@ export class Visibility {
   ) {
     this.classOf = classOf;
     this.areaOf = areaOf;
-    this.admitted = new Uint8Array(classes.length);
+    this.admitted = new Uint8Array(Math.ceil(classes.length / BYTE_BITS));
     const sums = new Float64Array(TOTALS.size);
     for (let accessClass = NOBODY + 1; accessClass < classes.length; accessClass++) {
       const { area, acl } = classes[accessClass];
       if (!areas[area].isVisible || !admits(acl)) continue;
-      this.admitted[accessClass] = 1;
+      setBit(this.admitted, accessClass);
       for (let total = 0; total < TOTALS.size; total++)
         sums[total] += totals[accessClass * TOTALS.size + total];
     }
@@ -155,7 +156,7 @@ export class Visibility {
 
   /** `document` is a number in the corpus, or `NOWHERE`. */
   sees(document: number): boolean {
-    return document !== NOWHERE && this.admitted[this.classOf[document]] === 1;
+    return document !== NOWHERE && bitAt(this.admitted, this.classOf[document]) === 1;
   }
 
   keepVisible({ base }: Leaf, matches: Matches): void {
@@ -167,7 +168,7 @@ export class Visibility {
     for (let index = 0; index < count; index++) {
       documents[kept] = documents[index];
       scores[kept] = scores[index];
-      kept += admitted[classOf[base + documents[index]]];
+      kept += bitAt(admitted, classOf[base + documents[index]]);
     }
     matches.count = kept;
   }

@@ -9,7 +9,7 @@
 import type { SegmentEntry } from '../../../catalog/segment-list.js';
 import type { IndexDocument } from '../../../core/document.js';
 import type { IncomingLinks } from '../../writing.js';
-import { BYTE_BITS, BYTE_SHIFT } from '../storage/bytes.js';
+import { BYTE_BITS, bitAt, setBit } from '../storage/bytes.js';
 import type { DictionaryColumn } from './columns.js';
 import type { Segment } from './segment.js';
 
@@ -70,7 +70,7 @@ export class LiveSegment implements SegmentEntry {
   }
 
   isDeleted(document: number): boolean {
-    return (this.deletedBits[document >>> BYTE_SHIFT] & bitOf(document)) !== 0;
+    return bitAt(this.deletedBits, document) === 1;
   }
 
   *liveDocuments(): Generator<number> {
@@ -125,7 +125,7 @@ export class LiveSegment implements SegmentEntry {
   without(documents: readonly number[]): LiveSegment {
     if (documents.length === 0) return this;
     const deletedBits = Uint8Array.from(this.deletedBits);
-    for (const document of documents) deletedBits[document >>> BYTE_SHIFT] |= bitOf(document);
+    for (const document of documents) setBit(deletedBits, document);
     return new LiveSegment(this.name, this.segment, deletedBits, this.aclUpdates, this.linkArea);
   }
 
@@ -135,8 +135,4 @@ export class LiveSegment implements SegmentEntry {
     const aclUpdates = new Map([...this.aclUpdates, ...changed]);
     return new LiveSegment(this.name, this.segment, this.deletedBits, aclUpdates, this.linkArea);
   }
-}
-
-function bitOf(document: number): number {
-  return 1 << (document % BYTE_BITS);
 }

@@ -14,7 +14,8 @@ const SHORT_COPY = 48;
 
 export const BYTE_BITS = 8;
 /** Shifts the number of a bit to that of its byte. */
-export const BYTE_SHIFT = 3;
+const BYTE_SHIFT = 3;
+const BIT_IN_BYTE = 7;
 const INTEGER_BITS = 32;
 const SIGN_BIT = 31;
 const LAST_ASCII = 0x7f;
@@ -22,9 +23,18 @@ const LAST_ASCII = 0x7f;
 const NO_BYTES: Buffer = Buffer.alloc(0);
 const NO_VIEW: DataView = new DataView(new ArrayBuffer(0));
 
+/** 0 or 1. */
+export function bitAt(bits: Uint8Array, bit: number): number {
+  return (bits[bit >>> BYTE_SHIFT] >>> (bit & BIT_IN_BYTE)) & 1;
+}
+
+export function setBit(bits: Uint8Array, bit: number): void {
+  bits[bit >>> BYTE_SHIFT] |= 1 << (bit & BIT_IN_BYTE);
+}
+
 /** The number of up to 25 bits that starts at this bit. It reads the four bytes from there, which must exist. */
 export function bitsAt(view: DataView, bit: number, width: number): number {
-  return (view.getInt32(bit >>> BYTE_SHIFT, true) >> (bit & (BYTE_BITS - 1))) & ((1 << width) - 1);
+  return (view.getInt32(bit >>> BYTE_SHIFT, true) >> (bit & BIT_IN_BYTE)) & ((1 << width) - 1);
 }
 
 /** The bits that the greatest of the first `count` numbers needs. */
