@@ -15,6 +15,7 @@ beforeAll(async () => {
     foam1: 'Shaving foam',
     foam2: 'More foam',
     names: 'Jiri says: pick leave days, set the stype. У вас DRC, Сидоров.',
+    network: 'Wi-Fi for a wife',
     become: 'Хочу стать врачом',
   });
 });
@@ -93,6 +94,8 @@ test.each([
   'отпск*',
   '1235',
   'zeppelin',
+  'wifi',
+  'InfixOperator',
   'request TABLX zeppelin',
 ])('%s is left as it is', async (text) => {
   expect((await index.search(text)).correction).toBeNull();

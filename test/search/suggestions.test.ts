@@ -60,7 +60,10 @@ describe('completions', () => {
     office = await indexFiles(
       {
         'docs/a.html': page('', '<p>Объём объекта. Run CREATE TABLE in PostgreSQL. Шестая страница.'),
-        'docs/b.html': page('', '<p>У объекта шестая часть страницы, и две страницы. Tables. Проектор.'),
+        'docs/b.html': page(
+          '',
+          '<p>У объекта шестая часть страницы, и две страницы. Tables. Проектор объединён.',
+        ),
         'docs/c.html': page('', '<p>Седьмая глава: страницы, стройка'),
         'secret/a.html': page('', `<p>${HIDDEN}`),
         'secret/b.html': page('', `<p>Ещё ${HIDDEN}`),
@@ -71,7 +74,7 @@ describe('completions', () => {
 
   test.each([
     ['объё', ['объём']],
-    ['объе', ['объекта', 'объём']],
+    ['объе', ['объекта', 'объединён', 'объём']],
     ['postg', ['PostgreSQL']],
     ['CREATE TA', ['CREATE TABLE']],
     ['+create ta', ['+CREATE TABLE']],

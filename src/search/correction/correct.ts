@@ -55,7 +55,7 @@ function findSuspects(
     word,
     typed: text.slice(word.start, word.end),
     presence: presenceOf(word.form),
-    mayBeMeant: word.match === 'exact' || withVariants.some((term) => term.words.includes(word)),
+    hasVariants: withVariants.some((term) => term.words.includes(word)),
     opensSentence: /^\p{Lu}\P{Lu}*$/u.test(text),
     before: ifPresent(words[index - 1]),
     after: ifPresent(words[index + 1]),

@@ -42,8 +42,8 @@ export interface Suspect {
   readonly word: TypedWord;
   readonly typed: string;
   readonly presence: Presence;
-  /** It is quoted, or documents have it in another spelling. */
-  readonly mayBeMeant: boolean;
+  /** Documents have it in another spelling, so it is no misspelling. */
+  readonly hasVariants: boolean;
   /** Its capital is the only one in the query, and may be that of a sentence. */
   readonly opensSentence: boolean;
   /** The forms typed before and after it, where the index has them. */
@@ -149,8 +149,8 @@ function minLengthToReplace({ typed, opensSentence }: Suspect, { edits, cost, is
 }
 
 function confidenceIn(suspect: Suspect, candidate: Candidate): Edit['confidence'] {
-  const { word, presence, mayBeMeant } = suspect;
-  if (mayBeMeant || presence.isFound || isRealWord(word.form)) return 'doubtful';
+  const { word, presence } = suspect;
+  if (word.match === 'exact' || presence.isFound || isRealWord(word.form)) return 'doubtful';
   if (word.form.length < minLengthToReplace(suspect, candidate)) return 'doubtful';
   const isEstablished =
     candidate.isBeside || candidate.documents >= ESTABLISHED_WORD_DOCUMENTS || isRealWord(candidate.form);
@@ -164,23 +164,22 @@ export async function correctSpelling(
   lexicon: Lexicon,
   view: View,
 ): Promise<Edit | undefined> {
-  const { word, typed, presence } = suspect;
+  const { word, typed, presence, hasVariants } = suspect;
   const editTo = (form: string) => ({
     span: [word.start, word.end] as const,
     replacement: respell(typed, word.form, form),
   });
-  let candidates = await candidatesFor(suspect, 1, lexicon, view);
+  let candidates = hasVariants ? [] : await candidatesFor(suspect, 1, lexicon, view);
   if (candidates.length === 0 && !presence.isFound && !isRealWord(word.form)) {
-    const split = await splitInTwo(suspect, lexicon, view);
-    if (split) {
-      const isName = typed !== typed.toLowerCase();
+    const isName = typed !== typed.toLowerCase();
+    const split = isName && hasVariants ? undefined : await splitInTwo(suspect, lexicon, view);
+    if (split)
       return {
         ...editTo(split),
         confidence: isName || word.match === 'exact' ? 'doubtful' : 'sure',
         isSplit: true,
       };
-    }
-    if (word.form.length >= MIN_LENGTH_FOR_TWO_EDITS) {
+    if (!hasVariants && word.form.length >= MIN_LENGTH_FOR_TWO_EDITS) {
       candidates = await candidatesFor(suspect, 2, lexicon, view);
     }
   }

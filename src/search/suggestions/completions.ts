@@ -4,7 +4,7 @@
  */
 import { russianLemmas } from '../../analysis/russian.js';
 import { type Token, tokenize } from '../../analysis/tokens.js';
-import { isBodyZone } from '../../analysis/zones.js';
+import { isBodyZone, PATH_ZONE } from '../../analysis/zones.js';
 import type { DocumentReader } from '../../engine/engine.js';
 import { allOf } from '../../query/build.js';
 import { literalQuery, toWord } from '../../query/compile.js';
@@ -73,11 +73,18 @@ function textsWith(word: Word, previous: Word | undefined, document: DocumentRea
   const before = new Set(previous ? Array.from(document.positionsOf(previous)) : []);
   const anywhere = Array.from(document.positionsOf(word));
   const inPhrase = anywhere.filter((position) => before.has(position - 1));
-  return (inPhrase.length > 0 ? inPhrase : anywhere).slice(0, SAMPLES).map((position) => {
+  const found = inPhrase.length > 0 ? inPhrase : anywhere;
+  // File names are often in lower case, whatever the word's own spelling.
+  const written = found.filter((position) => sentences.zoneAt(position) !== PATH_ZONE);
+  if (written.length === 0) {
+    const { path, attributes } = document.summary();
+    return [path, ...Object.values(attributes).flat()];
+  }
+  return written.slice(0, SAMPLES).map((position) => {
     const sentence = sentences.indexAt(position);
     if (!isBodyZone(sentences.zones[sentence])) {
-      const { title, description, path, attributes } = document.summary();
-      return [title, description, path, ...Object.values(attributes).flat()].join('\n');
+      const { title, description } = document.summary();
+      return `${title}\n${description}`;
     }
     const start = sentences.offsets[sentence];
     const end = sentence + 1 < sentences.count ? sentences.offsets[sentence + 1] : document.textLength();
@@ -119,7 +126,10 @@ export class Completer {
       [...queries].slice(0, limit).map(([form, query]) => this.spell(form, query)),
     );
     // `объё` is the beginning of `объём`, and not of `объект`.
-    const withYo = hasYo ? spellings.filter((spelling) => /ё/i.test(spelling[spelling.length - 1])) : [];
+    const beginning = this.typedLast.toLowerCase();
+    const withYo = spellings.filter(
+      (spelling) => hasYo && spelling[spelling.length - 1].toLowerCase().startsWith(beginning),
+    );
     return (withYo.length > 0 ? withYo : spellings)
       .slice(0, MAX_COMPLETIONS)
       .map((spelling) => this.write(spelling));
