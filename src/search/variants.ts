@@ -1,5 +1,5 @@
 /**
- * Finds the other spellings of a query's terms that the visible documents hold, and weighs them so that
+ * Finds the other spellings of a query's terms whose words the visible documents hold, and weighs them so that
  * the typed spelling ranks first. `user name` gets `getUserName` as a variant of both its terms.
  */
 import type { IndexSearcher } from '../engine/engine.js';

@@ -30,6 +30,7 @@ test.each([
   ['max_conections', 'max_connections'],
   ['infixoperator', 'infix operator'],
   ['foem', 'foam'],
+  ['foamj', 'foam'],
   ['request foem', 'request form'],
   ['title:x | годовой отчтё -zzzz', 'title:x | годовой отчёт -zzzz'],
   ['jngecr', 'отпуск'],

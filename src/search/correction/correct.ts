@@ -7,6 +7,7 @@ import { MAX_QUERY_LENGTH } from '../../query/limits.js';
 import { listTerms, type Syntax, type Term, type TypedWord, wordsOf } from '../../query/syntax.js';
 import type { Lexicon } from '../lexicon.js';
 import type { Correction } from '../types.js';
+import type { VariantsByTerm } from '../variants.js';
 import type { View } from '../view.js';
 import { applyEdits, type Edit } from './edit.js';
 import { isRealWord, lookUpWords, type Presence } from './known-words.js';
@@ -25,8 +26,7 @@ const RARE_WORD_DOCUMENTS = 5;
 export interface CorrectionTask {
   readonly text: string;
   readonly root: Syntax;
-  /** The terms that documents have in another spelling. */
-  readonly withVariants: readonly Term[];
+  readonly withVariants: VariantsByTerm;
   readonly view: View;
   readonly lexicon: () => Promise<Lexicon>;
   /** How many documents the query finds as it was typed. */
@@ -55,7 +55,7 @@ function findSuspects(
     word,
     typed: text.slice(word.start, word.end),
     presence: presenceOf(word.form),
-    hasVariants: withVariants.some((term) => term.words.includes(word)),
+    variants: [...withVariants].flatMap(([term, variants]) => (term.words.includes(word) ? variants : [])),
     opensSentence: /^\p{Lu}\P{Lu}*$/u.test(text),
     before: ifPresent(words[index - 1]),
     after: ifPresent(words[index + 1]),

@@ -8,6 +8,7 @@ import { toWord } from '../../query/compile.js';
 import type { TypedWord } from '../../query/syntax.js';
 import type { Query, Word } from '../../query/tree.js';
 import type { Lexicon } from '../lexicon.js';
+import type { Variant } from '../variants.js';
 import type { View } from '../view.js';
 import { type Edit, respell } from './edit.js';
 import { COMMON_ERROR_COST, editCost } from './edit-costs.js';
@@ -42,8 +43,7 @@ export interface Suspect {
   readonly word: TypedWord;
   readonly typed: string;
   readonly presence: Presence;
-  /** Documents have it in another spelling, so it is no misspelling. */
-  readonly hasVariants: boolean;
+  readonly variants: readonly Variant[];
   /** Its capital is the only one in the query, and may be that of a sentence. */
   readonly opensSentence: boolean;
   /** The forms typed before and after it, where the index has them. */
@@ -164,7 +164,10 @@ export async function correctSpelling(
   lexicon: Lexicon,
   view: View,
 ): Promise<Edit | undefined> {
-  const { word, typed, presence, hasVariants } = suspect;
+  const { word, typed, presence, variants } = suspect;
+  // What documents have in another spelling is no misspelling. The words of a variant may exist while its phrase does not.
+  const hasVariants =
+    variants.length > 0 && (await view.count(anyOf(variants.map(({ pattern }) => pattern)))) > 0;
   const editTo = (form: string) => ({
     span: [word.start, word.end] as const,
     replacement: respell(typed, word.form, form),

@@ -42,7 +42,7 @@ function documentAt(address: string): Query {
 export class QueryExpansion {
   private constructor(
     private readonly synonyms: SynonymsByTerm,
-    private readonly variants: VariantsByTerm,
+    readonly variants: VariantsByTerm,
   ) {}
 
   static async of(
@@ -54,11 +54,6 @@ export class QueryExpansion {
     const excluded = new Set(listTerms(root).flatMap(({ term, role }) => (role === 'excluded' ? term : [])));
     const runs = runsOf(root).filter((run) => run.length > 0 && !excluded.has(run[0]));
     return new QueryExpansion(synonyms.find(runs), await findVariants(text, runs, searcher));
-  }
-
-  /** The terms that documents have in another spelling. */
-  get withVariants(): Term[] {
-    return [...this.variants.keys()];
   }
 
   private alternativesOf(term: Term): Variant[] {

@@ -3,6 +3,7 @@ import { compile, toWord } from '../../query/compile.js';
 import { findStopWords, isQuestionWord } from '../../query/stop-words.js';
 import { isPlain, listTerms, type Syntax, type Term, wordsOf } from '../../query/syntax.js';
 import type { Phrase, Query, Word } from '../../query/tree.js';
+import type { VariantsByTerm } from '../variants.js';
 import type { QueryExpansion } from './expansion.js';
 import { type Relaxation, relax } from './relaxation.js';
 
@@ -28,8 +29,8 @@ export interface Plan {
   readonly lastResort?: Relaxation;
   /** The words and phrases to mark. */
   readonly patterns: readonly (Word | Phrase)[];
-  /** The terms that documents have in another spelling. */
-  readonly withVariants: readonly Term[];
+  /** The terms that documents may have in other spellings, with those spellings. */
+  readonly withVariants: VariantsByTerm;
   /** The first words that carry the meaning, in typed order. */
   readonly keywords: readonly Word[];
 }
@@ -69,7 +70,7 @@ export function planQuery(text: string, root: Syntax, expansion: QueryExpansion)
     relaxation: relaxAs(isParagraph),
     lastResort: isLongSentence && !items.every(isPlain) ? relaxAs(true) : undefined,
     patterns: terms.flatMap((term) => expansion.patternsOf(term)),
-    withVariants: expansion.withVariants,
+    withVariants: expansion.variants,
     keywords: terms.flatMap((term) => wordsOf(term).map((word) => toWord(word))).slice(0, MAX_KEYWORDS),
   };
 }
