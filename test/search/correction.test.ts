@@ -65,6 +65,7 @@ test.each([
   ['an abbreviation', 'эдо', 'это'],
   ['an abbreviation', 'ВКС', 'DRC'],
   ['a name', 'Skype', 'Stype'],
+  ['an identifier', 'xoperator', 'operator'],
   ['a name', 'skype', 'stype'],
   ['a name', 'Сидоркв', 'Сидоров'],
   ['a quoted text', '"Jira"', '"Jiri"'],

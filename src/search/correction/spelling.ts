@@ -15,7 +15,7 @@ import { COMMON_ERROR_COST, editCost } from './edit-costs.js';
 import { isRealWord, type Presence } from './known-words.js';
 
 const MIN_LENGTH_FOR_TWO_EDITS = 7;
-const MIN_LENGTH_TO_REPLACE = { commonError: 4, rareError: 6, name: 9, twoEdits: 11 };
+const MIN_LENGTH_TO_REPLACE = { commonError: 4, rareError: 7, name: 9, twoEdits: 11 };
 /** A word that no dictionary has may replace a short one only if this many documents use it. */
 const ESTABLISHED_WORD_DOCUMENTS = 20;
 const MIN_LENGTH_TO_BE_SURE = 5;
@@ -139,9 +139,15 @@ async function splitInTwo(
  * An error in a word that is typed as a name or an abbreviation cannot be told from another name, and a
  * short word is one edit away from many. So the less a word looks like a misspelling, the longer it must be.
  */
-function minLengthToReplace({ typed, opensSentence }: Suspect, { edits, cost, isBeside }: Candidate): number {
+function minLengthToReplace({ word, typed, opensSentence }: Suspect, candidate: Candidate): number {
+  const { form, edits, cost, isBeside } = candidate;
   const isName = typed !== typed.toLowerCase() && !(opensSentence && isBeside);
-  if (edits > 1) return isName ? Number.POSITIVE_INFINITY : MIN_LENGTH_TO_REPLACE.twoEdits;
+  // `xstream` and `preallocated` are other words than `stream` and `deallocated`.
+  const hasOtherPrefix =
+    edits > 1 ? form[1] !== word.form[1] : word.form.endsWith(form) && word.form[0] !== form[0];
+  if ((hasOtherPrefix && !isBeside) || (edits > 1 && isName)) return Number.POSITIVE_INFINITY;
+  if (edits > 1)
+    return isBeside || isRealWord(form) ? MIN_LENGTH_TO_REPLACE.twoEdits : Number.POSITIVE_INFINITY;
   if (isName) return MIN_LENGTH_TO_REPLACE.name;
   return cost <= COMMON_ERROR_COST || isBeside
     ? MIN_LENGTH_TO_REPLACE.commonError
