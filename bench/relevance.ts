@@ -4,6 +4,7 @@ import { Command, Option } from 'commander';
 import { type Harm, halve, measureHarm } from './relevance/absent-words.js';
 import { readBeirSets } from './relevance/beir.js';
 import { type Collection, mrr, ndcg } from './relevance/collection.js';
+import { readKnownItems } from './relevance/known-items.js';
 import { readManual } from './relevance/manual.js';
 import { type CorrectionFigures, measureCorrection } from './relevance/misspellings.js';
 import { rankByUs, withSearcher } from './relevance/ours.js';
@@ -13,6 +14,7 @@ import { mean, printTable } from './support/report.js';
 
 interface Options {
   readonly manual?: string;
+  readonly site?: readonly string[];
   readonly opensearch: string;
   readonly engine: 'embedded' | 'opensearch';
   readonly peer: boolean;
@@ -57,11 +59,14 @@ function printRanking(rows: readonly Row[]): void {
     const comparison = peer === undefined ? ['', ''] : [peer.toFixed(4), percent(ours / peer - 1, 'always')];
     return [name, site ? 'MRR@10' : 'nDCG@10', queries.length, ours.toFixed(4), ...comparison];
   });
-  const leads = rows.flatMap(({ collection, ours, peer }) =>
-    collection.site || !peer ? [] : ours / peer - 1,
-  );
-  if (leads.length > 0) {
-    lines.push(['Mean of the sets', 'nDCG@10', '', '', '', percent(mean(leads), 'always')]);
+  for (const [title, measure, areSites] of [
+    ['Mean of the sets', 'nDCG@10', false],
+    ['Mean of the sites', 'MRR@10', true],
+  ] as const) {
+    const leads = rows.flatMap(({ collection, ours, peer }) =>
+      peer && Boolean(collection.site) === areSites ? ours / peer - 1 : [],
+    );
+    if (leads.length > 0) lines.push([title, measure, '', '', '', percent(mean(leads), 'always')]);
   }
   printTable(['Collection', 'Measure', 'Queries', 'yserver', 'OpenSearch', 'Lead'], lines);
 }
@@ -90,6 +95,7 @@ function printHarm(rows: readonly Row[]): void {
 await new Command('npm run bench:relevance --')
   .argument('<dir>', 'a folder of sets in the BEIR format')
   .option('--manual <dir>', 'also the PostgreSQL manual in this folder, with its own index as queries')
+  .option('--site <name=dir...>', 'also known-item search on these folders of HTML pages')
   .option('--opensearch <url>', 'a running node', process.env.OPENSEARCH_URL ?? 'http://127.0.0.1:19200')
   .addOption(
     new Option('--engine <name>', 'our engine').choices(['embedded', 'opensearch']).default('embedded'),
@@ -100,6 +106,10 @@ await new Command('npm run bench:relevance --')
     const collections = [
       ...readBeirSets(dir),
       ...(options.manual ? [readManual(resolve(options.manual))] : []),
+      ...(options.site ?? []).map((site) => {
+        const [name, folder = name] = site.split('=');
+        return readKnownItems(name, resolve(folder), scratchFolder());
+      }),
     ];
     const rows: Row[] = [];
     for (const collection of collections) rows.push(await measure(collection, options));

@@ -1,7 +1,7 @@
 import { mean } from '../support/report.js';
 
 export interface TestDocument {
-  /** The name of its file. */
+  /** The path of its file, below the collection's folder. */
   readonly name: string;
   readonly title: string;
   readonly text: string;
@@ -19,7 +19,7 @@ export interface Collection {
   readonly documents: readonly TestDocument[];
   readonly queries: readonly JudgedQuery[];
   /** The pages to index, if they exist already. Otherwise they are written from the documents. */
-  readonly site?: { readonly folder: string; readonly exclude: string };
+  readonly site?: { readonly folder: string; readonly exclude: readonly string[] };
 }
 
 /** The names of the best documents for each query. */

@@ -4,7 +4,7 @@ import { load } from 'cheerio';
 import type { Collection, JudgedQuery, TestDocument } from './collection.js';
 
 const BOOK_INDEX = 'bookindex.html';
-const BLOCKS = 'p, div, li, dt, dd, td, th, pre, br, h1, h2, h3, h4, h5, h6';
+export const BLOCKS = 'p, div, li, dt, dd, td, th, pre, br, h1, h2, h3, h4, h5, h6';
 
 /** Each entry of the index is a query, led by the entries above it. The pages that it links to are right. */
 function readBookIndex(file: string): JudgedQuery[] {
@@ -49,6 +49,6 @@ export function readManual(root: string): Collection {
     name: 'postgresql',
     documents: names.map((name) => readPage(folder, name)),
     queries: readBookIndex(join(folder, BOOK_INDEX)),
-    site: { folder, exclude: BOOK_INDEX },
+    site: { folder, exclude: [BOOK_INDEX] },
   };
 }

@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { Client } from '@opensearch-project/opensearch';
 import { loadConfig } from '../../config/load.js';
 import { runIndex } from '../../indexers/run/run-index.js';
@@ -52,11 +52,13 @@ export async function withSearcher<T>(
   }
 }
 
-export async function rankByUs(searcher: Searcher, { queries }: Collection): Promise<Rankings> {
+export async function rankByUs(searcher: Searcher, { queries, site }: Collection): Promise<Rankings> {
   const rankings: string[][] = [];
   for (const { text } of queries) {
-    const { results } = await searcher.search({ text, numdoc: DEPTH });
-    rankings.push(results.map(({ url }) => url.slice(url.lastIndexOf('/') + 1)));
+    // Judgements name each copy by itself.
+    const { results } = await searcher.search({ text, numdoc: DEPTH, copies: 'all' });
+    const nameOf = (address: string) => (site ? relative(site.folder, address) : basename(address));
+    rankings.push(results.map(({ address }) => nameOf(address)));
   }
   return rankings;
 }
