@@ -76,6 +76,13 @@ export interface Area {
   readonly location: Location;
 }
 
+/** A document that comes first for some queries. */
+export interface BestBet {
+  readonly queries: readonly string[];
+  /** In normal form. */
+  readonly url: string;
+}
+
 /** Plain data, so it can be sent to a worker. Every path in it is absolute, and times are in seconds. */
 export interface Config {
   readonly file: string;
@@ -92,6 +99,7 @@ export interface Config {
   readonly synonyms: readonly (readonly string[])[];
   /** Absent when switched off. */
   readonly semantic?: SemanticOptions;
+  readonly bestBets: readonly BestBet[];
   readonly schedule?: string;
   readonly server: ServerOptions;
   /** Absent for the embedded engine. */

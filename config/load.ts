@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { resolveAreas } from './areas.js';
+import { resolveBestBets } from './best-bets.js';
 import type { Config } from './config.js';
 import { resolvePath, resolveProgram, TLS_FILES, withPaths } from './paths.js';
 import { withModelFolder } from './schema/semantic.js';
@@ -35,16 +36,18 @@ export async function parseConfig(text: string, file: string, environment = proc
   const source = new ConfigSource(file, text, environment);
   const settings = await readSettings(source);
   const folder = dirname(file);
+  const areas = resolveAreas(settings, source);
   const { server, engine, ocr } = settings;
   return {
     file,
     editedAt: Date.now(),
     indexDir: resolvePath(folder, settings.indexDir),
-    areas: resolveAreas(settings, source),
+    areas,
     workers: settings.workers,
     docFormats: settings.docFormat.map((format) => withPaths(folder, format, ['module'])),
     ocr: ocr && { ...ocr, command: resolveProgram(folder, ocr.command) },
     synonyms: settings.synonyms,
+    bestBets: resolveBestBets(settings, areas, source),
     semantic: settings.semantic && withModelFolder(folder, settings.semantic),
     schedule: settings.schedule,
     server: {

@@ -18,7 +18,8 @@ const MAX_QUERY_WORDS = 8;
 /** Kept from the peer, which has no way to tell boilerplate from content. */
 const BOILERPLATE =
   'script, style, nav, header, footer, aside, .navheader, .navfooter, .docnav, [role=navigation]';
-const SECTION_NUMBER = /^(?:(?:Chapter|Глава|Appendix|Приложение) )?(?:[\dA-Z]+\.)+(?:\d+)? /;
+const SECTION_NUMBER =
+  /^(?:След\.|Пред\.|Next|Prev)?(?:(?:Chapter|Глава|Appendix|Приложение) )?(?:[\dA-Z]+\.)+(?:\d+)? /;
 const SITE_NAME = / [-—|] .*$/;
 
 function parse(file: string): CheerioAPI {

@@ -26,6 +26,7 @@ const LIMITS: Record<keyof Limits, [type: z.ZodType<number>, description: string
   retryAfter: [time, 'Seconds to wait for a host that asks for a pause.'],
 
   requestsPerSecond: [integer(0), 'HTTP requests from one caller; 0 means no limit.'],
+  searchTime: [time, 'Seconds for one search or stored copy.'],
 };
 
 const keys = Object.entries(LIMITS).map(([name, [type, description]]) => [

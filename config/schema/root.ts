@@ -7,7 +7,7 @@ import { httpOptionsSchema } from './http-options.js';
 import { limitsSchema } from './limits.js';
 import { semanticSchema } from './semantic.js';
 import { serverSchema } from './server.js';
-import { flag, integer, isMapping, list, path, section, text } from './values.js';
+import { COMMAS, flag, integer, isMapping, list, path, section, splitList, text } from './values.js';
 
 const synonymGroup = z
   .union([text.transform((line) => line.split(',')), z.array(text)])
@@ -23,6 +23,11 @@ function toGroups(value: unknown): unknown {
   const isPhrase = (item: unknown) => typeof item === 'string' && !item.includes(',');
   return Array.isArray(value) && value.length > 0 && value.every(isPhrase) ? [value] : value;
 }
+
+const bestBet = section({
+  Queries: splitList(text, COMMAS).describe('What people type, in any grammatical form.'),
+  Url: text.describe('The document that comes first: its URL, or the path of a file.'),
+});
 
 const synonyms = z.preprocess(toGroups, list(synonymGroup));
 
@@ -46,6 +51,7 @@ export const rootSchema = section({
   Ocr: ocr.optional().describe('Read scans and images with tesseract: true, or its settings.'),
   Synonyms: synonyms.default([]).describe('Groups of words and phrases that find each other.'),
   Semantic: semanticSchema.optional().describe('Search by meaning too: true, or the model to use.'),
+  BestBets: list(bestBet).default([]).describe('Documents that come first for certain queries.'),
   Schedule: schedule.optional().describe('A cron line; "serve" then re-indexes by itself.'),
   Server: serverSchema.prefault({}).describe('The search server.'),
   Engine: engineSchema.prefault({}).describe('Where the index lives. Default: in IndexDir.'),

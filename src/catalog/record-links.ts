@@ -4,7 +4,10 @@ import { openExistingCatalog } from './catalog.js';
 import { UrlTable } from './url-table.js';
 
 /** People know a record by the link that its result shows. This gives the URLs of the records that show one. */
-export function recordsLinkingTo({ areas, indexDir }: Config, link: string): string[] {
+export function recordsLinkingTo(
+  { areas, indexDir }: Pick<Config, 'areas' | 'indexDir'>,
+  link: string,
+): string[] {
   const catalog = areas.some(({ prefix }) => isRecordUrl(prefix)) ? openExistingCatalog(indexDir) : undefined;
   try {
     return catalog ? new UrlTable(catalog).linkingTo(link) : [];

@@ -24,6 +24,7 @@ export const DEFAULT_LIMITS = {
 
   /** 0 means no limit. */
   requestsPerSecond: 2000,
+  searchTime: 2,
 };
 
 export type Limits = Readonly<typeof DEFAULT_LIMITS>;

@@ -102,6 +102,8 @@ export interface Retrieval {
 export interface Candidate {
   /** The searcher's own name for the document: equal for the same document, whichever call gave it. */
   readonly key: number | string;
+  /** Given only by an engine that knows it without reading the document. */
+  readonly url?: string;
   /** `IndexDocument.id`. */
   readonly id: number;
   /** The query's score, times the document's static boost and its area's weight. */

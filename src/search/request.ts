@@ -25,9 +25,13 @@ function checkRange(name: string, value: number, min: number, max: number): void
 export function checkRequest(request: SearchRequest, hasModel = false): CheckedRequest {
   const { text, page = 0, numdoc = DEFAULT_NUMDOC, passages = DEFAULT_PASSAGES } = request;
   const { order = 'relevance', filters = [], grouping, explain = false, correct = true } = request;
+  const { copies = 'fold', language = '' } = request;
   if (typeof text !== 'string') throw invalid('The request needs a text, as in { text: "annual leave" }.');
   if (!ORDERS.includes(order)) throw invalid(`order must be one of ${ORDERS.join(', ')}, but is ${order}.`);
   if (typeof correct !== 'boolean') throw invalid(`correct must be true or false, but is ${correct}.`);
+  if (copies !== 'fold' && copies !== 'all') throw invalid(`copies must be fold or all, but is ${copies}.`);
+  if (!/^([a-z]{2,3})?$/.test(language))
+    throw invalid(`language must be a code such as ru, but is ${language}.`);
   checkRange('numdoc', numdoc, 1, MAX_NUMDOC);
   checkRange('page', page, 0, Number.MAX_SAFE_INTEGER);
   checkRange('passages', passages, 0, MAX_PASSAGES);
@@ -38,5 +42,18 @@ export function checkRequest(request: SearchRequest, hasModel = false): CheckedR
     throw new YserverError('usage', 'page-too-deep', message);
   }
   const semantic = hasModel && request.semantic !== false;
-  return { text, page, numdoc, passages, order, filters, grouping, explain, semantic, correct };
+  return {
+    text,
+    page,
+    numdoc,
+    passages,
+    order,
+    filters,
+    grouping,
+    explain,
+    semantic,
+    correct,
+    copies,
+    language,
+  };
 }

@@ -1,3 +1,4 @@
+/** The search service: it binds each request to its caller's rights, one commit and the time limit. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../../config/config.js';
 import type { SemanticOptions } from '../../config/schema/semantic.js';
@@ -9,19 +10,21 @@ import { openHiddenList } from '../engine/hidden-list.js';
 import { openEngine } from '../engine/open.js';
 import { unrestricted } from '../engine/principal.js';
 import type { SemanticIndex } from '../semantic/semantic-index.js';
-import type { Access } from './access.js';
+import { Access } from './access.js';
 import { Derived } from './derived.js';
 import { Lexicon } from './lexicon.js';
 import type { SearchContext } from './planning/decide.js';
+import { Synonyms } from './planning/synonyms.js';
+import { BestBets } from './ranking/best-bets.js';
 import { checkRequest } from './request.js';
 import { presentDocument } from './results/present.js';
 import { highlighterFor, runSearch } from './run-search.js';
-import { type SearchSettings, settingsOf } from './settings.js';
 import type { Suggester } from './suggestions/suggester.js';
 import type {
   Caller,
   IndexedFile,
   MarkedDocument,
+  ReadOptions,
   Searcher,
   SearchRequest,
   SearchResponse,
@@ -31,11 +34,27 @@ import { View } from './view.js';
 
 const NO_GROUPS: Caller = [];
 
-interface Settings extends SearchSettings {
+export type SearchConfig = Pick<
+  Config,
+  'areas' | 'editedAt' | 'synonyms' | 'bestBets' | 'limits' | 'indexDir' | 'semantic'
+>;
+
+/** What follows from one config. A request keeps the one that it began with. */
+interface Settings extends Pick<SearchContext, 'access' | 'synonyms' | 'bestBets'> {
+  readonly searchTime: number;
   suggester?: Promise<Suggester>;
 }
 
-class SearchService implements Searcher {
+function settingsOf(config: SearchConfig): Settings {
+  return {
+    access: new Access(config),
+    synonyms: new Synonyms(config.synonyms),
+    bestBets: new BestBets(config.bestBets),
+    searchTime: config.limits.searchTime,
+  };
+}
+
+export class SearchService implements Searcher {
   private readonly closing = new AbortController();
   private readonly lexicon: Derived<Lexicon>;
   private settings: Settings;
@@ -44,16 +63,20 @@ class SearchService implements Searcher {
   constructor(
     private readonly engine: Engine,
     private readonly hiddenList: HiddenList,
-    private config: Config,
+    private config: SearchConfig,
   ) {
     this.settings = settingsOf(config);
     this.lexicon = this.derive(Lexicon.read);
     this.useSemantic(config);
   }
 
-  async search(request: SearchRequest, caller = NO_GROUPS): Promise<SearchResponse> {
+  async search(
+    request: SearchRequest,
+    caller = NO_GROUPS,
+    { signal }: ReadOptions = {},
+  ): Promise<SearchResponse> {
     const checked = checkRequest(request, this.semantic !== undefined);
-    return this.read(caller, (context, access) => runSearch(checked, context, access));
+    return this.read(caller, (context) => runSearch(checked, context), signal);
   }
 
   async suggest(text: string, caller = NO_GROUPS): Promise<Suggestion[]> {
@@ -61,17 +84,24 @@ class SearchService implements Searcher {
     return this.read(caller, ({ view }) => suggester.suggest(text, view));
   }
 
-  markedDocument(url: string, text: string, caller = NO_GROUPS): Promise<MarkedDocument | undefined> {
-    return this.read(caller, async (context, access) => {
-      const document = await this.fetchDocument(url, context.view);
+  markedDocument(
+    url: string,
+    text: string,
+    caller = NO_GROUPS,
+    { signal }: ReadOptions = {},
+  ): Promise<MarkedDocument | undefined> {
+    const mark = async (context: SearchContext) => {
+      const { view, access } = context;
+      const document = await this.fetchDocument(url, view);
       const area = document && access.areaOf(document.url);
       if (!document || !area || document.noArchive || document.noSnippet) return undefined;
-      return presentDocument(document, area, await highlighterFor(text, context), context.view.deadline);
-    });
+      return presentDocument(document, area, await highlighterFor(text, context), view.deadline);
+    };
+    return this.read(caller, mark, signal);
   }
 
   findIndexed(url: string, caller = NO_GROUPS): Promise<IndexedFile | undefined> {
-    return this.read(caller, async ({ view }, access) => {
+    return this.read(caller, async ({ view, access }) => {
       const document = await view.searcher.fetchDocument(url);
       const area = access.areaOf(url);
       return (
@@ -104,7 +134,7 @@ class SearchService implements Searcher {
     ]);
   }
 
-  useConfig(config: Config): void {
+  useConfig(config: SearchConfig): void {
     const wasSuggesting = this.settings.suggester !== undefined;
     this.config = config;
     this.settings = settingsOf(config);
@@ -118,7 +148,7 @@ class SearchService implements Searcher {
   }
 
   /** Its code is loaded only with `Semantic`, and its model only once it is asked for. */
-  private useSemantic(config: Config): void {
+  private useSemantic(config: SearchConfig): void {
     const options = config.semantic;
     if (isDeepStrictEqual(options, this.semantic?.options)) return;
     void this.closeSemantic();
@@ -144,18 +174,23 @@ class SearchService implements Searcher {
     return document;
   }
 
+  protected async readLexicon(): Promise<Lexicon> {
+    return (await this.lexicon.get()).value;
+  }
+
   /** Every read of a request goes through the one view that this opens. */
   private async read<Result>(
     caller: Caller,
-    work: (context: SearchContext, access: Access) => Promise<Result>,
+    work: (context: SearchContext) => Promise<Result>,
+    signal?: AbortSignal,
   ): Promise<Result> {
-    const { access, synonyms } = this.settings;
-    const hidden = await this.hiddenList.read();
+    const { access, synonyms, bestBets, searchTime } = this.settings;
+    const principal = access.principalOf(caller, await this.hiddenList.read());
     const semantic = await this.semantic?.index;
-    const deadline = new Deadline();
-    const lexicon = async () => (await deadline.uncounted(() => this.lexicon.get())).value;
-    return View.use(this.engine, access.principalOf(caller, hidden), deadline, (view) =>
-      work({ view, synonyms, lexicon, semantic }, access),
+    const deadline = new Deadline(searchTime, signal);
+    const lexicon = () => deadline.uncounted(() => this.readLexicon());
+    return View.use(this.engine, principal, deadline, (view) =>
+      work({ view, access, synonyms, bestBets, lexicon, semantic }),
     );
   }
 

@@ -18,12 +18,21 @@ export interface SearchRequest {
   readonly grouping?: Grouping;
   /** The most snippets of a result: 2 unless given, at most 5. */
   readonly passages?: number;
+  /** `all` lists each copy of a text by itself. So does a grouping. */
+  readonly copies?: 'fold' | 'all';
+  /** The reader's, as a two-letter code. Of a document's translations, the one in it comes first. */
+  readonly language?: string;
   /** Adds the parts of each score. */
   readonly explain?: boolean;
   /** False searches for what was typed, and offers no correction. */
   readonly correct?: boolean;
   /** False searches by words alone, although the config has `Semantic`. */
   readonly semantic?: boolean;
+}
+
+export interface ReadOptions {
+  /** Stops the work. The call then rejects with the signal's reason. */
+  readonly signal?: AbortSignal;
 }
 
 /** Plain text, never HTML. */
@@ -78,6 +87,10 @@ export interface SearchResult {
   readonly noArchive: boolean;
   /** It has none of the words, and was found by its meaning. Its snippet is the passage that is nearest. */
   readonly semantic?: true;
+  /** The first 100 other matches with the same text. */
+  readonly copies: readonly { readonly url: string; readonly address: string }[];
+  /** True for a best bet. */
+  readonly pinned: boolean;
   /** With a grouping. The results of a group are consecutive; `total` counts its matching documents. */
   readonly group?: { readonly name: string; readonly total: number };
   /** With `explain`. The parts add up to the score. */
@@ -93,7 +106,7 @@ export interface Correction {
 
 /** The body of `/search`. */
 export interface SearchResponse {
-  /** Exact. */
+  /** Exact. A result counts once, with all its copies. */
   readonly total: number;
   /** With a grouping. */
   readonly totalGroups?: number;
@@ -101,7 +114,7 @@ export interface SearchResponse {
   readonly relaxed: boolean;
   readonly correction: Correction | null;
   readonly results: readonly SearchResult[];
-  /** By `area`, `mime`, `lang`, `year` and each attribute's name. `facetFilter` turns a value into a filter. */
+  /** By `area`, `folder`, `mime`, `lang`, `year` and each attribute's name. `facetFilter` turns a value into a filter. */
   readonly facets: Readonly<Record<string, readonly FacetValue[]>>;
 }
 
@@ -142,11 +155,16 @@ export interface IndexedFile {
  * Methods throw a `YserverError`: of kind `usage` past a limit, and `unavailable` with no index.
  */
 export interface Searcher {
-  search(request: SearchRequest, caller?: Caller): Promise<SearchResponse>;
+  search(request: SearchRequest, caller?: Caller, options?: ReadOptions): Promise<SearchResponse>;
   /** The first call waits for the suggestion index, unless `warmUp` has built it. */
   suggest(text: string, caller?: Caller): Promise<Suggestion[]>;
   /** Marks the words of the query `text`. Undefined if the document is absent, hidden or `noarchive`. */
-  markedDocument(url: string, text: string, caller?: Caller): Promise<MarkedDocument | undefined>;
+  markedDocument(
+    url: string,
+    text: string,
+    caller?: Caller,
+    options?: ReadOptions,
+  ): Promise<MarkedDocument | undefined>;
   /** Undefined unless the URL is indexed and visible to the caller. */
   findIndexed(url: string, caller?: Caller): Promise<IndexedFile | undefined>;
   /** Counts all areas, so it is not for callers' eyes. */
@@ -155,7 +173,7 @@ export interface Searcher {
   semanticProblem(): Promise<string | undefined>;
   /** Builds what suggestions and correction need, in the background. For a server; it never rejects. */
   warmUp(): Promise<void>;
-  /** Areas, access and synonyms follow this config from now on. The index stays the same. */
+  /** Areas, access, weights, synonyms and best bets follow this config from now on. The index stays the same. */
   useConfig(config: Config): void;
   close(): Promise<void>;
 }

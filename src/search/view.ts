@@ -1,5 +1,5 @@
 import type { Deadline } from '../core/deadline.js';
-import type { DocumentSummary, Engine, IndexSearcher } from '../engine/engine.js';
+import type { Candidate, DocumentSummary, Engine, IndexSearcher } from '../engine/engine.js';
 import type { Principal } from '../engine/principal.js';
 import { toWord } from '../query/compile.js';
 import { attributeFilter } from '../query/filters.js';
@@ -53,6 +53,14 @@ export class View {
     });
     const summaries = await this.searcher.read(candidates, [], (document) => document.summary());
     return summaries.filter((summary) => summary !== undefined);
+  }
+
+  async urlsOf(candidates: readonly Candidate[]): Promise<string[]> {
+    const areKnown = candidates.every(({ url }) => url !== undefined);
+    const urls = areKnown
+      ? candidates.map(({ url }) => url)
+      : await this.searcher.read(candidates, [], (document) => document.url());
+    return urls.map((url) => url ?? '');
   }
 
   /** Those of the names that are attributes of a visible document. */

@@ -137,6 +137,22 @@ test('threads see each new commit, and obey a reloaded config at once', async ()
   expect(await site.askThreads({ text: '+holiday' })).toEqual([expect.stringContaining('"total":0,')]);
 });
 
+test('a search whose caller has hung up is called off in its thread', async () => {
+  const site = await serve();
+  const answers = await site.askThreads(HOLIDAY);
+  const orders = vi.spyOn(workers[0], 'postMessage');
+  const head = `GET /search?text=holiday HTTP/1.1\r\nhost: localhost\r\n\r\n`;
+  const askAndLeave = () => {
+    const socket = connect(Number(new URL(site.url).port), '127.0.0.1');
+    socket.write(head, () => socket.destroy());
+  };
+  const isCalledOff = () => {
+    for (let count = 0; count < 10; count++) askAndLeave();
+    return orders.mock.calls.some(([order]) => order.kind === 'abort');
+  };
+  expect(await site.crowdUntil(isCalledOff, HOLIDAY)).toEqual(answers);
+});
+
 test('SearchThreads: 1 ends the threads, and starts no more', async () => {
   const site = await serve();
   await site.askThreads(HOLIDAY);

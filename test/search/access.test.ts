@@ -68,7 +68,7 @@ test('a hidden document has no copy and no file', async () => {
 test('access follows a new config at once, and a document in no area is hidden', async () => {
   const { searcher, folder } = withSecrets;
   searcher.useConfig(await makeConfig({ IndexedArea: { ...BOARD, Access: 'Everyone' } }, folder));
-  expect((await searcher.search({ text: 'holiday' })).total).toBe(12);
+  expect((await searcher.search({ text: 'holiday', copies: 'all' })).total).toBe(12);
   expect(await searcher.suggest('merger')).toContainEqual({ text: 'Merger plan 0', url: SECRET_URL });
   expect(await searcher.suggest('chart', 'all')).toEqual([{ text: 'chart' }]);
 });

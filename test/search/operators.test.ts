@@ -120,7 +120,7 @@ describe('zones and filters', () => {
 
   test('each value of each facet filters down to the documents that it counts', async () => {
     const { facets } = await index.search('printer');
-    expect(Object.keys(facets).sort()).toEqual(['area', 'department', 'lang', 'mime', 'year']);
+    expect(Object.keys(facets).sort()).toEqual(['area', 'department', 'folder', 'lang', 'mime', 'year']);
     for (const [facet, values] of Object.entries(facets)) {
       for (const { value, count } of values) {
         expect((await index.search('printer', { filters: [facetFilter(facet, value)] })).total).toBe(count);

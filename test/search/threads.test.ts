@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { defaultThreadLimit } from '../../src/search/threads/limit.js';
-import { Pressure } from '../../src/search/threads/pressure.js';
+import { defaultThreadLimit } from '../../src/search/threads/pool.js';
+import { Pressure } from '../../src/search/threads/threaded-searcher.js';
 
 const GIGABYTE = 2 ** 30;
 

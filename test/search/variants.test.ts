@@ -230,7 +230,7 @@ describe('what is written in one spelling is found by any other', () => {
       Object.fromEntries(cases.map(([text], at) => [`d${at}`, `See ${text} here`])),
     );
     for (const [at, [text, typed]] of cases.entries()) {
-      const { results, relaxed } = await index.search(typed, { correct: false });
+      const { results, relaxed } = await index.search(typed, { correct: false, copies: 'all' });
       expect(results.map(nameOf), `${text} by ${typed}`).toContain(`d${at}`);
       expect(relaxed, typed).toBe(false);
     }

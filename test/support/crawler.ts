@@ -35,7 +35,7 @@ export function crawlerFor(areas: object | object[], settings: object = {}, file
     async find(word: string) {
       const searcher = await openSearcher(await loadConfig(file));
       try {
-        const { results } = await searcher.search({ text: `+${word}`, numdoc: 100 }, 'all');
+        const { results } = await searcher.search({ text: `+${word}`, numdoc: 100, copies: 'all' }, 'all');
         return results.map(({ url }) => pathOf(url)).sort();
       } finally {
         await searcher.close();

@@ -17,7 +17,7 @@ const FILES = {
 const untilObeyed = (settings) => sleep(settings.Engine ? 2000 : 0);
 
 async function namesFound(url) {
-  const { results } = await (await fetch(`${url}/search?text=memo`)).json();
+  const { results } = await (await fetch(`${url}/search?text=memo&copies=all`)).json();
   return results.map((result) => result.url.split('/').at(-1)).sort();
 }
 

@@ -37,7 +37,7 @@ export class TestIndex {
   async results(text: string) {
     const searcher = await openSearcher(this.config);
     try {
-      return (await searcher.search({ text, numdoc: MAX_RESULTS }, 'all')).results;
+      return (await searcher.search({ text, numdoc: MAX_RESULTS, copies: 'all' }, 'all')).results;
     } finally {
       await searcher.close();
     }

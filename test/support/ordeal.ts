@@ -123,7 +123,7 @@ export class Ordeal {
 
   private async ask(text: string) {
     const response = await fetch(
-      `${this.server}/search?numdoc=${ALL_RESULTS}&text=${encodeURIComponent(text)}`,
+      `${this.server}/search?copies=all&numdoc=${ALL_RESULTS}&text=${encodeURIComponent(text)}`,
     );
     const body = await response.json();
     expect(response.status, JSON.stringify(body)).toBe(200);

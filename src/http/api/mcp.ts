@@ -1,18 +1,19 @@
 /** The Model Context Protocol over Streamable HTTP. It keeps no session: each request has its own caller and server. */
 import { createMcpHandler } from '@modelcontextprotocol/server';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyReply } from 'fastify';
 import { messageOf } from '../../core/errors.js';
 import { type CallersIndex, createMcpServer } from '../../mcp/tools.js';
 import type { Services } from '../services.js';
-import { searchFor } from './search.js';
+import { searchFor, untilHangUp } from './search.js';
 
 /** The handler reads no address, but a `Request` needs one. */
 const ANY_ADDRESS = 'http://localhost/mcp';
 
-function indexOf({ visitor }: FastifyRequest, services: Services): CallersIndex {
+function indexOf(reply: FastifyReply, services: Services): CallersIndex {
   return {
-    search: (request) => searchFor(visitor, request, services),
-    markedDocument: (url, text) => services.searcher.markedDocument(url, text, visitor),
+    search: (request) => searchFor(reply, request, services),
+    markedDocument: (url, text) =>
+      services.searcher.markedDocument(url, text, reply.request.visitor, untilHangUp(reply)),
     reportFailure: (error) =>
       services.log.error({ route: '/mcp', detail: messageOf(error) }, 'A request failed'),
   };
@@ -21,7 +22,7 @@ function indexOf({ visitor }: FastifyRequest, services: Services): CallersIndex 
 export async function answerMcp(reply: FastifyReply, services: Services): Promise<Response> {
   const { method, headers, body } = reply.request;
   // The list of tools never changes, so there is nothing to subscribe to.
-  const handler = createMcpHandler(() => createMcpServer(indexOf(reply.request, services)), {
+  const handler = createMcpHandler(() => createMcpServer(indexOf(reply, services)), {
     maxSubscriptions: 0,
   });
   const protocolHeaders = Object.entries(headers)

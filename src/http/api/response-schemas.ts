@@ -34,6 +34,10 @@ const result = z.strictObject({
     .literal(true)
     .optional()
     .describe('Found by meaning alone. Its snippet is the nearest passage.'),
+  copies: z
+    .array(z.strictObject({ url: z.string(), address: z.string() }))
+    .describe('The first 100 other matches with the same text.'),
+  pinned: z.boolean().describe('It is a best bet.'),
   group: z.object({ name: z.string(), total: z.int() }).optional(),
   explanation: z.array(z.object({ name: z.string(), value: z.number() })).optional(),
 });

@@ -30,6 +30,10 @@ export const searchParameters = z.object({
     .optional()
     .describe('no searches for what was typed, and offers no correction.'),
   semantic: z.stringbool({ error: 'must be yes or no' }).optional().describe('no searches by words alone.'),
+  copies: oneOf('fold', 'all').optional().describe('all lists each copy of a text by itself.'),
+  lang: singleValue()
+    .optional()
+    .describe("The reader's language, such as ru. By default, from Accept-Language."),
   explain: z.stringbool({ error: 'must be 1 or 0' }).optional().describe('1 adds the parts of each score.'),
 });
 

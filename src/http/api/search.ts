@@ -1,6 +1,7 @@
-import type { FastifyInstance } from 'fastify';
-import type { SearchRequest, SearchResponse } from '../../search/types.js';
-import type { Visitor } from '../access/visitor.js';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import { YserverError } from '../../core/errors.js';
+import type { ReadOptions, SearchRequest, SearchResponse } from '../../search/types.js';
+import { readerLanguageOf } from '../pages/frame.js';
 import { readParameters } from '../parameters.js';
 import { FOR_PROGRAMS } from '../route-options.js';
 import type { Services } from '../services.js';
@@ -25,24 +26,38 @@ export function toSearchRequest(state: SearchState): SearchRequest {
     explain: state.explain,
     correct: state.correct,
     semantic: state.semantic,
+    copies: state.copies,
   };
+}
+
+/** Stops a read whose caller has hung up. */
+export function untilHangUp({ raw: response }: FastifyReply): ReadOptions {
+  const controller = new AbortController();
+  const abort = () => {
+    if (!response.writableEnded)
+      controller.abort(new YserverError('usage', 'abandoned', 'The caller has hung up.'));
+  };
+  if (response.destroyed) abort();
+  else response.once('close', abort);
+  return { signal: controller.signal };
 }
 
 /** Every route searches through here, so none can forget the visitor's groups or the query log. */
 export async function searchFor(
-  visitor: Visitor,
+  reply: FastifyReply,
   request: SearchRequest,
-  { searcher, queryLog }: Services,
+  { searcher, queryLog, setup }: Services,
 ): Promise<SearchResponse> {
-  const response = await searcher.search(request, visitor);
+  const language = readerLanguageOf(reply.request, setup);
+  const response = await searcher.search({ ...request, language }, reply.request.visitor, untilHangUp(reply));
   // Turning a page is not a new query.
   if (!request.page) queryLog.record(request.text, response.total);
   return response;
 }
 
 export function addSearchRoutes(app: FastifyInstance, services: Services): void {
-  app.get('/search', FOR_PROGRAMS, (request) =>
-    searchFor(request.visitor, toSearchRequest(readSearchState(request.query)), services),
+  app.get('/search', FOR_PROGRAMS, (request, reply) =>
+    searchFor(reply, toSearchRequest(readSearchState(request.query)), services),
   );
 
   app.get('/suggest', FOR_PROGRAMS, async (request, reply) => {

@@ -4,6 +4,7 @@ import { isRecordUrl } from '../../core/url.js';
 import { DOCUMENT_PAGE_LENGTH, documentPageOf, TextPages } from '../../search/results/text-pages.js';
 import type { MarkedDocument } from '../../search/types.js';
 import { documentParameters } from '../api/schemas.js';
+import { untilHangUp } from '../api/search.js';
 import { noSuchDocument } from '../errors.js';
 import { readParameters } from '../parameters.js';
 import type { Services } from '../services.js';
@@ -49,7 +50,7 @@ function asksForJson({ headers: { accept = '' } }: FastifyRequest): boolean {
 export async function sendDocumentPage(reply: FastifyReply, { searcher, setup }: Services) {
   const { request } = reply;
   const { url, text, p } = readParameters(documentParameters, request.query);
-  const copy = await searcher.markedDocument(url, text, request.visitor);
+  const copy = await searcher.markedDocument(url, text, request.visitor, untilHangUp(reply));
   if (copy === undefined) throw noSuchDocument();
 
   const pages = new TextPages(copy.text, DOCUMENT_PAGE_LENGTH);

@@ -4,7 +4,7 @@ import { kindOf } from './document-kinds.js';
 import type { Messages } from './messages/en.js';
 
 const VALUES_SHOWN = 8;
-const FIRST_FACETS = ['area', 'mime', 'lang', 'year'];
+const FIRST_FACETS = ['area', 'folder', 'mime', 'lang', 'year'];
 
 function titleOf(facet: string, { facets }: Messages): string {
   return Object.hasOwn(facets, facet) ? facets[facet as keyof typeof facets] : facet.replace(/^#/, '');
@@ -12,6 +12,7 @@ function titleOf(facet: string, { facets }: Messages): string {
 
 function labelOf(facet: string, value: string, t: Messages): string {
   if (facet === 'mime') return kindOf(value, t).label;
+  if (facet === 'folder') return value.split(/[\\/]/).at(-1) ?? value;
   return facet === 'lang' ? t.format.languageName(value) : value;
 }
 

@@ -16,6 +16,14 @@ function acceptedLanguage(header = ''): Language {
   return /(?:^|,)\s*(ru|en)\b/i.exec(header)?.[1].toLowerCase() === 'ru' ? 'ru' : 'en';
 }
 
+/** The language that the reader has chosen, or else the server's, or else the browser's first. It may be any. */
+export function readerLanguageOf({ query, headers }: FastifyRequest, { config }: Setup): string | undefined {
+  const { lang } = (query ?? {}) as LinkParameters;
+  if (typeof lang === 'string' && /^[a-z]{2}$/.test(lang)) return lang;
+  if (config.server.language !== 'Auto') return config.server.language;
+  return /^\s*([a-z]{2})\b/i.exec(headers['accept-language'] ?? '')?.[1].toLowerCase();
+}
+
 function queryStringOf(parameters: LinkParameters): string {
   let query = '';
   for (const name in parameters) {

@@ -69,6 +69,6 @@ export async function sendSearchPage(reply: FastifyReply, services: Services): P
   const state = readSearchState(request.query);
   const frame = new Frame(request, services.setup);
   if (state.text.trim() === '' && state.filter.length === 0) return sendPage(reply, frame, 'home');
-  const response = await searchFor(request.visitor, toSearchRequest(state), services);
+  const response = await searchFor(reply, toSearchRequest(state), services);
   return sendPage(reply, frame, 'search', searchView(state, response, frame, services.setup.config));
 }

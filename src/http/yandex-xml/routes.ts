@@ -12,12 +12,12 @@ export function asksForXml(request: FastifyRequest): boolean {
 }
 
 /** The protocol reports an empty query and an empty result as errors, with the status 200. */
-async function answerTo(asked: XmlRequest, request: FastifyRequest, services: Services): Promise<XmlAnswer> {
+async function answerTo(asked: XmlRequest, reply: FastifyReply, services: Services): Promise<XmlAnswer> {
   if (asked.query.trim() === '') {
     return { asked, error: { code: XML_ERRORS.emptyQuery, message: 'The query is empty.' } };
   }
-  const response = await searchFor(request.visitor, toSearchRequest(asked), services);
-  const { t } = new Frame(request, services.setup);
+  const response = await searchFor(reply, toSearchRequest(asked), services);
+  const { t } = new Frame(reply.request, services.setup);
   const found = foundView(asked, response, t);
   if (response.results.length > 0) return { asked, found };
   return { asked, found, error: { code: XML_ERRORS.nothingFound, message: t.nothingFound('') } };
@@ -25,7 +25,7 @@ async function answerTo(asked: XmlRequest, request: FastifyRequest, services: Se
 
 /** `/?xml=yes`, as Yandex.Server's own clients ask. */
 export async function sendServerXml(reply: FastifyReply, services: Services): Promise<FastifyReply> {
-  const answer = await answerTo(readServerSearch(reply.request.query), reply.request, services);
+  const answer = await answerTo(readServerSearch(reply.request.query), reply, services);
   return sendXml(reply, { ...answer, marksHavePriority: true });
 }
 
@@ -47,7 +47,7 @@ export function addYandexXmlRoutes(app: FastifyInstance, services: Services): vo
       url: '/xmlsearch',
       async handler(request, reply) {
         const asked = readXmlSearch(await parametersOf(request));
-        return sendXml(reply, await answerTo(asked, request, services));
+        return sendXml(reply, await answerTo(asked, reply, services));
       },
     });
   });

@@ -12,8 +12,10 @@ import { parseQuery, parseWords } from '../../query/parse.js';
 import { isPlain, listTerms, type Syntax, wordsOf } from '../../query/syntax.js';
 import type { Query } from '../../query/tree.js';
 import type { SemanticIndex } from '../../semantic/semantic-index.js';
+import type { Access } from '../access.js';
 import { type CorrectionTask, correctQuery } from '../correction/correct.js';
 import type { Lexicon } from '../lexicon.js';
+import type { BestBets } from '../ranking/best-bets.js';
 import type { Correction } from '../types.js';
 import type { View } from '../view.js';
 import { QueryExpansion } from './expansion.js';
@@ -24,7 +26,9 @@ import type { Synonyms } from './synonyms.js';
 
 export interface SearchContext {
   readonly view: View;
+  readonly access: Access;
   readonly synonyms: Synonyms;
+  readonly bestBets: BestBets;
   readonly lexicon: () => Promise<Lexicon>;
   /** Absent without `Semantic`. */
   readonly semantic?: SemanticIndex;

@@ -2,6 +2,7 @@ import type { Plan } from '../planning/plan.js';
 import { feedback } from './feedback.js';
 import { opening, proximity } from './proximity.js';
 import type { Rescorer } from './rescoring.js';
+import { editions, freshness } from './versions.js';
 
 /** Feedback reads ten documents and scores twenty words, which a few keywords have no use for. */
 const KEYWORDS_FOR_FEEDBACK = { inSentence: 3, otherwise: 4 };
@@ -18,5 +19,8 @@ export function rescorersFor(
   if (keywords.length > 1) rescorers.push(proximity(keywords));
   if (keywords.length > 0) rescorers.push(opening(keywords));
   if (wantsFeedback) rescorers.push(feedback(keywords));
+  if (keywords.length > 0) rescorers.push(freshness);
+  // A number in the query may well name the edition that is wanted.
+  if (keywords.length > 0 && !keywords.some(({ form }) => /\d/.test(form))) rescorers.push(editions);
   return rescorers;
 }

@@ -1,7 +1,7 @@
 /**
- * The second pass of ranking, above both engines. Each rescorer in turn adds to the scores of the best
- * documents so far. Its window does not depend on the page that is asked for, and scores only ever grow,
- * so the best documents stay ahead of the rest and pages never overlap.
+ * The second pass of ranking, above both engines. Each rescorer in turn changes the scores of the best
+ * documents so far. Its window does not depend on the page that is asked for, and no document leaves it,
+ * so pages never overlap.
  *
  *     const hits = await rescore(candidates, [proximity(words), opening(words)], view);
  */
@@ -15,6 +15,7 @@ export interface Hit {
   readonly score: number;
   /** What each rescorer has added to the candidate's score. */
   readonly gains: readonly ScorePart[];
+  readonly isPinned?: boolean;
 }
 
 export interface Rescorer {
@@ -22,7 +23,7 @@ export interface Rescorer {
   readonly name: string;
   /** How many of the best documents it looks at. */
   readonly window: number;
-  /** What each hit gains: never less than 0. The hits come best first. */
+  /** What each hit gains. None may fall below the last of a full window. The hits come best first. */
   gainsOf(hits: readonly Hit[], view: View): Promise<readonly (number | undefined)[]>;
 }
 
@@ -55,7 +56,7 @@ export async function rescore(
   return hits;
 }
 
-function withGain(hit: Hit, name: string, value: number | undefined): Hit {
+export function withGain(hit: Hit, name: string, value: number | undefined): Hit {
   if (!value) return hit;
   return { candidate: hit.candidate, score: hit.score + value, gains: [...hit.gains, { name, value }] };
 }

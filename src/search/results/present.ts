@@ -2,9 +2,11 @@
 import type { Area } from '../../../config/config.js';
 import type { Deadline } from '../../core/deadline.js';
 import type { Attributes, DocumentFacts, IndexDocument, Place } from '../../core/document.js';
+import { isRecordUrl } from '../../core/url.js';
 import type { Candidate } from '../../engine/engine.js';
 import type { Query } from '../../query/tree.js';
 import type { Access } from '../access.js';
+import type { SearchContext } from '../planning/decide.js';
 import type { Relaxation } from '../planning/relaxation.js';
 import { explain } from '../ranking/explanation.js';
 import type { GroupedHit } from '../ranking/grouping.js';
@@ -45,8 +47,7 @@ export interface Presentation {
 export async function presentHits(
   hits: readonly GroupedHit[],
   presentation: Presentation,
-  view: View,
-  access: Access,
+  { view, access }: Pick<SearchContext, 'view' | 'access'>,
 ): Promise<SearchResult[]> {
   if (hits.length === 0) return [];
   const { highlighter, passages, spared, byMeaning, explained } = presentation;
@@ -58,20 +59,45 @@ export async function presentHits(
     candidates,
   );
   const explanations = explained && (await explain(explained, hits, view));
-  return hits.flatMap(({ score, group }, index) => {
+  const copies: SearchResult['copies'][] = [];
+  for (const candidate of candidates) copies.push(await locateCopies(candidate, view, access));
+  return hits.flatMap(({ score, group, isPinned = false }, index) => {
     const excerpted = documents[index];
     const area = excerpted && access.areaOf(excerpted.document.url);
     if (!area) return [];
     const isSemantic = byMeaning?.get(candidates[index].id)?.lacksAllWords;
-    const missing = isSemantic ? [] : spared.filter((_, term) => sparedScores[term][index] === undefined);
+    const missing = isSemantic
+      ? []
+      : spared.filter((_, term) => !isPinned && sparedScores[term][index] === undefined);
     return {
       ...describe(excerpted, area, presentation),
       score,
       missing: missing.map((term) => term.text),
       ...(isSemantic && { semantic: true as const }),
+      copies: copies[index],
+      pinned: isPinned,
       ...(group && { group }),
       ...(explanations && { explanation: explanations[index] }),
     };
+  });
+}
+
+/** Only a record may have a link of its own, so other copies need not be read. */
+async function locateCopies(
+  { copies }: Candidate,
+  view: View,
+  access: Access,
+): Promise<SearchResult['copies']> {
+  if (!copies) return [];
+  const urls = await view.urlsOf(copies);
+  const documents = urls.some(isRecordUrl)
+    ? await view.searcher.read(copies, [], (copy) => copy.summary())
+    : urls.map((url) => ({ url }));
+  return documents.flatMap((document) => {
+    const area = document && access.areaOf(document.url);
+    if (!area) return [];
+    const { url, address } = locationOf(document, area);
+    return { url, address };
   });
 }
 

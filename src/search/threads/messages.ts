@@ -1,12 +1,11 @@
-import type { Config } from '../../../config/config.js';
+import type { SearchConfig } from '../searcher.js';
 import type { Caller, SearchRequest, SearchResponse } from '../types.js';
-
-export type ThreadConfig = Pick<Config, 'areas' | 'editedAt' | 'indexDir' | 'synonyms'>;
 
 /** Orders arrive as they were sent, so a config binds every search that follows it. */
 export type Order =
   | { readonly kind: 'search'; readonly id: number; readonly request: SearchRequest; readonly caller: Caller }
-  | { readonly kind: 'config'; readonly config: ThreadConfig }
+  | { readonly kind: 'abort'; readonly id: number }
+  | { readonly kind: 'config'; readonly config: SearchConfig }
   | { readonly kind: 'close' };
 
 export type Outcome =

@@ -1,9 +1,135 @@
+/**
+ * The threads that search beside the main one. They are not run by tinypool, which makes a search wait
+ * while a thread starts, and cancels one by terminating its thread: inside SQLite that aborts the process.
+ */
+import { availableParallelism, totalmem } from 'node:os';
+import { Worker } from 'node:worker_threads';
 import type { Logger } from 'pino';
 import type { Config } from '../../../config/config.js';
 import { messageOf } from '../../core/errors.js';
-import type { Searcher } from '../types.js';
-import { defaultThreadLimit } from './limit.js';
-import { SearchThread } from './thread.js';
+import { MEGABYTE } from '../../core/limits.js';
+import { packageFile } from '../../core/package.js';
+import type { SearchConfig } from '../searcher.js';
+import type { Caller, Searcher, SearchRequest } from '../types.js';
+import type { Order, Outcome, Report } from './messages.js';
+
+const MAX_THREADS = 4;
+/** Each thread holds tables of all documents. The added ones together may hold them for this many. */
+const MAX_ADDED_DOCUMENTS = 600_000;
+/** A small machine or container keeps its memory for the main thread and for indexing. */
+const MEMORY_FOR_EACH_THREAD = 512 * MEGABYTE;
+
+export interface Machine {
+  readonly cores: number;
+  /** In bytes. */
+  readonly memory: number;
+}
+
+function thisMachine(): Machine {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return { cores: availableParallelism(), memory };
+}
+
+/** How many threads may search, the main one among them, when the config does not say. */
+export function defaultThreadLimit(documents: number, { cores, memory } = thisMachine()): number {
+  const byIndex = 1 + Math.floor(MAX_ADDED_DOCUMENTS / documents);
+  const byMemory = Math.max(1, Math.floor(memory / MEMORY_FOR_EACH_THREAD));
+  return Math.min(MAX_THREADS, cores, byIndex, byMemory);
+}
+
+/** Leaves out the passwords and tokens of the server. */
+function threadConfigOf({
+  areas,
+  editedAt,
+  indexDir,
+  synonyms,
+  bestBets,
+  limits,
+}: SearchConfig): SearchConfig {
+  return { areas, editedAt, indexDir, synonyms, bestBets, limits };
+}
+
+/** One search thread, as the main thread sees it. */
+export class SearchThread {
+  /** Resolves when the thread is gone: with the cause, unless it ended as it was asked to. */
+  readonly ended: Promise<string | undefined>;
+  private readonly worker: Worker;
+  private readonly unanswered = new Map<number, (outcome: Outcome) => void>();
+  private state: 'starting' | 'open' | 'closing' = 'starting';
+  private nextId = 0;
+  private workedBefore = 0;
+
+  constructor(config: SearchConfig) {
+    this.worker = new Worker(packageFile('dist/src/search/threads/main.js'), {
+      workerData: threadConfigOf(config),
+      execArgv: [],
+    });
+    this.worker.on('message', (report: Report) => this.receive(report));
+    this.ended = this.watch();
+  }
+
+  get isOpen(): boolean {
+    return this.state === 'open';
+  }
+
+  /** The searches that wait or run. */
+  get load(): number {
+    return this.unanswered.size;
+  }
+
+  /** It never rejects: a thread that dies returns its searches. */
+  search(request: SearchRequest, caller: Caller, signal?: AbortSignal): Promise<Outcome> {
+    const id = this.nextId++;
+    const abort = () => this.send({ kind: 'abort', id });
+    this.send({ kind: 'search', id, request, caller });
+    signal?.addEventListener('abort', abort);
+    const outcome = new Promise<Outcome>((resolve) => this.unanswered.set(id, resolve));
+    return outcome.finally(() => signal?.removeEventListener('abort', abort));
+  }
+
+  useConfig(config: SearchConfig): void {
+    this.send({ kind: 'config', config: threadConfigOf(config) });
+  }
+
+  /** The milliseconds that it has worked since the last call. */
+  takeWorkTime(): number {
+    const { active } = this.worker.performance.eventLoopUtilization();
+    const worked = active - this.workedBefore;
+    this.workedBefore = active;
+    return worked;
+  }
+
+  /** It is only ever asked, never terminated. */
+  close(): void {
+    if (this.state !== 'closing') this.send({ kind: 'close' });
+    this.state = 'closing';
+  }
+
+  private send(order: Order): void {
+    this.worker.postMessage(order);
+  }
+
+  private receive(report: Report): void {
+    if (report !== 'ready') {
+      this.unanswered.get(report.id)?.(report.outcome);
+      this.unanswered.delete(report.id);
+    } else if (this.state === 'starting') {
+      this.state = 'open';
+    }
+  }
+
+  private async watch(): Promise<string | undefined> {
+    let fault: string | undefined;
+    this.worker.on('error', (error) => {
+      fault = messageOf(error);
+    });
+    const status = await new Promise((resolve) => this.worker.once('exit', resolve));
+    if (this.state !== 'closing') fault ??= `It exited with status ${status}.`;
+    this.state = 'closing';
+    for (const resolve of this.unanswered.values()) resolve({ kind: 'returned' });
+    return fault;
+  }
+}
 
 export const REVIEW_MILLISECONDS = 2 * 60_000;
 /** A thread that works less than this between two reviews is not worth its memory. */

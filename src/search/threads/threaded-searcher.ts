@@ -1,11 +1,35 @@
 import type { Logger } from 'pino';
 import type { Config } from '../../../config/config.js';
 import { YserverError } from '../../core/errors.js';
-import type { Caller, Searcher, SearchRequest, SearchResponse } from '../types.js';
-import { ThreadPool } from './pool.js';
-import { Pressure } from './pressure.js';
-import type { SearchThread } from './thread.js';
+import type { Caller, ReadOptions, Searcher, SearchRequest, SearchResponse } from '../types.js';
+import { type SearchThread, ThreadPool } from './pool.js';
 import { Turns } from './turns.js';
+
+/** A shorter rush is over before a new thread could help. */
+const SUSTAINED_MILLISECONDS = 400;
+
+/** Tells a lasting queue from a burst. It rises for as long as searches wait, and falls while none does. */
+export class Pressure {
+  private milliseconds = 0;
+  private notedAt = 0;
+  private isQueueing = false;
+
+  get isSustained(): boolean {
+    return this.milliseconds >= SUSTAINED_MILLISECONDS;
+  }
+
+  /** Call it whenever a search comes or goes. */
+  note(isQueueing: boolean, now = performance.now()): void {
+    const elapsed = now - this.notedAt;
+    this.milliseconds = Math.max(0, this.milliseconds + (this.isQueueing ? elapsed : -elapsed));
+    this.notedAt = now;
+    this.isQueueing = isQueueing;
+  }
+
+  reset(): void {
+    this.milliseconds = 0;
+  }
+}
 
 /** Shares searches with more threads while they queue up. All else stays with the searcher that it wraps. */
 export class ThreadedSearcher implements Searcher {
@@ -29,11 +53,17 @@ export class ThreadedSearcher implements Searcher {
     return 1 + this.pool.open.length;
   }
 
-  async search(request: SearchRequest, caller: Caller = []): Promise<SearchResponse> {
+  async search(
+    request: SearchRequest,
+    caller: Caller = [],
+    options: ReadOptions = {},
+  ): Promise<SearchResponse> {
     const thread = this.leastBusy();
     this.noteLoad(+1);
     try {
-      return await (thread ? this.searchIn(thread, request, caller) : this.searchHere(request, caller));
+      return await (thread
+        ? this.searchIn(thread, request, caller, options)
+        : this.searchHere(request, caller, options));
     } finally {
       this.noteLoad(-1);
     }
@@ -43,8 +73,8 @@ export class ThreadedSearcher implements Searcher {
     return this.main.suggest(text, caller);
   }
 
-  markedDocument(url: string, text: string, caller?: Caller) {
-    return this.main.markedDocument(url, text, caller);
+  markedDocument(url: string, text: string, caller?: Caller, options?: ReadOptions) {
+    return this.main.markedDocument(url, text, caller, options);
   }
 
   findIndexed(url: string, caller?: Caller) {
@@ -89,14 +119,15 @@ export class ThreadedSearcher implements Searcher {
     void this.pool.grow();
   }
 
-  private searchHere(request: SearchRequest, caller: Caller): Promise<SearchResponse> {
-    return this.turns.take(() => this.main.search(request, caller));
+  private searchHere(request: SearchRequest, caller: Caller, options: ReadOptions): Promise<SearchResponse> {
+    return this.turns.take(() => this.main.search(request, caller, options));
   }
 
-  private async searchIn(thread: SearchThread, request: SearchRequest, caller: Caller) {
-    const outcome = await thread.search(request, caller);
+  private async searchIn(thread: SearchThread, request: SearchRequest, caller: Caller, options: ReadOptions) {
+    options.signal?.throwIfAborted();
+    const outcome = await thread.search(request, caller, options.signal);
     if (outcome.kind === 'returned') {
-      const response = await this.searchHere(request, caller);
+      const response = await this.searchHere(request, caller, options);
       // A fault that the main thread shares has been thrown by now, and is logged with its request.
       if (outcome.fault) this.log.warn({ detail: outcome.fault }, 'A search failed only in its thread');
       return response;

@@ -19,6 +19,7 @@ import type { Visibility } from './visibility.js';
 
 /** Its key is its URL. */
 export interface ClusterCandidate extends Candidate, Reference {
+  readonly url: string;
   readonly copyKey: string;
 }
 

@@ -41,6 +41,7 @@ export const en = {
   filters: 'Filters',
   facets: {
     area: 'Source',
+    folder: 'Folder',
     mime: 'Format',
     lang: 'Language',
     year: 'Year',

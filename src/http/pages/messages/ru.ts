@@ -51,6 +51,7 @@ export const ru: Messages = {
   filters: 'Фильтры',
   facets: {
     area: 'Источник',
+    folder: 'Папка',
     mime: 'Формат',
     lang: 'Язык',
     year: 'Год',
