@@ -151,6 +151,7 @@ class AreaResolver {
       include: this.rules(own.include, 'Include', layer),
       content: own.content,
       remove: own.remove,
+      weight: own.weight,
       displayPrefix: own.displayPrefix && extendDisplayPrefix(own.displayPrefix, ''),
       ...(own.access && { access: accessOf(own.access), accessIsExplicit: true, accessFrom: layer.prefix }),
     });

@@ -64,6 +64,8 @@ export interface Area {
   readonly remove?: readonly string[];
   /** What to show in place of `prefix`. It ends in its own kind of slash. */
   readonly displayPrefix?: string;
+  /** Multiplies the scores of its documents. */
+  readonly weight: number;
   readonly access: 'Everyone' | readonly string[];
   /** False when `access` is only the default. */
   readonly accessIsExplicit: boolean;

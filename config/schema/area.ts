@@ -61,6 +61,14 @@ const attributeName = z
     'must be one word of letters, digits, "_" and "-" that begins with a letter',
   );
 
+const weight = z.preprocess(
+  (value) => (typeof value === 'string' ? Number(value.replace(',', '.')) : value),
+  z
+    .number('must be a number, such as 0.3')
+    .min(0.001, 'must be at least 0.001')
+    .max(1000, 'must be at most 1000'),
+);
+
 const inheritedKeys = {
   Name: text.optional().describe('Shown in results, and used by area: and --area.'),
   Options: options.optional().describe('Whether to index, follow links and obey meta robots.'),
@@ -92,6 +100,7 @@ const inheritedKeys = {
     .describe('How to read robots.txt. Default: Standard.'),
   FollowActionLinks: flag.optional().describe('Follow links that log out or delete, even when signed in.'),
   DisplayPrefix: path.optional().describe('How the folder is shown in results, such as \\\\server\\share.'),
+  Weight: weight.optional().describe('Multiplies the scores of its documents. Default: 1.'),
   Access: splitList(text, COMMAS).optional().describe('Everyone, or the groups that may see this area.'),
   FileRights: word(['Obey', 'Ignore'])
     .optional()
@@ -114,6 +123,7 @@ export const AREA_DEFAULTS = {
   followActionLinks: false,
   update: 'Changed',
   robotsDialect: 'Standard',
+  weight: 1,
   access: 'Everyone',
   accessIsExplicit: false,
   fileRights: 'Obey',

@@ -34,6 +34,7 @@ export interface SearchOptions extends ExplainOptions {
   readonly how: 'rlv' | 'tm';
   readonly explain: boolean;
   readonly correct: boolean;
+  readonly copies: 'fold' | 'all';
   readonly semantic: boolean;
 }
 

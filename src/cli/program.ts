@@ -94,6 +94,9 @@ function addMainCommands(program: Command): void {
     .option('--user <name>', 'search as this person')
     .option('--explain', 'show the parts of each score', false)
     .option('--no-semantic', 'search by words alone, although the config has Semantic')
+    .addOption(
+      choice('--copies <how>', 'fold copies of one text into one result, or list all', ['fold', 'all']),
+    )
     .option('--no-correct', 'search for what was typed, and offer no correction')
     .action(async (words: string[], _, command) =>
       (await import('./commands/search.js')).run(

@@ -53,6 +53,7 @@ export class Access {
         name,
         prefix,
         displayPrefix: this.#config.areas[index]?.displayPrefix,
+        weight: this.#config.areas[index]?.weight,
         isVisible: visibility[index] ?? false,
       }));
       this.#scopes.set(key, scope);

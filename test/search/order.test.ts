@@ -190,6 +190,12 @@ describe("the administrator's levers", async () => {
     }
   });
 
+  test('Weight applies on reload', async () => {
+    expect((await index.ranked('отпуск'))[0]).toBe('old');
+    await reload({ IndexedArea: IndexedArea.with(2, { FilePrefix: 'docs/Архив', Weight: 0.1 }) });
+    expect(await index.ranked('отпуск')).toEqual(['rules', 'old', 'older']);
+  });
+
   test('a best bet comes first and counts once, for those who may see it', async () => {
     await reload({
       BestBets: [
@@ -217,10 +223,11 @@ describe("the administrator's levers", async () => {
     expect(pinnedOf(await index.search('отпуск', { filters: ['mime:html'] }))).toEqual([]);
   });
 
-  test.each([[{ BestBets: { Queries: 'отпуск', Url: 'http://' } }, /Url.*not a URL/]])(
-    '%j is refused',
-    async (settings, message) => {
-      await expect(reload(settings)).rejects.toThrow(message);
-    },
-  );
+  test.each([
+    [{ IndexedArea: { FilePrefix: 'docs', Weight: 0 } }, /Weight.*at least/],
+    [{ IndexedArea: { FilePrefix: 'docs', Weight: 'low' } }, /Weight.*a number/],
+    [{ BestBets: { Queries: 'отпуск', Url: 'http://' } }, /Url.*not a URL/],
+  ])('%j is refused', async (settings, message) => {
+    await expect(reload(settings)).rejects.toThrow(message);
+  });
 });

@@ -8,6 +8,7 @@ import { print, printable, printJson } from '../output.js';
 import { callerNamed } from '../user.js';
 
 const INDENT = '    ';
+const COPIES_SHOWN = 3;
 const SCORE_DIGITS = 3;
 
 /** Matches are in bold on a terminal. */
@@ -26,6 +27,9 @@ function printResult(result: SearchResult, rank: number): void {
   print();
   printMarked(`${rank}. `.padEnd(INDENT.length), { text: result.title, marks: result.titleMarks });
   print(INDENT + result.address);
+  for (const { address } of result.copies.slice(0, COPIES_SHOWN)) print(`${INDENT}Copy: ${address}`);
+  if (result.copies.length > COPIES_SHOWN) print(`${INDENT}More copies are listed with --copies all.`);
+  if (result.pinned) print(`${INDENT}Best bet`);
   for (const snippet of result.snippets) {
     printMarked(snippet.places ? `${INDENT}${describePlaces(snippet.places)} ` : INDENT, snippet);
   }
@@ -55,8 +59,13 @@ export async function run(text: string, options: SearchOptions): Promise<void> {
   const caller = (await callerNamed(config, options.user)) ?? 'all';
   const searcher = await openSearcher(config);
   try {
+    // With no locale, or the plain C one, the query's own letters decide.
+    const language = /^([a-z]{2})_/.exec(process.env.LC_ALL || process.env.LANG || '')?.[1];
     const order = options.how === 'tm' ? 'newest' : 'relevance';
-    const response = await searcher.search({ text, page, numdoc, order, explain, correct, semantic }, caller);
+    const response = await searcher.search(
+      { text, page, numdoc, order, copies: options.copies, language, explain, correct, semantic },
+      caller,
+    );
     if (options.json) printJson(response);
     else printResponse(response, page * numdoc + 1);
   } finally {

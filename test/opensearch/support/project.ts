@@ -21,7 +21,7 @@ export function machine(settings: object) {
     index: (...args: string[]) => runJson(['index', ...args], { cwd }),
     /** The last segments of the URLs found, sorted. */
     async find(query: string): Promise<string[]> {
-      const { results } = await runJson(['search', query], { cwd });
+      const { results } = await runJson(['search', query, '--copies', 'all'], { cwd });
       return results.map(({ url }) => url.split('/').at(-1)).sort();
     },
   };
