@@ -1,4 +1,4 @@
-import { constants, type Stats } from 'node:fs';
+import { constants, type Stats, statSync } from 'node:fs';
 import { type FileHandle, open, realpath, stat } from 'node:fs/promises';
 import { sep } from 'node:path';
 import type { Area, Config } from '../../config/config.js';
@@ -53,7 +53,13 @@ function mayBeOfClosedFolder(config: Config, area: Area, url: string, stats: Sta
     const tables = catalog && tablesOf(catalog);
     const version = versionOf({ size: stats.size, modified: stats.mtimeMs, changed: stats.ctimeMs });
     const isAsIndexed = tables?.urls.get(url)?.version?.endsWith(`:${version}`);
-    return !isAsIndexed && new ClosedFolders(config, tables).mayExpose(area);
+    const closedFolders = new ClosedFolders(config, tables);
+    if (!isAsIndexed && closedFolders.mayExpose(area)) return true;
+    // Files that were unpacked together can have the same size and times.
+    for (let end = url.indexOf('/', area.prefix.length); end >= 0; end = url.indexOf('/', end + 1)) {
+      if (closedFolders.movedHere(statSync(pathOfUrl(area, url.slice(0, end))), area)) return true;
+    }
+    return false;
   } finally {
     catalog?.close();
   }

@@ -53,7 +53,8 @@ export async function walkFolders(sinks: readonly Sink[]): Promise<undefined> {
   const [{ config, run }] = sinks;
   const closedFolders = new ClosedFolders(config, run.tables);
   const isConfirmed = (closed: Area) =>
-    run.options.confirmRemoval === true || sinks.some(({ area, pass }) => area === closed && pass.confirmed);
+    run.options.confirmRemoval === true ||
+    sinks.some(({ area, pass }) => area === closed && pass.confirmed !== 'none');
   const context: WalkContext = {
     skips: new EntrySkips(config),
     areaPrefixes: new Set(config.areas.map(({ prefix }) => prefix)),
