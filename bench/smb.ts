@@ -13,7 +13,7 @@ const PASSWORD = 'Test-only-1';
 const FOLDER_NAME = `test-bench-${process.pid}`;
 
 /** Copies through the server, so that each file gets its ACL as on a real share. Gives where they lie on disk. */
-function copyToShare(corpus: string): string {
+function copyToShare(corpus: string, wantedFiles: number): string {
   const script = packageFile('scripts/directory-up');
   const wasRunning = spawnSync(script, [DOMAIN_FOLDER, 'status']).status === 0;
   execFileSync(script, [DOMAIN_FOLDER], { stdio: ['ignore', 'ignore', 'inherit'] });
@@ -23,7 +23,10 @@ function copyToShare(corpus: string): string {
     if (!wasRunning) execFileSync(script, [DOMAIN_FOLDER, 'stop']);
   });
   const cwd = scratchFolder();
-  cpSync(corpus, join(cwd, FOLDER_NAME), { recursive: true, dereference: true });
+  const copies = Math.ceil(wantedFiles / filesUnder(corpus).length);
+  for (let copy = 0; copy < copies; copy++) {
+    cpSync(corpus, join(cwd, FOLDER_NAME, String(copy)), { recursive: true, dereference: true });
+  }
   const account = ['-s', join(DOMAIN_FOLDER, 'etc/smb.conf'), '-U', `CORP/Administrator%${PASSWORD}`];
   execFileSync('smbclient', ['//127.0.0.1/docs', ...account, '-c', 'recurse; prompt; mput *'], {
     cwd,
@@ -38,8 +41,9 @@ async function timeRuns(area: object) {
   return { first: await run(), unchanged: await run() };
 }
 
-async function main(corpus: string, { rounds }: { rounds: string }): Promise<void> {
-  const onDisk = copyToShare(corpus);
+async function main(corpus: string, options: { files: string; rounds: string }): Promise<void> {
+  const { rounds } = options;
+  const onDisk = copyToShare(corpus, Number(options.files));
   const files = filesUnder(onDisk);
   for (const file of files) readFileSync(file);
   const SmbOptions = { UserName: 'CORP\\reader', UserPassword: PASSWORD };
@@ -69,7 +73,8 @@ async function main(corpus: string, { rounds }: { rounds: string }): Promise<voi
 }
 
 await new Command('npm run bench:smb --')
-  .argument('<dir>', 'a folder of documents')
+  .argument('[dir]', 'a folder of documents', packageFile('examples/share'))
+  .option('--files <number>', 'copy the folder until there are this many', '5000')
   .option('--rounds <number>', 'how often to measure', '3')
   .action(main)
   .parseAsync();

@@ -23,6 +23,8 @@ export interface Request {
 export type Reply = { readonly result: unknown } | { readonly error: string };
 
 const IDLE_MS = 60_000;
+/** A start costs as much as reading some hundred files, so a short run is quicker with few connections. */
+const START_EVERY_MS = 300;
 
 const NO_LIBRARY =
   process.platform === 'linux'
@@ -126,6 +128,7 @@ export class SmbConnection {
 
 export class SmbPool {
   private connections: SmbConnection[] = [];
+  private lastStartedAt = 0;
 
   constructor(private readonly options: SmbOptions) {}
 
@@ -133,7 +136,10 @@ export class SmbPool {
   next(): SmbConnection {
     this.connections = this.connections.filter(({ isAlive }) => isAlive).sort((a, b) => a.load - b.load);
     const [leastLoaded] = this.connections;
-    if (leastLoaded?.load === 0 || this.connections.length >= this.options.connections) return leastLoaded;
+    const isTooSoon = performance.now() - this.lastStartedAt < START_EVERY_MS * this.connections.length;
+    const isEnough = leastLoaded?.load === 0 || this.connections.length >= this.options.connections;
+    if (leastLoaded && (isEnough || isTooSoon)) return leastLoaded;
+    this.lastStartedAt = performance.now();
     const started = new SmbConnection(this.options);
     this.connections.push(started);
     return started;
