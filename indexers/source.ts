@@ -98,6 +98,8 @@ export interface SourceType<Keys extends z.ZodRawShape = z.ZodRawShape, Options 
   scan(sinks: readonly Sink<Options>[]): Promise<Scan | undefined>;
   /** Rejects if the document is no longer there. */
   open?(area: Area, url: string, config: Config): Promise<Original>;
+  /** For `explain`: why the catalog knows nothing of this URL. It must not wait for a network. */
+  whyUnlisted?(area: Area, url: string): string;
   /** Tries the area's connection, for `yserver check`. It says what answered, or rejects with why nothing did. */
   check?(area: Area): Promise<string>;
 }

@@ -10,6 +10,7 @@ import {
   renameClashingSets,
   translateDataSource,
 } from './data-source.js';
+import { databaseAreasOf, isDatabase } from './database.js';
 import { type Directive, emptySection, type Section } from './section.js';
 import { parseNative } from './syntax.js';
 import { type Note, Translation } from './translation.js';
@@ -28,6 +29,7 @@ interface Collection {
   readonly id?: string;
   readonly indexDir?: string;
   readonly sources: DataSource[];
+  readonly databaseAreas: Written[];
 }
 
 /** One section with the contents of several. */
@@ -95,12 +97,13 @@ class Importer {
         translation.note(section, 'autostart="no" has no equivalent: every area is searchable');
       }
       const workDir = translation.directive(section, 'WorkDir') ?? serverWorkDir;
-      const sources = await this.dataSourcesOf(section, workDir);
+      const { sources, databaseAreas } = await this.dataSourcesOf(section, workDir);
       collections.push({
         id: translation.attribute(section, 'id') || undefined,
         indexDir: isFirst
           ? pathOf(translation.directive(section, 'IndexDir'), workDir, translation)
           : undefined,
+        databaseAreas,
         sources: sources.map((source) => translateDataSource(source, workDir, translation)),
       });
     }
@@ -108,16 +111,21 @@ class Importer {
   }
 
   /** The collection's own keys count as part of its first source. */
-  private async dataSourcesOf(collection: Section, workDir: Directive | undefined): Promise<Section[]> {
+  private async dataSourcesOf(collection: Section, workDir: Directive | undefined) {
     const { translation } = this;
     const withWebds = (section: Section) => [section, ...translation.sections(section, 'Webds')];
     const sources: Section[] = [];
-    for (const source of translation.sections(collection, 'DataSrc')) {
-      translation.attribute(source, 'id');
+    const databaseAreas: Written[] = [];
+    for (const source of ['DataSrc', 'DataSource'].flatMap((name) =>
+      translation.sections(collection, name),
+    )) {
+      const id = translation.attribute(source, 'id');
       const parts = [source, ...(await this.linkedFileOf(source, workDir))];
-      sources.push(joined(parts.flatMap(withWebds)));
+      if (parts.some(isDatabase)) databaseAreas.push(...databaseAreasOf(joined(parts), id, translation));
+      else sources.push(joined(parts.flatMap(withWebds)));
     }
-    return [joined([...withWebds(collection), ...sources.slice(0, 1)]), ...sources.slice(1)];
+    const first = joined([...withWebds(collection), ...sources.slice(0, 1)]);
+    return { sources: [first, ...sources.slice(1)], databaseAreas };
   }
 
   /** The file that `Config` names. It is also looked for beside the main one, as after a move. */
@@ -144,7 +152,7 @@ function contentOf(collections: readonly Collection[]): Written {
   return {
     HttpOptions: Object.fromEntries(sources.flatMap((source) => source.httpOptions)),
     DefaultAreaOptions: hasOneSource ? sources[0].defaults : undefined,
-    IndexedArea: areas,
+    IndexedArea: [...areas, ...collections.flatMap(({ databaseAreas }) => databaseAreas)],
     DocFormat: sources.flatMap((source) => source.docFormats),
   };
 }

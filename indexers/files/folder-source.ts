@@ -1,8 +1,12 @@
+import { lstatSync } from 'node:fs';
 import { resolvePath } from '../../config/paths.js';
 import { path } from '../../config/schema/values.js';
+import { codeOf } from '../../src/core/errors.js';
 import { prefixOfFolder, withFinalSlash } from '../../src/core/url.js';
 import { defineSource } from '../source.js';
 import { webSource } from '../web/web-source.js';
+import { pathOfUrl } from './paths.js';
+import { readFailure } from './skips.js';
 
 const filePrefix = path.refine(
   (value) => !/^https?:/i.test(value),
@@ -24,6 +28,17 @@ export const folderSource = defineSource({
   howRead: 'read from disk',
   hasOwnRights: ({ fileRights }) => fileRights === 'Obey',
   isWatchable: true,
+  whyUnlisted(area, url) {
+    try {
+      const isFolder = lstatSync(pathOfUrl(area, url)).isDirectory();
+      return isFolder
+        ? 'it is a folder; only the files in it are documents'
+        : 'the file exists, but no run has come across it yet';
+    } catch (error) {
+      const isMissing = codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
+      return isMissing ? 'the file does not exist' : readFailure(error).reason;
+    }
+  },
   scan: async (sinks) => (await import('./walk.js')).walkFolders(sinks),
   open: async (area, url, config) => (await import('./original.js')).openOriginal(area, url, config),
 });

@@ -1,11 +1,8 @@
-import { lstatSync } from 'node:fs';
 import { type Area, type Config, findArea } from '../../config/config.js';
 import type { Tables } from '../../src/catalog/tables.js';
 import type { UrlRow } from '../../src/catalog/url-row.js';
-import { codeOf } from '../../src/core/errors.js';
-import { isSmbUrl, readableUrl } from '../../src/core/url.js';
-import { pathOfUrl } from '../files/paths.js';
-import { readFailure } from '../files/skips.js';
+import { readableUrl } from '../../src/core/url.js';
+import { sourceOf } from '../registry.js';
 import { AreaRules } from '../url-rules.js';
 import { Platforms } from '../web/presets/platforms.js';
 import { explainByRobots } from '../web/robots/verdicts.js';
@@ -70,9 +67,10 @@ function reasonOf({ state, searchable, reason, note }: UrlRow): string {
 function explainUnseen(config: Config, tables: Tables, area: Area, url: string): Finding {
   const byConfig = new AreaRules(area).forbidIndexing(url);
   if (byConfig) return byConfig;
-  if (area.folder) return byFolderAbove(tables, area, url) ?? byDisk(area, url);
-  if (isSmbUrl(url))
-    return byFolderAbove(tables, area, url) ?? unseen(area, 'no run has found such a file in the share');
+  if (area.startUrls.length === 0) {
+    const reason = sourceOf(area).whyUnlisted?.(area, url) ?? 'no run has found it in its source';
+    return byFolderAbove(tables, area, url) ?? unseen(area, reason);
+  }
   const recall = (key: string) => tables.notes.get(key);
   const byRobots = explainByRobots(url, area, recall);
   const byPreset = new Platforms(config, { recall }).verdict(url, area);
@@ -88,17 +86,6 @@ function byFolderAbove({ urls }: Tables, area: Area, url: string): Finding | und
     return { state: row.state, cause: row.cause, reason, rule: row.rule ?? undefined };
   }
   return undefined;
-}
-
-function byDisk(area: Area, url: string): Finding {
-  try {
-    const isFolder = lstatSync(pathOfUrl(area, url)).isDirectory();
-    if (isFolder) return { state: 'unknown', reason: 'it is a folder; only the files in it are documents' };
-    return unseen(area, 'the file exists, but no run has come across it yet');
-  } catch (error) {
-    const isMissing = codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
-    return { state: 'unknown', reason: isMissing ? 'the file does not exist' : readFailure(error).reason };
-  }
 }
 
 function unseen({ update }: Area, reason: string): Finding {

@@ -33,7 +33,7 @@ export function findHidden({ areas }: Config, entries: readonly HiddenEntry[], u
 
 function entryFor(config: Config, url: string): HiddenEntry {
   const area = findArea(config, url);
-  const onDisk = area?.folder ? diskPrefixOf(area) + url.slice(area.prefix.length) : url;
+  const onDisk = area ? diskPrefixOf(area) + url.slice(area.prefix.length) : url;
   const entry = {
     url,
     file: onDisk.startsWith('file:') ? onDisk : undefined,

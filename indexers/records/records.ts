@@ -146,6 +146,32 @@ export function rightsOf(record: Pick<SourceRecord, 'access'>): Rights | undefin
 /** Trouble with the stream, as against a failure of the run. */
 class StreamFailure extends Error {}
 
+/** Waits for the stream, but not past its timeout or the signal. */
+function waitFor<Result>(
+  { timeoutSeconds, secrets }: RecordStream,
+  signal: AbortSignal,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const fail = (error: unknown) => {
+      settle();
+      const hide = (text: string, secret: string) => text.replaceAll(secret, '***');
+      // Node gives the failure to connect to a name with several addresses no message of its own.
+      const message = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+      reject(new StreamFailure(secrets.filter(Boolean).reduce(hide, message).replace(/\.$/, '')));
+    };
+    const stop = () => fail('the run was stopped');
+    const timer = setTimeout(fail, timeoutSeconds * 1000, `nothing came for ${timeoutSeconds} s (Timeout)`);
+    const settle = () => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', stop);
+    };
+    if (signal.aborted) return stop();
+    signal.addEventListener('abort', stop);
+    work().then(resolve, fail).finally(settle);
+  });
+}
+
 class RecordFeed {
   readonly #stopper = new AbortController();
   readonly #flaws = new Map<string, number>();
@@ -158,12 +184,9 @@ class RecordFeed {
   async run(): Promise<void> {
     const { sink, stream } = this;
     const batches = stream.open(this.#stopper.signal)[Symbol.asyncIterator]();
+    const nextBatch = () => waitFor(stream, sink.signal, () => batches.next());
     try {
-      for (
-        let next = await this.#step(() => batches.next());
-        !next.done;
-        next = await this.#step(() => batches.next())
-      ) {
+      for (let next = await nextBatch(); !next.done; next = await nextBatch()) {
         for (const record of next.value) {
           await this.#offer(record);
           await sink.ready();
@@ -206,7 +229,10 @@ class RecordFeed {
   }
 
   async #read(record: SourceRecord): Promise<Content> {
-    return contentOf({ ...record, ...(await this.#step(async () => record.read?.())) });
+    return contentOf({
+      ...record,
+      ...(await waitFor(this.stream, this.sink.signal, async () => record.read?.())),
+    });
   }
 
   /** One record that cannot be read keeps its old copy, and stops no other. */
@@ -225,32 +251,20 @@ class RecordFeed {
   #count(flaw: string): void {
     this.#flaws.set(flaw, (this.#flaws.get(flaw) ?? 0) + 1);
   }
-
-  /** Waits for the stream, but not past its timeout or the end of the run. */
-  #step<Result>(work: () => Promise<Result>): Promise<Result> {
-    const { signal } = this.sink;
-    const { timeoutSeconds, secrets } = this.stream;
-    return new Promise((resolve, reject) => {
-      const fail = (error: unknown) => {
-        settle();
-        const hide = (text: string, secret: string) => text.replaceAll(secret, '***');
-        // Node gives the failure to connect to a name with several addresses no message of its own.
-        const message = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-        reject(new StreamFailure(secrets.filter(Boolean).reduce(hide, message).replace(/\.$/, '')));
-      };
-      const stop = () => fail('the run was stopped');
-      const timer = setTimeout(fail, timeoutSeconds * 1000, `nothing came for ${timeoutSeconds} s (Timeout)`);
-      const settle = () => {
-        clearTimeout(timer);
-        signal.removeEventListener('abort', stop);
-      };
-      if (signal.aborted) return stop();
-      signal.addEventListener('abort', stop);
-      work().then(resolve, fail).finally(settle);
-    });
-  }
 }
 
 export function feedRecords(sink: Sink, stream: RecordStream): Promise<void> {
   return new RecordFeed(sink, stream).run();
+}
+
+/** To try a stream out. */
+export async function firstRecordsOf(stream: RecordStream): Promise<readonly SourceRecord[]> {
+  const stopper = new AbortController();
+  const batches = stream.open(stopper.signal)[Symbol.asyncIterator]();
+  try {
+    return (await waitFor(stream, stopper.signal, () => batches.next())).value ?? [];
+  } finally {
+    stopper.abort();
+    batches.return?.().catch(() => {});
+  }
 }

@@ -3,11 +3,13 @@ import { resolvePath } from '../../config/paths.js';
 import { seconds, section, text } from '../../config/schema/values.js';
 import { readableUrl, recordPrefix } from '../../src/core/url.js';
 import { defineSource, inTurn } from '../source.js';
+import type { RecordStream } from './records.js';
 import type { Connection } from './sql-drivers.js';
 
 /** The password runs to the last `@`, so that one from the environment may hold `@`, `/`, `?` or `#`. */
 const SERVER_URL = /^(postgres(?:ql)?|mysql|mariadb):\/\/(?:([^:/]*)(?::(.*))?@)?([^@]*)$/is;
 const SQLITE_URL = /^sqlite3?:(?:\/\/)?(.+)$/i;
+const CHECK_SECONDS = 15;
 const URL_FORMS = 'postgres://USER:PASSWORD@HOST/DATABASE, the same with mysql://, or sqlite:PATH';
 
 const sqlSchema = section({
@@ -50,6 +52,16 @@ function databaseName({ driver, address }: Connection): string {
   );
 }
 
+async function streamOf({ connection, query, timeout }: SqlOptions): Promise<RecordStream> {
+  const { queryRecords } = await import('./sql-drivers.js');
+  return {
+    subject: 'The query',
+    open: (signal) => queryRecords(connection, query, signal),
+    timeoutSeconds: timeout,
+    secrets: [connection.password, encodeURIComponent(connection.password)],
+  };
+}
+
 /** The rows of a query to PostgreSQL, MySQL, MariaDB or SQLite. */
 export const sqlSource = defineSource({
   name: 'sql',
@@ -63,17 +75,16 @@ export const sqlSource = defineSource({
   },
   howRead: 'read from a database',
   hasOwnRights: () => true,
+  async check({ sourceOptions }) {
+    const { connection, query } = sourceOptions as SqlOptions;
+    const { firstRecordsOf } = await import('./records.js');
+    const [record] = await firstRecordsOf(await streamOf({ connection, query, timeout: CHECK_SECONDS }));
+    if (!record) return 'the query runs, and gives no row';
+    const fields = Object.keys(record).filter((name) => name !== 'attributes');
+    return `the query gives ${[...fields, ...Object.keys(record.attributes ?? {})].join(', ')}`;
+  },
   scan: inTurn<SqlOptions>(async (sink) => {
-    const { connection, query, timeout } = sink.options;
-    const [{ feedRecords }, { queryRecords }] = await Promise.all([
-      import('./records.js'),
-      import('./sql-drivers.js'),
-    ]);
-    await feedRecords(sink, {
-      subject: 'The query',
-      open: (signal) => queryRecords(connection, query, signal),
-      timeoutSeconds: timeout,
-      secrets: [connection.password, encodeURIComponent(connection.password)],
-    });
+    const { feedRecords } = await import('./records.js');
+    await feedRecords(sink, await streamOf(sink.options));
   }),
 });

@@ -204,3 +204,32 @@ test('a damaged file is translated, or refused with a line', async () => {
   });
   await fc.assert(property, { seed: 17_000, numRuns: Number(process.env.FUZZ_RUNS ?? 200) });
 });
+
+describe('a database', () => {
+  const SOURCE = '<DataSource>\n Name news\n Module ypmysql.dll\n Config mysql.cfg\n</DataSource>';
+  const LOGIN = 'HostName db.test\nPort 3307\nBaseName site\nUser reader\nPassword hunter2\n';
+
+  test('with plain queries becomes an area with one, and its password is not copied', async () => {
+    const { settings, config, notes } = await translate(SOURCE, {
+      'mysql.cfg': `${LOGIN}UrlQuery SELECT n FROM news WHERE shown\nDocQuery SELECT title, lead, body FROM news WHERE n=$1`,
+    });
+    const Query =
+      "SELECT n AS id, title AS title, CONCAT_WS('\\n\\n', lead, body) AS text FROM news WHERE shown";
+    expect(settings.IndexedArea).toEqual([
+      { Name: 'news', Sql: { Url: 'mysql://reader:${NEWS_PASSWORD}@db.test:3307/site', Query } },
+    ]);
+    expect(config + notes).not.toContain('hunter2');
+  });
+
+  test('gets an area for each section, and a note where its queries cannot be joined', async () => {
+    const sections = `<A>\nUrlQuery: SELECT a, b FROM one\nDocQuery: SELECT concat('<p>', t) FROM one\n</A>
+      <B>\nUrlQuery: SELECT id FROM two\nDocQuery: SELECT t FROM two WHERE id = $1 AND shown\nTemplate b.html\n</B>`;
+    const { settings, notes } = await translate(`<DataSrc id="db">\n${LOGIN}${sections}\n</DataSrc>`);
+    expect(settings.IndexedArea.map(({ Name, Sql }) => [Name, Sql.Query])).toEqual([
+      ['db-1', "SELECT CONCAT_WS('/', a, b) AS id FROM one"],
+      ['db-2', 'SELECT id AS id FROM two'],
+    ]);
+    expect(notes.filter((note) => note.includes('could not be made into one'))).toHaveLength(2);
+    expect(notes.join()).toContain('Template has no equivalent');
+  });
+});

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { sqlSource } from '../../indexers/records/sql-source.js';
 import { openSearcher } from '../../src/search/searcher.js';
 import { tempFolder } from './folders.js';
 import { TestIndex } from './indexing.js';
@@ -29,6 +30,9 @@ export async function checkTickets(Url: string, execute: (sql: string) => unknow
     IndexedArea: { Name: 'tickets', Sql: { Url, Query }, Access: 'Everyone' },
   });
   const index = await TestIndex.create('source://tickets/', areaWith(`${TICKETS};`), folder);
+  expect(await sqlSource.check?.(index.config.areas[0])).toBe(
+    'the query gives id, title, text, url, modified, access, status',
+  );
   const first = await index.run();
   expect(first.areas[0].problems).toEqual([]);
   expect(first).toMatchObject({ added: 4, notes: [expect.stringContaining('no web address: 1')] });
