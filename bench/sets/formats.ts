@@ -5,7 +5,7 @@
 
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
-import { basename, extname, join } from 'node:path';
+import { basename, extname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { DocumentParser } from '../../parsers/index.js';
 import { DEFAULT_LIMITS } from '../../src/core/limits.js';
@@ -14,8 +14,8 @@ import { firstArgument } from '../support/input.js';
 import { printTable } from '../support/report.js';
 
 const REQUIRED_SHARE = 0.99;
-const SHOWN_MISSES = 12;
-const ALL_SHEETS_AS_CSV = 'csv:Text - txt - csv (StarCalc):9,34,76,1,,0,false,true,false,false,false,-1';
+const SHOWN_MISSES = 80;
+const ALL_SHEETS_AS_CSV = 'csv:Text - txt - csv (StarCalc):9,34,76,1,,0,false,true,true,false,false,-1';
 const SPLIT_MBOX = `
 import mailbox, sys
 box = mailbox.mbox(sys.argv[1])
@@ -66,10 +66,11 @@ async function referenceTextOf(file: string, [program, ...args]: string[]): Prom
   for (const output of filesUnder(cwd)) {
     texts.push(isPrinted ? execFileSync('pdftotext', [output, '-']).toString() : await textOf(output));
   }
-  return texts.join('\n');
+  // LibreOffice's own words for a formula that it cannot compute.
+  return texts.join('\n').replace(/Err:\d+/g, '');
 }
 
-const given = firstArgument('sets:formats -- FOLDER');
+const given = resolve(firstArgument('sets:formats -- FOLDER'));
 const folder = existsSync(join(given, 'more-formats')) ? join(given, 'more-formats') : given;
 const rows: (string | number)[][] = [];
 for (const file of filesUnder(folder)) {

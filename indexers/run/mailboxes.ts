@@ -109,9 +109,10 @@ export class MailboxIntake {
     const size = bytes.length;
     const item = { url: url + MESSAGE_QUERY + key, version: `${size}:${crc32(bytes)}`, rights };
     if (!this.sink.needs(item)) return false;
-    // A copy, since a small buffer is a slice of a shared one.
+    // A small buffer is a slice of a shared one, all of which would be sent to the worker.
+    const own = size === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
     const content = {
-      bytes: new Uint8Array(bytes),
+      bytes: own,
       size,
       contentType: MESSAGE_TYPE,
       name: nameOf({ url }),

@@ -17,7 +17,7 @@ const WORTH_A_WORKER = { cost: LONG_BACKLOG, secondsLeft: 2, secondsBehind: 5 };
 const SECONDS_TO_LEARN_PACE = 1;
 const MAX_WAITING_FILES = 50_000;
 /** Of content that a source has handed over. A file on disk takes no memory while it waits. */
-const MAX_WAITING_BYTES = 64 * REQUEST_COST;
+const MAX_WAITING_BYTES = 16 * REQUEST_COST;
 const MAX_WAITING_PAGES = 256;
 
 export interface PoolListener {
@@ -159,8 +159,10 @@ export class WorkerPool implements ThreadListener {
 
   /** A commit is about to hold up this thread, and the workers are not to run dry meanwhile. */
   #stockUp(): void {
+    // Content that is handed over would be in memory twice, and the source would hand over more.
+    const backlogOnDisk = () => this.#files.cost - this.#files.heldBytes;
     for (const thread of this.#threads) {
-      while (this.#files.cost >= LONG_BACKLOG && thread.openRequests < REQUESTS_DURING_COMMIT) {
+      while (backlogOnDisk() >= LONG_BACKLOG && thread.openRequests < REQUESTS_DURING_COMMIT) {
         thread.send(this.#files.take(REQUEST_COST));
       }
     }

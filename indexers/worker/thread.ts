@@ -13,6 +13,8 @@ const MAX_OPEN_REQUESTS = 2;
 /** Other flags of the host program, such as `--input-type`, would break a worker. */
 const PROFILER_FLAGS = process.execArgv.filter((flag) => /^--(?:cpu|heap)-prof(?:$|.*=)/.test(flag));
 const MAX_UNFLUSHED_JOBS = 10_000;
+/** A job is kept until its flush, in case its worker dies, and so are the bytes that a source handed over. */
+const MAX_UNFLUSHED_BYTES = 24 * MEGABYTE;
 
 export interface Task {
   readonly job: Job;
@@ -38,6 +40,7 @@ export class WorkerThread {
   readonly #currentJob = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)).fill(NO_JOB);
   readonly #openRequests: (readonly Task[])[] = [];
   #unflushed: { task: Task; result: Result }[] = [];
+  #unflushedBytes = 0;
   #isFlushAsked = false;
 
   constructor(
@@ -120,11 +123,14 @@ export class WorkerThread {
     if (tasks.length === 0) this.#isFlushAsked = false;
     tasks.forEach((task, position) => {
       const result = reply.results[position];
+      if (task.job.kind === 'file' && task.job.content.kind === 'bytes')
+        this.#unflushedBytes += task.job.content.bytes?.length ?? 0;
       if (task.job.kind === 'page') task.settle(result);
       else this.#unflushed.push({ task, result });
     });
     if (reply.batch) this.#settle(reply.batch);
-    if (this.#unflushed.length >= MAX_UNFLUSHED_JOBS) this.flush();
+    if (this.#unflushed.length >= MAX_UNFLUSHED_JOBS || this.#unflushedBytes >= MAX_UNFLUSHED_BYTES)
+      this.flush();
     this.listener.answered(tasks);
   }
 
@@ -132,6 +138,7 @@ export class WorkerThread {
     const rejections = new Map(batch.rejected.map(({ url, cause }) => [url, cause]));
     const settled = this.#unflushed;
     this.#unflushed = [];
+    this.#unflushedBytes = 0;
     this.listener.flushed(batch);
     for (const { task, result } of settled) task.settle(result, rejections.get(urlOf(task.job)));
   }

@@ -27,7 +27,10 @@ export class ChildHandle {
   constructor(private readonly limits: ParseLimits) {
     const scratchFolder = newScratchPath();
     this.child = fork(packageFile('dist/parsers/isolation/child.js'), [String(process.pid)], {
-      execArgv: [`--max-old-space-size=${Math.ceil((limits.parseMemory * HEAP_SHARE) / MEGABYTE)}`],
+      execArgv: [
+        '--expose-gc',
+        `--max-old-space-size=${Math.ceil((limits.parseMemory * HEAP_SHARE) / MEGABYTE)}`,
+      ],
       env: { ...process.env, [SCRATCH_VARIABLE]: scratchFolder },
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],

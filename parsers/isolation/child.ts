@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../src/core/errors.js';
+import { MEGABYTE } from '../../src/core/limits.js';
 import { packageFile } from '../../src/core/package.js';
 import { toUnreadable } from '../failures.js';
 import type { OutlookFile } from '../mail/pst.js';
@@ -16,6 +17,9 @@ import { scratchFolder } from './scratch.js';
 const NANOSECONDS = 1e9;
 /** Of the memory limit. WebAssembly never gives memory back, and the next document needs room. */
 const BLOATED_SHARE = 0.5;
+
+/** V8 is slow to collect buffers, and those of a few large documents would double the size of the process. */
+const LARGE_BYTES = 4 * MEGABYTE;
 
 const deadline = new BigInt64Array(new SharedArrayBuffer(BigInt64Array.BYTES_PER_ELEMENT));
 
@@ -77,6 +81,8 @@ process.once('message', ({ settings }: Setup) => {
     Atomics.store(deadline, 0, 0n);
     const isBloated = process.memoryUsage.rss() > settings.limits.parseMemory * BLOATED_SHARE;
     process.send?.({ ...reply, isBloated } satisfies Reply);
+    if (task.kind === 'parse' && task.request.bytes.length > LARGE_BYTES)
+      setImmediate(() => globalThis.gc?.());
   });
   process.send?.({} satisfies Reply);
 });

@@ -12,6 +12,7 @@ const MISREAD_AS_LATIN = /[\xc0-\xff]{4}|[\x80-\x9f]/;
 const BEYOND_LATIN = /[^\0-\xff]/;
 /** What a body is shown with, as against a document that comes with it. */
 const PART_OF_PAGE = /^(?:image|font|audio|video)\/|css|script|font/;
+const LONGEST_PADDING = 1024;
 const SIGNATURE_TYPE = /-signature$/;
 const MESSAGE_TYPES = /^message\/(?:rfc822|news|global)$/;
 
@@ -60,8 +61,11 @@ async function readMessage(bytes: Buffer): Promise<Email> {
 
 /** An editor may have put a byte-order mark or empty lines before the headers, or ended lines with CR alone. */
 function tidySource(bytes: Buffer): Buffer {
-  const source = bytes.toString('latin1').replace(/^(?:\xef\xbb\xbf)?\s*/, '');
-  return Buffer.from(source.includes('\n') ? source : source.replaceAll('\r', '\n'), 'latin1');
+  const [padding = ''] = /^(?:\xef\xbb\xbf)?\s*/.exec(bytes.toString('latin1', 0, LONGEST_PADDING)) ?? [];
+  const source = bytes.subarray(padding.length);
+  return source.includes('\n')
+    ? source
+    : Buffer.from(source.toString('latin1').replaceAll('\r', '\n'), 'latin1');
 }
 
 async function addAttachments({ attachments }: Email, builder: TextBuilder, { embed }: ParseContext) {

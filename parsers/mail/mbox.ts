@@ -47,8 +47,13 @@ export async function* splitMbox(
   }
 
   for await (const chunk of chunks) {
-    const bytes = Buffer.concat([rest, chunk]);
-    yield* split(bytes, bytes.length - LOOKAHEAD_BYTES);
+    const isLong = chunk.length > 2 * LOOKAHEAD_BYTES;
+    // Only the seam between two chunks is copied.
+    const seam = Buffer.concat([rest, isLong ? chunk.subarray(0, 2 * LOOKAHEAD_BYTES) : chunk]);
+    yield* split(seam, seam.length - LOOKAHEAD_BYTES);
+    if (!isLong) continue;
+    const remainder = chunk.subarray(2 * LOOKAHEAD_BYTES - rest.length);
+    yield* split(remainder, remainder.length - LOOKAHEAD_BYTES);
   }
   yield* split(rest, rest.length);
   yield* collector.startNext();
