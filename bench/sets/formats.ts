@@ -14,7 +14,7 @@ import { firstArgument } from '../support/input.js';
 import { printTable } from '../support/report.js';
 
 const REQUIRED_SHARE = 0.99;
-const SHOWN_MISSES = 80;
+const SHOWN_MISSES = 30;
 const ALL_SHEETS_AS_CSV = 'csv:Text - txt - csv (StarCalc):9,34,76,1,,0,false,true,true,false,false,-1';
 const SPLIT_MBOX = `
 import mailbox, sys
@@ -54,8 +54,9 @@ async function textOf(file: string): Promise<string> {
   return 'document' in outcome ? outcome.document.text : '';
 }
 
+/** A date's leading zeros follow the tool's locale. */
 function wordsOf(text: string): Set<string> {
-  return new Set(text.toLowerCase().match(/\p{L}+|\d+/gu));
+  return new Set(text.toLowerCase().match(/\p{L}+|[1-9]\d*/gu));
 }
 
 async function referenceTextOf(file: string, [program, ...args]: string[]): Promise<string> {

@@ -9,7 +9,7 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { crc32 } from 'node:zlib';
 import type { Config } from '../../config/config.js';
-import { UnreadableError } from '../../parsers/document.js';
+import { ProcessDiedError, UnreadableError } from '../../parsers/document.js';
 import { HEAD_BYTES } from '../../parsers/identify.js';
 import { nameOf } from '../../parsers/labels.js';
 import { type MailboxMessage, MESSAGE_TYPE } from '../../parsers/mail/mailbox.js';
@@ -82,15 +82,20 @@ export class MailboxIntake {
 
       let failure: Failure | undefined;
       let hasAdded = false;
+      let hasOffered = false;
       try {
         for await (const message of mailbox.messages) {
           if (this.#offerMessage(item, message)) hasAdded = true;
+          hasOffered = true;
           await sink.ready();
           if (sink.signal.aborted) return undefined;
         }
       } catch (error) {
         if (!(error instanceof UnreadableError)) throw error;
         failure = { status: error.status, reason: error.message };
+        // The machine is at fault, or may be, so what was indexed earlier stays.
+        const mayPass = error instanceof ProcessDiedError || error.status === 'package-missing';
+        if (mayPass && !hasOffered) this.keepMessages(item);
       }
       if (hasAdded) await sink.commit();
       return {

@@ -52,11 +52,7 @@ export async function readFile(
   const controls = reader.controlsOf(job, outcome, origin);
   const parsed = area.follow && !controls.noFollow ? parsedOf(outcome) : undefined;
   const reading = readingOf(url, outcome, controls, parsed && reader.links.ofFile(url, parsed, area.prefix));
-  const result = settle(
-    { ...reading, unread: parsedOf(outcome)?.unread, columns: { checksum, ...reading.columns } },
-    outcome,
-    content,
-  );
+  const result = settle({ ...reading, columns: { checksum, ...reading.columns } }, outcome, content);
   return reading.verdict
     ? { result }
     : { result, document: await reader.documentOf(job, outcome, origin, controls) };
@@ -72,8 +68,7 @@ async function parse(
   label: DocumentLabel,
   { bytes, size, failure }: Loaded,
 ): Promise<ParseOutcome> {
-  const request = { ...label, exclude: reader.config.areas[job.area].exclude };
-  const outcome = bytes ? await reader.parse(job, request, bytes) : reader.parser.tooLarge(label, size);
+  const outcome = bytes ? await reader.parse(job, label, bytes) : reader.parser.tooLarge(label, size);
   if (!failure) return outcome;
   const title = 'document' in outcome ? outcome.document.title : outcome.title;
   return { mime: outcome.mime, parser: outcome.parser, title, ...failure };

@@ -46,8 +46,8 @@ export class DocumentReader {
       const mime = this.parser.mimeOf(label) ?? '';
       return { status: 'out-of-memory', reason, title: nameOf(label), mime, parser: '' };
     }
-    const { charset, content, remove } = this.config.areas[job.area];
-    return this.parser.parse({ bytes, charset, content, remove, ...label });
+    const { charset, content, remove, exclude } = this.config.areas[job.area];
+    return this.parser.parse({ bytes, charset, content, remove, exclude, ...label });
   }
 
   controlsOf(job: ReadJob, outcome: ParseOutcome, { robotsHeaders }: Origin): PageControls {
@@ -116,7 +116,15 @@ export function readingOf(
   const failure = isReadable
     ? undefined
     : { cause: outcome.status, reason: outcome.reason, mayPass: 'mayPass' in outcome };
-  return { kind: 'read', columns, links, verdict, failure, isTruncated: parsed?.truncated };
+  return {
+    kind: 'read',
+    columns,
+    links,
+    verdict,
+    failure,
+    isTruncated: parsed?.truncated,
+    unread: parsed?.unread,
+  };
 }
 
 export function unsupportedFormat(reason: string): Verdict {

@@ -33,6 +33,7 @@ const PROPERTY = {
 };
 /** A contact's company, job title, phones and postal address. */
 const CONTACT_PROPERTIES = [0x3a16, 0x3a17, 0x3a08, 0x3a09, 0x3a1c, 0x3a15];
+const APPOINTMENT_FACTS = ['location', 'startTime'];
 const CONTACT_ADDRESSES = ['email1EmailAddress', 'email2EmailAddress', 'email3EmailAddress'];
 
 /** The library's protected members. Its own strings ignore the locale, and so garble old Russian mail. */
@@ -217,11 +218,12 @@ function headersOf(message: PSTMessage, codePage: number): string[] {
 
 /** What a contact or an appointment holds besides its notes. */
 function detailsOf(message: PSTMessage, codePage: number): string[] {
-  const named = message.messageClass.startsWith('IPM.Contact') ? CONTACT_ADDRESSES : ['location'];
+  const named = message.messageClass.startsWith('IPM.Contact') ? CONTACT_ADDRESSES : APPOINTMENT_FACTS;
   const values: unknown[] = named.map((name) => Reflect.get(message, name));
   return [
     ...CONTACT_PROPERTIES.map((id) => stringOf(message, id, codePage)),
     ...values.filter((value) => typeof value === 'string'),
+    ...values.filter((value) => value instanceof Date).map((date) => date.toJSON()?.slice(0, 10) ?? ''),
   ];
 }
 

@@ -1,6 +1,7 @@
-import { appendFileSync, copyFileSync, rmSync, truncateSync } from 'node:fs';
+import { appendFileSync, chmodSync, copyFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { openSearcher } from '../../src/search/searcher.js';
 import { serveIntranet } from '../http/intranet.js';
 import { archive, mboxMessage, PST_PATH } from '../parsers/container-samples.js';
 import { fixture } from '../parsers/office/samples.js';
@@ -101,6 +102,25 @@ describe('a mailbox is its messages', () => {
     expect(await index.results('memo')).toEqual([]);
   });
 
+  test.runIf(process.platform !== 'win32')('they follow its rights, and a rule that names it', async () => {
+    const area = { Access: 'Everyone', Include: [{ Regex: '\\.mbox$' }] };
+    const { share, index } = await makeShare({ 'a.mbox': RENT + PAINT }, area);
+    async function totalForGuests() {
+      await index.run();
+      const searcher = await openSearcher(index.config);
+      return searcher
+        .search({ text: 'memo' }, [])
+        .then(({ total }) => total)
+        .finally(() => searcher.close());
+    }
+    chmodSync(share, 0o755);
+    chmodSync(join(share, 'a.mbox'), 0o644);
+    expect(await totalForGuests()).toBe(2);
+    chmodSync(join(share, 'a.mbox'), 0o600);
+    expect(await totalForGuests()).toBe(0);
+    expect(await index.results('memo')).toHaveLength(2);
+  });
+
   test('the size limit is for each message, and one past it is found by its subject', async () => {
     const large = mboxMessage('Holiday photos', 'word '.repeat(400_000));
     const { index } = await makeShare(
@@ -135,6 +155,7 @@ describe('a mailbox is its messages', () => {
       { IndexedArea: { FilePrefix: 'share', Access: 'Everyone' } },
     );
     const [{ url }] = JSON.parse((await site.get('/search', { text: 'warehouse' })).text).results;
+    expect((await site.get('/', { text: 'warehouse' })).text).not.toContain('file?url=');
     expect((await site.get('/document', { url })).text).toContain('memo about the warehouse');
     expect((await site.get('/file', { url })).status).toBe(404);
   });
