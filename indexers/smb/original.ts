@@ -4,9 +4,9 @@ import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
 import { MEGABYTE } from '../../src/core/limits.js';
 import { uncPathOf } from '../../src/core/url.js';
 import type { Original } from '../source.js';
+import { type ShareOptions, smbOptionsOf } from './options.js';
 import { reasonFor, SmbPool } from './pool.js';
 import { rightsOf } from './security-descriptor.js';
-import { type ShareOptions, smbOptionsOf } from './smb-source.js';
 
 const CHUNK_BYTES = MEGABYTE;
 

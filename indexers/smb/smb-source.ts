@@ -1,30 +1,8 @@
-import * as z from 'zod';
 import type { Config } from '../../config/config.js';
-import { integer, ONCE_VALID, seconds, section, text, word } from '../../config/schema/values.js';
+import { text } from '../../config/schema/values.js';
 import { isSmbUrl, normalizeUrl, smbUrlOf, uncPathOf, withFinalSlash } from '../../src/core/url.js';
 import { defineSource, inTurn } from '../source.js';
-import type { SmbOptions } from './pool.js';
-
-export interface ShareOptions {
-  /** Absent for a share that is read as a guest. */
-  readonly smb?: SmbOptions;
-}
-
-const smbOptions = section({
-  UserName: text.optional().describe('An account that may read the files and their permissions.'),
-  UserPassword: z.string().optional().describe('Best read from the environment.'),
-  Domain: text.optional().describe("The account's domain, unless UserName has it."),
-  Encryption: word(['Auto', 'Required']).default('Auto').describe('Auto encrypts if the server can.'),
-  Connections: integer(1, 32).default(4).describe('Requests to the server at a time.'),
-  Timeout: seconds(0.001).default(60).describe('Seconds to wait for each answer.'),
-}).refine(({ userName, userPassword }) => !userName || userPassword !== undefined, {
-  ...ONCE_VALID,
-  error: 'needs a UserPassword for its UserName',
-});
-
-export function smbOptionsOf({ smb }: ShareOptions): SmbOptions {
-  return smb ?? smbOptions.parse({});
-}
+import { type ShareOptions, smbOptionsSchema } from './options.js';
 
 /** The prefix of a share, or of a folder in one, as an `smb://` URL or a UNC path names it. */
 export function sharePrefixOf(written: string): string | undefined {
@@ -57,7 +35,7 @@ export const smbSource = defineSource({
   name: 'smb',
   keys: {
     SmbPrefix: text.optional().describe("Index a share: smb://server/share/ or '\\\\server\\share'."),
-    SmbOptions: smbOptions.optional().describe('How to connect to the share.'),
+    SmbOptions: smbOptionsSchema.optional().describe('How to connect to the share.'),
   },
   rootsOf({ smbPrefix, smbOptions: smb }, { refuse }) {
     if (!smbPrefix) return [];

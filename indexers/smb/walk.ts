@@ -18,10 +18,10 @@ import type { Verdict } from '../verdict.js';
 import { findDangers } from './closed-folders.js';
 import type { SmbEntry } from './libsmbclient.js';
 import type { Outcome } from './operations.js';
+import { type ShareOptions, smbOptionsOf } from './options.js';
 import { closedRootMessage, openFile } from './original.js';
 import { reasonFor, type SmbConnection, type SmbOptions, SmbPool } from './pool.js';
 import { rightsOf } from './security-descriptor.js';
-import { type ShareOptions, smbOptionsOf } from './smb-source.js';
 
 const ATTRIBUTES = { hidden: 0x2, folder: 0x10, reparsePoint: 0x400 };
 const FILES_IN_A_BATCH = 64;

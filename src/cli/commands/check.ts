@@ -20,10 +20,7 @@ export async function run(options: CommonOptions): Promise<void> {
   if (problems.length > 0) process.exitCode = 1;
 
   // A server that is out of reach from here and now is no mistake in the config, so the exit status stays.
-  const connections = [
-    ...(await checkSources(config)),
-    ...(await new SignIn(config.server).checkConnections()),
-  ];
+  const connections = await checkConnections(config);
   for (const { name, works, message } of connections) if (!works) log(`Warning: ${name}: ${message}`);
 
   const documents = index?.documents ?? null;
@@ -33,13 +30,17 @@ export async function run(options: CommonOptions): Promise<void> {
   for (const { name, works, message } of connections) if (works) print(`${name}: ${message}`);
 }
 
-async function checkSources({ areas }: Config): Promise<ConnectionCheck[]> {
+async function checkConnections({ areas, openSearch, server }: Config): Promise<ConnectionCheck[]> {
   const checks: ConnectionCheck[] = [];
   for (const area of areas) {
     const { check } = sourceOf(area);
     if (check) checks.push(await tryConnection(area.name, () => check(area)));
   }
-  return checks;
+  if (openSearch) {
+    const { checkCluster } = await import('../../engine/opensearch/client/cluster.js');
+    checks.push(await tryConnection('Engine.OpenSearch', () => checkCluster(openSearch)));
+  }
+  return [...checks, ...(await new SignIn(server).checkConnections())];
 }
 
 function describe({ indexDir, openSearch }: Config, index?: IndexCheck): string {

@@ -156,3 +156,17 @@ export class Cluster {
     return this.client.close();
   }
 }
+
+/** Says what the cluster holds, for `yserver check`. Throws if it does not answer, or refuses the user. */
+export async function checkCluster(options: OpenSearchOptions): Promise<string> {
+  const cluster = new Cluster(options);
+  try {
+    await cluster.send({ method: 'GET', path: `/${cluster.index}/_count` });
+    return `The cluster answers, and has the index "${cluster.index}".`;
+  } catch (error) {
+    if (codeOf(error) !== 'no-index') throw error;
+    return `The cluster answers, and has no index "${cluster.index}" yet.`;
+  } finally {
+    await cluster.close();
+  }
+}
