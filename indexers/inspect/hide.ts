@@ -12,8 +12,9 @@ import { locateAll } from './locate.js';
 async function withList<Result>(
   config: Config,
   work: (list: HiddenList) => Promise<Result>,
+  options?: { isPatient: boolean },
 ): Promise<Result> {
-  const list = await openHiddenList(config);
+  const list = await openHiddenList(config, options);
   try {
     return await work(list);
   } finally {
@@ -22,8 +23,11 @@ async function withList<Result>(
 }
 
 /** What is hidden, the oldest first. */
-export function listHidden(config: Config): Promise<readonly HiddenEntry[]> {
-  return withList(config, (list) => list.read());
+export function listHidden(
+  config: Config,
+  options?: { isPatient: boolean },
+): Promise<readonly HiddenEntry[]> {
+  return withList(config, (list) => list.read(), options);
 }
 
 /** The entry that hides this URL, if there is one. */

@@ -127,7 +127,8 @@ function noteEmptyAreas(run: Run, passes: readonly Pass[]): void {
 }
 
 async function rebuildIncomingLinks({ config, tables, engine, catalog, options }: Run): Promise<void> {
-  const hidden = await listHidden(config);
+  if (options.dryRun) return;
+  const hidden = await listHidden(config, { isPatient: true });
   const hiddenUrls = digest(hidden.map(({ url }) => url));
   const hasHiddenChanged = hiddenUrls !== (tables.notes.get('hidden') ?? digest([]));
   const isPublicPage = publicPageTestOf(config, tables, hidden);

@@ -79,8 +79,12 @@ export class HiddenFile implements HiddenList {
   }
 }
 
-export async function openHiddenList(config: Pick<Config, 'indexDir' | 'openSearch'>): Promise<HiddenList> {
+/** A patient one waits out a cluster's restart, as an indexer does. */
+export async function openHiddenList(
+  config: Pick<Config, 'indexDir' | 'openSearch'>,
+  { isPatient = false } = {},
+): Promise<HiddenList> {
   if (!config.openSearch) return new HiddenFile(config.indexDir);
   const { HiddenIndex } = await import('./opensearch/hidden-index.js');
-  return new HiddenIndex(config.openSearch);
+  return new HiddenIndex(config.openSearch, isPatient);
 }

@@ -26,7 +26,8 @@ export async function run(urlsOrPaths: readonly string[], options: HideOptions):
     throw new YserverError('usage', 'bad-usage', 'Name the URLs or paths to hide, or give --list alone.');
   }
   const config = await loadConfig(options.config);
-  const entries = await (options.list ? listHidden : options.undo ? unhide : hide)(config, urlsOrPaths);
+  const change = options.undo ? unhide : hide;
+  const entries = await (options.list ? listHidden(config) : change(config, urlsOrPaths));
   if (options.json) {
     printJson(entries.map(({ url, since }) => ({ url, since })));
   } else if (options.list) {

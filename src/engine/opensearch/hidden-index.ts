@@ -18,8 +18,9 @@ export class HiddenIndex implements HiddenList {
   #asked?: { readonly at: number; readonly answer: Promise<readonly HiddenEntry[]> };
   #last = { text: '[]', entries: entriesOf([]) };
 
-  constructor(options: OpenSearchOptions) {
+  constructor(options: OpenSearchOptions, isPatient: boolean) {
     this.#cluster = new Cluster(options, `${options.index}.hidden`);
+    if (isPatient) this.#cluster.bePatient();
   }
 
   async read(): Promise<readonly HiddenEntry[]> {
