@@ -17,6 +17,8 @@ interface Options {
   readonly site?: readonly string[];
   readonly opensearch: string;
   readonly engine: 'embedded' | 'opensearch';
+  /** The URL of an embeddings server, or true for the default model. */
+  readonly semantic?: string | true;
   readonly peer: boolean;
   readonly correction: boolean;
 }
@@ -41,7 +43,9 @@ async function measure(collection: Collection, options: Options): Promise<Row> {
         measureHarm(searcher, halves),
       )
     : undefined;
-  return withSearcher(collection, { folder: scratchFolder(), openSearchUrl }, async (searcher) => ({
+  const { semantic = false } = options;
+  const settings = { Semantic: typeof semantic === 'string' ? { Url: semantic } : semantic };
+  return withSearcher(collection, { folder: scratchFolder(), openSearchUrl, settings }, async (searcher) => ({
     collection,
     peer,
     harm,
@@ -100,6 +104,7 @@ await new Command('npm run bench:relevance --')
   .addOption(
     new Option('--engine <name>', 'our engine').choices(['embedded', 'opensearch']).default('embedded'),
   )
+  .option('--semantic [url]', 'search by meaning too, with the default model or this embeddings server')
   .option('--no-peer', 'measure only yserver')
   .option('--no-correction', 'measure only ranking')
   .action(async (dir: string, options: Options) => {

@@ -1,7 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { Client } from '@opensearch-project/opensearch';
+import type { Config } from '../../config/config.js';
 import { loadConfig } from '../../config/load.js';
+import type { IndexReport } from '../../indexers/report.js';
 import { runIndex } from '../../indexers/run/run-index.js';
 import { openSearcher } from '../../src/search/searcher.js';
 import type { Searcher } from '../../src/search/types.js';
@@ -27,11 +29,19 @@ async function deleteIndexes(url: string, name: string): Promise<void> {
   await client.close();
 }
 
-/** Indexes a collection with default settings and lends its searcher. With a URL, on the OpenSearch engine. */
+interface Setup {
+  readonly folder: string;
+  /** For the OpenSearch engine. */
+  readonly openSearchUrl?: string;
+  /** Top-level keys of the config, where the defaults are not wanted. */
+  readonly settings?: object;
+}
+
+/** Indexes a collection and lends its searcher. */
 export async function withSearcher<T>(
   collection: Collection,
-  { folder, openSearchUrl }: { folder: string; openSearchUrl?: string },
-  use: (searcher: Searcher) => Promise<T>,
+  { folder, openSearchUrl, settings }: Setup,
+  use: (searcher: Searcher, config: Config, report: IndexReport) => Promise<T>,
 ): Promise<T> {
   const { site } = collection;
   const index = `relevance-ours-${process.pid}-`;
@@ -40,23 +50,27 @@ export async function withSearcher<T>(
     : { FilePrefix: writePages(collection, join(folder, 'pages')) };
   const engine = openSearchUrl ? { OpenSearch: { Url: openSearchUrl, Index: `${index}a`, Replicas: 0 } } : {};
   mkdirSync(folder, { recursive: true });
-  const config = await loadConfig(writeConfig(folder, { IndexedArea: area, Engine: engine }));
+  const config = await loadConfig(writeConfig(folder, { IndexedArea: area, Engine: engine, ...settings }));
   let searcher: Searcher | undefined;
   try {
-    await runIndex(config, {});
+    const report = await runIndex(config, {});
     searcher = await openSearcher(config);
-    return await use(searcher);
+    return await use(searcher, config, report);
   } finally {
     await searcher?.close();
     if (openSearchUrl) await deleteIndexes(openSearchUrl, index);
   }
 }
 
-export async function rankByUs(searcher: Searcher, { queries, site }: Collection): Promise<Rankings> {
+export async function rankByUs(
+  searcher: Searcher,
+  { queries, site }: Collection,
+  { semantic = true } = {},
+): Promise<Rankings> {
   const rankings: string[][] = [];
   for (const { text } of queries) {
     // Judgements name each copy by itself.
-    const { results } = await searcher.search({ text, numdoc: DEPTH, copies: 'all' });
+    const { results } = await searcher.search({ text, numdoc: DEPTH, copies: 'all', semantic });
     const nameOf = (address: string) => (site ? relative(site.folder, address) : basename(address));
     rankings.push(results.map(({ address }) => nameOf(address)));
   }
