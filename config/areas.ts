@@ -140,6 +140,7 @@ class AreaResolver {
       obeyMetaRobots: metaRobots && metaRobots === 'AllowMetaRobots',
       metaRobotsIsExplicit: metaRobots && true,
       preset: own.preset,
+      render: own.render,
       followActionLinks: own.followActionLinks,
       update: own.update,
       schedule: own.schedule,

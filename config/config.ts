@@ -43,6 +43,7 @@ export interface Area {
   /** False when `obeyMetaRobots` is only the default, which a preset may overrule. */
   readonly metaRobotsIsExplicit: boolean;
   readonly preset: 'Auto' | 'None' | PresetName;
+  readonly render: 'Auto' | 'Always' | 'Never';
   readonly followActionLinks: boolean;
   readonly update: 'Changed' | 'New' | 'All' | 'Keep';
   /** Its own cron line, or else the top-level one. */
@@ -97,6 +98,8 @@ export interface Config {
   readonly docFormats: readonly DocFormat[];
   /** Absent when switched off. */
   readonly ocr?: OcrOptions;
+  /** Chromium's program: a path, or a name on `PATH`. */
+  readonly browser?: string;
   /** Each group holds words and phrases that find each other. */
   readonly synonyms: readonly (readonly string[])[];
   /** Absent when switched off. */

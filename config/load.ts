@@ -46,6 +46,7 @@ export async function parseConfig(text: string, file: string, environment = proc
     workers: settings.workers,
     docFormats: settings.docFormat.map((format) => withPaths(folder, format, ['module'])),
     ocr: ocr && { ...ocr, command: resolveProgram(folder, ocr.command) },
+    browser: settings.browser && resolveProgram(folder, settings.browser),
     synonyms: settings.synonyms,
     bestBets: resolveBestBets(settings, areas, source),
     semantic: settings.semantic && withModelFolder(folder, settings.semantic),

@@ -16,7 +16,7 @@ export class PrefixTable<Item extends { readonly prefix: string }> {
 
   find(url: string): Item | undefined {
     for (let end = Math.min(url.length, this.longest); end > 0; end--) {
-      const endsSegment = end === url.length || url[end] === '/' || url[end] === '?' || url[end - 1] === '/';
+      const endsSegment = end === url.length || '/?#'.includes(url[end]) || url[end - 1] === '/';
       const item = endsSegment ? this.byPrefix.get(url.slice(0, end)) : undefined;
       if (item && prefixCovers(item.prefix, url)) return item;
     }

@@ -92,6 +92,9 @@ const inheritedKeys = {
   Exclude: rules.optional().describe('Leave out what matches: patterns as in .gitignore, or {Regex: ...}.'),
   Content: selectors.optional().describe('CSS selectors for the part of a page to index.'),
   Remove: selectors.optional().describe('CSS selectors for parts of a page to leave out.'),
+  Render: word(['Auto', 'Always', 'Never'])
+    .optional()
+    .describe('Whether a browser builds the pages. Default: Auto, for those that need it.'),
   Preset: word(['Auto', 'None', ...PRESET_NAMES])
     .optional()
     .describe("The site's platform, whose content and useless URLs are known. Default: Auto."),
@@ -120,6 +123,7 @@ export const AREA_DEFAULTS = {
   obeyMetaRobots: true,
   metaRobotsIsExplicit: false,
   preset: 'Auto',
+  render: 'Auto',
   followActionLinks: false,
   update: 'Changed',
   robotsDialect: 'Standard',

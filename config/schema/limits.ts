@@ -24,6 +24,7 @@ const LIMITS: Record<keyof Limits, [type: z.ZodType<number>, description: string
   urlsPerPattern: [count, 'URLs that differ only in numbers or parameter values.'],
   barrenPages: [count, 'Empty calendar pages before the rest counts as a trap; other traps get multiples.'],
   retryAfter: [time, 'Seconds to wait for a host that asks for a pause.'],
+  renderTime: [time, 'Seconds for the browser to build one page.'],
 
   requestsPerSecond: [integer(0), 'HTTP requests from one caller; 0 means no limit.'],
   searchTime: [time, 'Seconds for one search or stored copy.'],

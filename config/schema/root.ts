@@ -49,6 +49,9 @@ export const rootSchema = section({
     .describe('Threads that parse and index. Default: one for each core, at most 4.'),
   DocFormat: list(docFormatSchema).default([]).describe('Extensions and parsers of your own.'),
   Ocr: ocr.optional().describe('Read scans and images with tesseract: true, or its settings.'),
+  Browser: path
+    .optional()
+    .describe("Chromium's program, for pages that scripts build. Default: found on PATH."),
   Synonyms: synonyms.default([]).describe('Groups of words and phrases that find each other.'),
   Semantic: semanticSchema.optional().describe('Search by meaning too: true, or the model to use.'),
   BestBets: list(bestBet).default([]).describe('Documents that come first for certain queries.'),

@@ -3,15 +3,8 @@ import { join, resolve, sep } from 'node:path';
 import { type Config, findArea } from '../../config/config.js';
 import { recordsLinkingTo } from '../../src/catalog/record-links.js';
 import { YserverError } from '../../src/core/errors.js';
-import {
-  caselessPathOf,
-  encodePath,
-  filePathOf,
-  fileUrlOf,
-  isSmbUrl,
-  normalizeUrl,
-  smbUrlOf,
-} from '../../src/core/url.js';
+import { normalizePageUrl } from '../../src/core/route.js';
+import { caselessPathOf, encodePath, filePathOf, fileUrlOf, isSmbUrl, smbUrlOf } from '../../src/core/url.js';
 import { diskPrefixOf } from '../files/paths.js';
 import { realPathOf } from '../files/skips.js';
 
@@ -27,7 +20,7 @@ export function locateAll(config: Config, urlOrPath: string): string[] {
 /** The URL that the index would know a typed URL or path by. */
 export function locate(config: Config, urlOrPath: string): string {
   const typed = urlOrPath.trim();
-  const url = HAS_SCHEME.test(typed) ? normalizeUrl(typed) : urlOfPath(config, urlOrPath);
+  const url = HAS_SCHEME.test(typed) ? normalizePageUrl(typed) : urlOfPath(config, urlOrPath);
   if (url === undefined || typed === '') {
     throw new YserverError('usage', 'bad-url', `"${typed}" is not an http, https or file URL, nor a path.`);
   }
@@ -70,7 +63,7 @@ function urlInShare({ areas }: Config, url: string | undefined): string | undefi
 
 function siteUrl(config: Config, address: string): string | undefined {
   return ['https', 'http']
-    .map((scheme) => normalizeUrl(`${scheme}://${address.trim()}`))
+    .map((scheme) => normalizePageUrl(`${scheme}://${address.trim()}`))
     .find((url) => url !== undefined && findArea(config, url));
 }
 

@@ -28,7 +28,7 @@ export function settingsOf({ docFormats, ocr, limits }: Config, area: Area): str
       unpackedSize,
     ],
     [prefix, charset, attributes, metaAttributes, content, remove, obeyMetaRobots, follow],
-    [area.preset, area.metaRobotsIsExplicit],
+    [area.preset, area.render, area.metaRobotsIsExplicit],
     robotNameOf(area.http.headers['user-agent']),
   ).slice(0, SETTINGS_LENGTH);
 }

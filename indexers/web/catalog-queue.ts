@@ -6,7 +6,7 @@ import { IdSet } from '../id-set.js';
 import type { Pass } from '../run/pass.js';
 import type { Run } from '../run/run.js';
 import { crawlScopeOf } from '../run/settings.js';
-import type { CrawlQueue, Discovery, QueuedUrl } from './crawl.js';
+import { type CrawlQueue, type Discovery, type QueuedUrl, RENDERED } from './crawl.js';
 
 const CACHED_URL_CHARACTERS = 8_000_000;
 /** An interrupted pass that is older than this starts afresh. */
@@ -155,6 +155,7 @@ export class CatalogQueue implements CrawlQueue {
       prefix: pass.area.prefix,
       referrer: row.referrer ?? undefined,
       lastmod: row.lastmod ?? undefined,
+      wasRendered: row.parser === RENDERED,
       previous: cause === null ? undefined : { cause, reason: reason ?? '', rule: rule ?? undefined },
       validators: hasValidators
         ? { etag: etag ?? undefined, lastModified: lastModified ?? undefined }

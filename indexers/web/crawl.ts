@@ -3,6 +3,9 @@ import type { PageLayout } from '../../parsers/settings.js';
 import type { UrlState } from '../../src/catalog/url-row.js';
 import type { Verdict } from '../verdict.js';
 
+/** Stands in the catalog for the parser of a rendered page. */
+export const RENDERED = 'html, rendered';
+
 /** What a conditional request sends. */
 export interface Validators {
   readonly etag?: string;
@@ -27,6 +30,8 @@ export interface QueuedUrl extends Discovery {
   readonly state: UrlState;
   /** Why it gave no document the last time. */
   readonly previous?: Pick<Verdict, 'cause' | 'reason' | 'rule'>;
+  /** Its copy in the index came from the browser. */
+  readonly wasRendered?: boolean;
   /** Absent when the body is needed whether or not it has changed. */
   readonly validators?: Validators;
 }
@@ -71,6 +76,10 @@ export interface FetchedPage extends Validators {
   readonly isVolatile?: boolean;
   /** From `Content-Location`, in normal form. */
   readonly location?: string;
+  /** Its bytes are what the browser has made of it. */
+  readonly isRendered?: boolean;
+  /** It should have been rendered. */
+  readonly lacksBrowser?: boolean;
   /** Its links are not to be followed. */
   readonly isDeadEnd?: boolean;
   /** One string for each `X-Robots-Tag` header. */

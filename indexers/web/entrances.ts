@@ -53,7 +53,7 @@ export class Entrances {
     return ownDeadEnds.map(
       (url) =>
         `${url} gave no link to follow. If it says nofollow, add "Options: [IgnoreMetaRobots]" to its area; ` +
-        'if it wants a login, set HttpOptions; if scripts make its links, name a sitemap in Sitemaps.',
+        'if it wants a login, set HttpOptions; if scripts make its links, set "Render: Always" or name a sitemap in Sitemaps.',
     );
   }
 

@@ -1,6 +1,7 @@
 import { type Area, hasCredentials } from '../../config/config.js';
 import { parseRefresh } from '../../parsers/html/head.js';
 import { UNKNOWN_TYPE } from '../../parsers/registry.js';
+import { withoutFragment } from '../../src/core/route.js';
 import { normalizeUrl, readableUrl, splitQuery, targetOf } from '../../src/core/url.js';
 import type { Verdict } from '../verdict.js';
 import type { Crawl, FetchedPage, QueuedUrl, Validators } from './crawl.js';
@@ -72,7 +73,7 @@ async function requestPage(request: PageRequest): Promise<Answer> {
   const isWanted = (head: Head) => WHOLE_DOCUMENT.has(head.status) && labelOf(head, request) !== undefined;
   const bodyLimit = (head: Head) => (isWanted(head) ? limit : undefined);
 
-  for (let { url } = queued, returns = 0; ; returns++) {
+  for (let url = withoutFragment(queued.url), returns = 0; ; returns++) {
     const answer = await site.request({ url, headers, bodyLimit });
     const wayBack = returns < MAX_RETURNS ? await followDetour(answer, url, request) : undefined;
     if (wayBack === undefined) return answer;
@@ -91,7 +92,7 @@ async function followDetour(first: Answer, start: string, request: PageRequest):
     if (!next || next.origin !== site.origin) return undefined;
     url = next.origin + next.pathname + next.search;
     const target = normalizeUrl(url) ?? url;
-    if (target === queued.url) return url;
+    if (target === withoutFragment(queued.url)) return url;
     const goesOn = hops < MAX_DETOUR && mayBeDetour(first, target, request) && mayRequest(target);
     if (!goesOn) return undefined;
     answer = await site.request({ url, bodyLimit: () => undefined });

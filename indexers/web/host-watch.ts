@@ -1,3 +1,4 @@
+import { withoutFragment } from '../../src/core/route.js';
 import type { Verdict } from '../verdict.js';
 import { describeStatus } from './http/answer.js';
 import type { OriginClient } from './http/client.js';
@@ -24,7 +25,7 @@ export class HostWatch {
 
   /** Takes the verdict of each request, or none for a good answer. Ends a host that is down. */
   async observe(url: string, verdict?: Verdict): Promise<void> {
-    if (verdict === undefined) this.lastGoodUrl = url;
+    if (verdict === undefined) this.lastGoodUrl = withoutFragment(url);
     this.silence = verdict && SILENT.has(verdict.cause) ? verdict.reason : undefined;
     this.failuresInRow = verdict && AILING.has(verdict.cause) ? this.failuresInRow + 1 : 0;
     if (this.failuresInRow !== FAILURES_BEFORE_CHECK) return;

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { withoutFragment } from '../../src/core/route.js';
 import { escapeBytes, isFileUrl, normalizeUrl, originOf, splitQuery } from '../../src/core/url.js';
 
 const require = createRequire(import.meta.url);
@@ -26,11 +27,6 @@ export function linkResolver(pageUrl: string, baseHref?: string, charset?: strin
     const reference = withoutFragment(href);
     return resolvePlain?.(reference) ?? resolveInFull(reference);
   };
-}
-
-export function withoutFragment(href: string): string {
-  const fragment = href.indexOf('#');
-  return fragment < 0 ? href : href.slice(0, fragment);
 }
 
 /**

@@ -5,6 +5,8 @@ import type { Crawl, Discovery, QueuedUrl } from './crawl.js';
 import { Entrances } from './entrances.js';
 import { Network } from './http/network.js';
 import { OriginLoop } from './origin-loop.js';
+import { PageJudge } from './page-judge.js';
+import { Platforms } from './presets/platforms.js';
 import type { Site } from './site.js';
 import { SitemapReader } from './sitemaps/read.js';
 import { Sites } from './sites.js';
@@ -27,6 +29,7 @@ class WebSource {
   private readonly sites: Sites;
   private readonly traps: Traps;
   private readonly entrances: Entrances;
+  private readonly judge: PageJudge;
   private readonly visitor: Visitor;
   private readonly loops = new Map<string, OriginLoop>();
   private readonly sitemaps = new Map<Site, SitemapReader>();
@@ -46,7 +49,20 @@ class WebSource {
     this.entrances = new Entrances(config, this.areas);
     const { sites, traps, entrances, discover, revisit } = this;
     const trySitemap = (site: Site, url: string) => this.track(this.sitemapsOf(site).try(url));
-    this.visitor = new Visitor({ config, crawl, sites, traps, entrances, discover, revisit, trySitemap });
+    const platforms = new Platforms(config, crawl);
+    this.judge = new PageJudge({ config, crawl, network: this.network, sites, platforms });
+    this.visitor = new Visitor({
+      config,
+      crawl,
+      sites,
+      platforms,
+      judge: this.judge,
+      traps,
+      entrances,
+      discover,
+      revisit,
+      trySitemap,
+    });
   }
 
   async run(): Promise<void> {
@@ -67,6 +83,7 @@ class WebSource {
     } finally {
       signal.removeEventListener('abort', this.stop);
       this.stop();
+      await this.judge.close();
     }
   }
 
@@ -136,6 +153,7 @@ class WebSource {
   private readonly stop = (): void => {
     for (const loop of this.loops.values()) loop.stop();
     this.network.close();
+    void this.judge.close();
   };
 
   private report(): void {
@@ -145,7 +163,7 @@ class WebSource {
       for (const problem of problems) this.crawl.incomplete(area.prefix, problem);
       if (problems.length === 0) for (const hint of this.entrances.hintsFor(area)) this.crawl.note(hint);
     }
-    for (const note of this.traps.notes()) this.crawl.note(note);
+    for (const note of [...this.traps.notes(), ...this.judge.notes()]) this.crawl.note(note);
   }
 
   private sitesOf(areas: readonly Area[]): Site[] {

@@ -1,11 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import { type Area, type Config, findArea, hasCredentials } from '../../config/config.js';
+import { withoutFragment } from '../../src/core/route.js';
 import type { Verdict } from '../verdict.js';
 import type { Crawl, Discovery, FetchedPage, QueuedUrl } from './crawl.js';
 import type { Entrances } from './entrances.js';
 import { fetchPage, type PageRequest } from './fetch-page.js';
-import { PageJudge } from './page-judge.js';
-import { Platforms } from './presets/platforms.js';
+import type { PageJudge } from './page-judge.js';
+import type { Platforms } from './presets/platforms.js';
 import { respellingVerdict } from './respelling.js';
 import { robotsVerdict } from './robots/verdicts.js';
 import type { Site } from './site.js';
@@ -28,6 +29,8 @@ export interface VisitorContext {
   readonly crawl: Crawl;
   readonly sites: Sites;
   readonly traps: Traps;
+  readonly platforms: Platforms;
+  readonly judge: PageJudge;
   readonly entrances: Entrances;
   /** Queues URLs, and gives those that were new. */
   readonly discover: (discoveries: readonly Discovery[]) => Discovery[];
@@ -41,14 +44,7 @@ export class Visitor {
   /** How many redirects in a row have led to a URL. */
   private readonly hops = new LRUCache<string, number>({ max: REMEMBERED_REDIRECTS });
 
-  private readonly platforms: Platforms;
-  private readonly judge: PageJudge;
-
-  constructor(private readonly context: VisitorContext) {
-    const { config, crawl } = context;
-    this.platforms = new Platforms(config, crawl);
-    this.judge = new PageJudge(config, crawl, this.platforms);
-  }
+  constructor(private readonly context: VisitorContext) {}
 
   async visit(queued: QueuedUrl, onFetched: (bytes: number) => void): Promise<void> {
     const { config, crawl, sites, entrances } = this.context;
@@ -61,7 +57,8 @@ export class Visitor {
     if (refusal && this.context.traps.defer(queued, refusal)) return;
     if (refusal) return this.record(queued, refusal);
 
-    const needsBody = queued.validators && Boolean(await this.platforms.otherNamesOf(queued.url, area, site));
+    const needsBody =
+      queued.validators && Boolean(await this.context.platforms.otherNamesOf(queued.url, area, site));
     const request = { ...this.requestFor(queued, area, site), needsBody };
     const outcome = await fetchPage(request);
     if (crawl.signal.aborted) return;
@@ -80,9 +77,11 @@ export class Visitor {
   async fetchAgain(queued: QueuedUrl): Promise<FetchedPage | 'unchanged' | undefined> {
     const area = findArea(this.context.config, queued.url);
     const site = this.context.sites.covering(queued.url);
-    const outcome = area && site && (await fetchPage(this.requestFor(queued, area, site)));
-    if (outcome?.kind === 'page') return outcome.page;
-    return outcome?.kind === 'unchanged' ? 'unchanged' : undefined;
+    if (area === undefined || site === undefined) return undefined;
+    const request = this.requestFor(queued, area, site);
+    const outcome = await fetchPage(request);
+    if (outcome.kind === 'page') return this.context.judge.asBefore(request, outcome.page);
+    return outcome.kind === 'unchanged' ? 'unchanged' : undefined;
   }
 
   private requestFor(queued: QueuedUrl, area: Area, site: Site): PageRequest {
@@ -103,19 +102,21 @@ export class Visitor {
     const { sites, traps } = this.context;
     const { mainMirror } = policy;
     const byRobots =
-      robotsVerdict(policy, url) ?? (mainMirror && (await sites.mirrorVerdict(url, mainMirror)));
+      robotsVerdict(policy, withoutFragment(url)) ??
+      (mainMirror && (await sites.mirrorVerdict(url, mainMirror)));
     // The operator has asked for a start URL, whatever it looks like.
     if (byRobots || area.startUrls.includes(url)) return byRobots;
-    return this.platforms.verdict(url, area) ?? actionVerdict(url, area) ?? traps.verdict(queued);
+    return this.context.platforms.verdict(url, area) ?? actionVerdict(url, area) ?? traps.verdict(queued);
   }
 
   private async read(request: PageRequest, page: FetchedPage): Promise<void> {
     const { crawl, traps, entrances, discover, revisit } = this.context;
     const { queued, area } = request;
     const { url, depth } = queued;
-    const judged = await this.judge.judge(request, page);
+    const judged = await this.context.judge.judge(request, page);
     if (crawl.signal.aborted) return;
     const { reading, verdict } = judged;
+    if (reading === undefined) return verdict && this.record(queued, verdict);
     reading.accept(verdict);
     const { links, canonical, refresh } = reading;
     const stepTo = (target: string) => ({
@@ -125,7 +126,7 @@ export class Visitor {
     });
     const targets = [...links, canonical, refresh].filter((target) => target !== undefined);
     const newLinks = discover(targets.map(stepTo)).map((discovery) => discovery.url);
-    discover(judged.entrances.map(stepTo));
+    discover(judged.entrances?.map(stepTo) ?? []);
     if (judged.sitemap && request.mayRequest(judged.sitemap))
       this.context.trySitemap(request.site, judged.sitemap);
     revisit(traps.observe(url, reading, newLinks, reading.document?.text));

@@ -1,9 +1,10 @@
 import type { ParsedDocument } from '../../parsers/document.js';
+import { routeOf, withoutFragment } from '../../src/core/route.js';
 import { detach } from '../../src/core/text.js';
 import { splitQuery } from '../../src/core/url.js';
 import { prefixCovers } from '../../src/core/url-prefix.js';
 import { LinkRowWriter, linkKey } from '../links/link-row.js';
-import { type LinkResolver, linkResolver, withoutFragment } from '../web/links.js';
+import { type LinkResolver, linkResolver } from '../web/links.js';
 
 /** A page that says more than this, or stays longer, is a document that also refreshes. */
 const REDIRECT_PAGE = { textLength: 1000, seconds: 10 };
@@ -11,7 +12,11 @@ const MAX_CACHED_LINKS = 100_000;
 const NOT_KEPT = -1;
 
 export function resolverOf(url: string, { base, charset }: ParsedDocument): LinkResolver {
-  return linkResolver(url, base, charset);
+  const resolve = linkResolver(withoutFragment(url), base, charset);
+  return (href) => {
+    const target = resolve(href);
+    return target?.startsWith('http') ? target + routeOf(href) : target;
+  };
 }
 
 /** Where a page leads that is nothing but a meta refresh. */
@@ -42,7 +47,7 @@ export class LinkCollector {
     for (const { href, text, nofollow } of parsed.links) {
       if (nofollow) continue;
       // Most links of a page differ from an earlier one only in their fragment.
-      const reference = withoutFragment(href);
+      const reference = withoutFragment(href) + routeOf(href);
       let key = keys.get(reference);
       if (key === undefined) {
         const target = resolve(reference) ?? url;

@@ -5,9 +5,10 @@ import type { ParsedDocument, ParseOutcome } from '../../parsers/document.js';
 import { nameOf } from '../../parsers/labels.js';
 import type { IndexDocument } from '../../src/core/document.js';
 import { parseHttpDate } from '../../src/core/http-date.js';
+import { routeOf } from '../../src/core/route.js';
 import { digest } from '../digest.js';
 import type { Verdict } from '../verdict.js';
-import type { FetchedPage } from '../web/crawl.js';
+import { type FetchedPage, RENDERED } from '../web/crawl.js';
 import type { PageJob, Results } from './jobs.js';
 import { refreshTarget, resolverOf } from './outgoing-links.js';
 import { type DocumentReader, HTML_TYPES, type Origin, parsedOf, readingOf } from './reader.js';
@@ -27,7 +28,8 @@ export async function readPage(reader: DocumentReader, job: PageJob): Promise<Re
   const parsed = parsedOf(outcome);
   const origin = originOf(job);
   const controls = reader.controlsOf(job, outcome, origin);
-  const canonical = canonicalOf(job, parsed);
+  // All the routes of a page share its tags.
+  const canonical = routeOf(url) === '' ? canonicalOf(job, parsed) : undefined;
   const refresh = parsed?.refresh && resolverOf(url, parsed)(parsed.refresh.href);
   const mayFollow = area.follow && !controls.noFollow && !page.isDeadEnd;
   // A page that only redirects is followed like a redirect, whatever it says of its links.
@@ -49,6 +51,8 @@ export async function readPage(reader: DocumentReader, job: PageJob): Promise<Re
     textHash: parsed && text !== '' ? wholeTextHash(parsed, mainTextHash, nameOf(label)) : null,
     canonical: canonical && findArea(reader.config, canonical) === area ? canonical : null,
     ...reading.columns,
+    ...(page.isRendered && { parser: RENDERED }),
+    ...(page.lacksBrowser && { note: 'its scripts build it, and there is no browser' }),
   };
   const forCrawler = {
     links: links?.urls ?? [],

@@ -21,6 +21,7 @@ export const DEFAULT_LIMITS = {
   urlsPerPattern: 1_000_000,
   barrenPages: 200,
   retryAfter: 300,
+  renderTime: 30,
 
   /** 0 means no limit. */
   requestsPerSecond: 2000,

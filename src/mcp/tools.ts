@@ -7,7 +7,7 @@ import * as z from 'zod';
 import { YserverError } from '../core/errors.js';
 import { VERSION } from '../core/package.js';
 import { describePlaces } from '../core/places.js';
-import { normalizeUrl } from '../core/url.js';
+import { normalizePageUrl } from '../core/route.js';
 import { type DocumentPage, documentPageOf, TextPages } from '../search/results/text-pages.js';
 import type { MarkedDocument, SearchRequest, SearchResponse, SearchResult } from '../search/types.js';
 
@@ -81,7 +81,7 @@ function describePage(copy: DocumentPage): string {
 }
 
 async function read(index: CallersIndex, { url, page, query }: z.output<typeof readInput>): Promise<string> {
-  const copy = await index.markedDocument(normalizeUrl(url) ?? url, query);
+  const copy = await index.markedDocument(normalizePageUrl(url) ?? url, query);
   if (!copy) throw new YserverError('usage', 'no-such-document', 'There is no such document in the index.');
   const pages = new TextPages(copy.text, PAGE_LENGTH);
   const wanted = page ?? pages.pageHolding(copy.marks[0]?.[0] ?? 0);

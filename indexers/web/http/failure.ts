@@ -11,6 +11,8 @@ export type FailureCause =
   | 'login'
   | 'busy'
   | 'withdrawn'
+  | 'render'
+  | 'needs-browser'
   | 'outside';
 
 /** A request that gave no usable answer. The message is a plain phrase, and holds no secret. */

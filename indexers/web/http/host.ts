@@ -49,6 +49,11 @@ export class Host {
     else this.end(new FetchFailure('busy', `${wish}, which is more than Limits.RetryAfter`));
   }
 
+  /** The least time between two requests with these options, in seconds. */
+  gapAt({ delay }: HttpOptions): number {
+    return Math.max(delay, this.throttle.crawlDelay, this.throttle.slowdownSeconds);
+  }
+
   /** Makes a request in its turn, and again after a failure that may pass. */
   async request({ url, body }: Request, options: HttpOptions, send: () => Promise<Answer>): Promise<Answer> {
     await this.redirectWaits.waitFor(url, this.ending.signal);

@@ -59,6 +59,14 @@ export class Network {
     }
   }
 
+  /** A client with none of the secrets of `home`. An origin that the config does not name must be public. */
+  async anonymousClient(origin: string, home: Home): Promise<OriginClient> {
+    const { host, hostname } = new URL(origin);
+    const isKnown = host === new URL(home.origin).host || this.isConfigured(origin);
+    const lookup = isKnown ? undefined : await pinPublicHost(hostname);
+    return this.client(origin, withoutSecrets(home.options), lookup);
+  }
+
   /** Ends every request that is under way or waiting. */
   close(): void {
     this.isClosed = true;
@@ -72,11 +80,7 @@ export class Network {
 
   private async clientAway(origin: string, home: Home): Promise<OriginClient> {
     const area = this.areaOn(origin);
-    if (area) return this.client(origin, area.http);
-    const { host, hostname } = new URL(origin);
-    const isHomeByOtherScheme = host === new URL(home.origin).host;
-    const lookup = isHomeByOtherScheme ? undefined : await pinPublicHost(hostname);
-    return this.client(origin, withoutSecrets(home.options), lookup);
+    return area ? this.client(origin, area.http) : this.anonymousClient(origin, home);
   }
 }
 

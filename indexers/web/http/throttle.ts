@@ -18,7 +18,7 @@ export interface Pace {
   readonly delay: number;
 }
 
-/** Decides when the next request to one host may start. */
+/** Decides when the next request to one host may start, or the next page in the browser. */
 export class Throttle {
   /** In seconds, from robots.txt. */
   crawlDelay = 0;

@@ -6,6 +6,7 @@
  * @example After a page that loads `/w/load.php`, `/w/index.php?action=edit` is skipped, and `/crm/?action=list` is not.
  */
 import type { Area, Config, PresetName } from '../../../config/config.js';
+import { withoutFragment } from '../../../src/core/route.js';
 import { normalizeUrl, originOf, readableUrl, splitQuery } from '../../../src/core/url.js';
 import { AreaRules } from '../../url-rules.js';
 import type { Verdict } from '../../verdict.js';
@@ -178,7 +179,7 @@ function recognise(page: Buffer): PresetName | undefined {
 
 /** The innermost first, each with its final slash. */
 function foldersAbove(url: string): string[] {
-  const [address] = splitQuery(url.split('#')[0]);
+  const [address] = splitQuery(withoutFragment(url));
   const folders: string[] = [];
   for (let slash = originOf(url).length; slash >= 0; slash = address.indexOf('/', slash + 1)) {
     folders.unshift(address.slice(0, slash + 1));

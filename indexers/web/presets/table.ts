@@ -1,6 +1,7 @@
 /** What is known of the programs that intranets run. A new platform is a row here, and a name in the config's schema. */
 import type { PresetName } from '../../../config/config.js';
 import type { PageLayout } from '../../../parsers/settings.js';
+import type { SnapshotOptions } from '../render/page-script.js';
 
 /** A kind of page that is no document. The first rule that fits decides. */
 export interface PresetRule {
@@ -35,10 +36,8 @@ export interface Preset {
   readonly indexDelay?: { readonly days: number; readonly edited: RegExp };
   /** The script below the root that lists the redirects, as MediaWiki's API does. */
   readonly redirectsApi?: string;
-  /** Its pages are built by scripts. */
-  readonly needsBrowser?: boolean;
-  /** A parameter of its routes that only names a place in the page. */
-  readonly anchorParameter?: string;
+  /** Its pages are built by scripts, and are to be read so. */
+  readonly rendering?: SnapshotOptions;
 }
 
 const PICTURE = String.raw`\.(?:png|jpe?g|gif|svg|webp|bmp|tiff?|ico)$`;
@@ -249,8 +248,8 @@ export const PRESETS: Readonly<Record<PresetName, Preset>> = {
       content: ['.markdown-section', '.cover-main'],
       remove: ['.docsify-pagination-container', 'button'],
     },
-    needsBrowser: true,
-    anchorParameter: 'id',
+    // It names a page after the nearest item of the sidebar.
+    rendering: { anchorParameter: 'id', titleSelector: '.markdown-section h1' },
     rules: [],
   },
 };

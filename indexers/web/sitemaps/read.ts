@@ -1,5 +1,6 @@
 import type { Area } from '../../../config/config.js';
 import { MEGABYTE } from '../../../src/core/limits.js';
+import { routeOf } from '../../../src/core/route.js';
 import { normalizeUrl, originOf } from '../../../src/core/url.js';
 import type { Discovery } from '../crawl.js';
 import { describeStatus, type Head, header, isSuccess } from '../http/answer.js';
@@ -92,7 +93,8 @@ export class SitemapReader {
   /** Queues the pages, and gives the further sitemaps. */
   private take({ pages, sitemaps }: Sitemap, referrer: string): string[] {
     const discoveries = pages.flatMap(({ location, lastmod }) => {
-      const url = webUrl(location, referrer);
+      const address = webUrl(location, referrer);
+      const url = address && address + routeOf(location);
       // MkDocs writes `None` for every page when it has not been told its address.
       if (!url || location === 'None') return [];
       // A site speaks only for its own pages. Those of another are mere links.

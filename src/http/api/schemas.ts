@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { normalizeUrl } from '../../core/url.js';
+import { normalizePageUrl } from '../../core/route.js';
 import { DEFAULT_NUMDOC, MAX_HITS_PER_GROUP, MAX_NUMDOC } from '../../search/request.js';
 import { oneOf, singleValue, wholeNumber } from '../parameters.js';
 
@@ -11,7 +11,7 @@ const queryText = {
 };
 
 const documentUrl = singleValue()
-  .overwrite((url) => normalizeUrl(url) ?? url)
+  .overwrite((url) => normalizePageUrl(url) ?? url)
   .describe('The url of a result, in any spelling.');
 
 export const searchParameters = z.object({
