@@ -14,6 +14,7 @@ const SEPARATOR_START = '\nFrom ';
 const SEPARATOR = /^From (?:[^\n]*\d\d:\d\d[^\n]*|-?\s?)\n(?=>?[!-9;-~]+:)/;
 /** A separator and the name of the header after it are shorter than this. */
 const LOOKAHEAD_BYTES = 512;
+const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
 const HEADER_BYTES = 65_536;
 const KEY_LENGTH = 16;
 /** Thunderbird marks a deleted message, and keeps it until the folder is compacted. */
@@ -46,7 +47,11 @@ export async function* splitMbox(
     rest = bytes.subarray(Math.max(start, end));
   }
 
-  for await (const chunk of chunks) {
+  let isAtStart = true;
+  for await (const raw of chunks) {
+    const chunk =
+      isAtStart && raw.indexOf(BYTE_ORDER_MARK) === 0 ? raw.subarray(BYTE_ORDER_MARK.length) : raw;
+    isAtStart &&= raw.length === 0;
     const isLong = chunk.length > 2 * LOOKAHEAD_BYTES;
     // Only the seam between two chunks is copied.
     const seam = Buffer.concat([rest, isLong ? chunk.subarray(0, 2 * LOOKAHEAD_BYTES) : chunk]);
@@ -70,8 +75,7 @@ class MessageCollector {
 
   add(piece: Buffer): void {
     if (!this.isInMessage) {
-      if (/[^\s\xef\xbb\xbf]/.test(piece.toString('latin1')))
-        throw corrupt('it does not begin as an mbox file does');
+      if (/\S/.test(piece.toString('latin1'))) throw corrupt('it does not begin as an mbox file does');
       return;
     }
     if (this.size <= this.limits.documentSize) this.pieces.push(piece);

@@ -34,6 +34,10 @@ describe('mbox', () => {
     },
   );
 
+  test.each(['\uFEFF', '\n\n'])('%j before the first message does no harm', async (start) => {
+    expect(await split([start + FIRST])).toEqual(await split([FIRST]));
+  });
+
   test('the messages are the same however the file is cut into chunks', async () => {
     const whole = SECOND + FIRST + SECOND + FIRST;
     const expected = await split([whole]);
