@@ -65,6 +65,20 @@ describe('who finds a file', () => {
     );
   });
 
+  test('is explained by the entry that decides, with its name', async () => {
+    const { folder: cwd } = await serve(WHOLE_SHARE);
+    const explain = (user) =>
+      runJson(['explain', 'smb://127.0.0.1/docs/hr/salaries.txt', '--user', user], { cwd });
+    expect(await explain('intern1')).toMatchObject({
+      visible: false,
+      access: expect.stringContaining('refuses interns (S-1-5-21-'),
+    });
+    expect(await explain('hr1')).toMatchObject({
+      visible: true,
+      access: expect.stringContaining('admits hr (S-1-5-21-'),
+    });
+  });
+
   test('is what Samba says, under random ACLs', () =>
     compareWithSamba({ seed: 1, fileCount: 300, userCount: 6 }));
 

@@ -3,6 +3,7 @@ import { openInspector } from '../../../indexers/inspect/inspector.js';
 import type { Explanation } from '../../../indexers/inspect/types.js';
 import { withHidden } from '../../../indexers/inspect/visibility.js';
 import { readableUrl } from '../../core/url.js';
+import { withSidNames } from '../../http/access/accounts.js';
 import type { ExplainOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 import { callerNamed } from '../user.js';
@@ -29,7 +30,10 @@ export async function run(urlOrPath: string, options: ExplainOptions): Promise<v
   const caller = await callerNamed(config, options.user);
   const inspector = openInspector(config);
   try {
-    const explanation = await withHidden(config, inspector.explain(urlOrPath, caller));
+    const explanation = await withSidNames(
+      config,
+      await withHidden(config, inspector.explain(urlOrPath, caller)),
+    );
     if (options.json) printJson(explanation);
     else printFields(explanation);
   } finally {

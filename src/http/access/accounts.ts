@@ -201,3 +201,25 @@ export async function lookUpAccount({ server }: Pick<Config, 'server'>, name: st
     : 'Server.Users, and there is no Server.Ldap';
   throw new YserverError('usage', 'no-such-user', `There is no user "${name}" in ${places}.`);
 }
+
+const SID = /\bS-1(?:-\d+)+/g;
+const WELL_KNOWN_NAMES: Partial<Record<string, string>> = {
+  'S-1-1-0': 'Everyone',
+  'S-1-5-11': 'Authenticated Users',
+  'S-1-5-18': 'SYSTEM',
+};
+
+/** Puts names to the SIDs in a ruling: "the file refuses interns (S-1-5-21-...)". One that has none stays bare. */
+export async function withSidNames<Explained extends { readonly access?: string }>(
+  { server }: Pick<Config, 'server'>,
+  explained: Explained,
+): Promise<Explained> {
+  const sids = explained.access?.match(SID);
+  if (!sids) return explained;
+  const names = await (await new Accounts(server).directory())?.namesOf(sids).catch(() => undefined);
+  const access = explained.access?.replace(SID, (sid) => {
+    const name = WELL_KNOWN_NAMES[sid] ?? names?.get(sid);
+    return name ? `${name} (${sid})` : sid;
+  });
+  return { ...explained, access };
+}

@@ -44,6 +44,7 @@ interface Dialect {
   /** Undefined for a name that cannot be one of this directory's. */
   userFilter(name: string): string | undefined;
   readAccount(client: Client, dn: string): Promise<DirectoryAccount>;
+  namesOf(client: Client, sids: readonly string[]): Promise<Map<string, string>>;
 }
 
 const ACTIVE_DIRECTORY_CAPABILITY = '1.2.840.113556.1.4.800';
@@ -70,6 +71,10 @@ function textOf(entry: Entry | undefined, attribute: string): string {
   return String(valuesOf(entry, attribute)[0] ?? '');
 }
 
+function sidsOf(entry: Entry, attribute: string): string[] {
+  return valuesOf(entry, attribute).map((sid) => formatSid(Buffer.from(sid)));
+}
+
 function equals(attribute: string, value: string): string {
   return `(${attribute}=${Filter.escape(value)})`;
 }
@@ -80,13 +85,20 @@ async function readEntry(client: Client, dn: string, attributes: string[], binar
 }
 
 /** The entries that match any of these filters. */
-async function searchAny(client: Client, base: string, filters: readonly string[], attributes: string[]) {
+async function searchAny(
+  client: Client,
+  base: string,
+  filters: readonly string[],
+  attributes: string[],
+  binary: string[] = [],
+) {
   const entries: Entry[] = [];
   for (let start = 0; start < filters.length; start += TERMS_IN_A_FILTER) {
     const filter = `(|${filters.slice(start, start + TERMS_IN_A_FILTER).join('')})`;
     const { searchEntries } = await client.search(base, {
       filter,
-      attributes,
+      attributes: [...attributes, ...binary],
+      explicitBufferAttributes: binary,
       paged: { pageSize: PAGE_SIZE },
     });
     entries.push(...searchEntries);
@@ -117,11 +129,22 @@ async function activeDirectory(client: Client, root: Entry): Promise<Dialect> {
       const filter = nameFilter(name);
       return filter && `(&(objectClass=user)${filter})`;
     },
+    async namesOf(client, sids) {
+      const entries = await searchAny(
+        client,
+        domainDn,
+        sids.map((sid) => equals('objectSid', sid)),
+        ['sAMAccountName'],
+        ['objectSid'],
+      );
+      return new Map(
+        entries.map((entry) => [sidsOf(entry, 'objectSid')[0], textOf(entry, 'sAMAccountName')]),
+      );
+    },
     async readAccount(client, dn) {
       const attributes = ['sAMAccountName', 'userAccountControl', 'accountExpires', 'pwdLastSet'];
       const entry = await readEntry(client, dn, attributes, ['objectSid', 'sIDHistory', 'tokenGroups']);
-      const sidsIn = (attribute: string) =>
-        valuesOf(entry, attribute).map((sid) => formatSid(Buffer.from(sid)));
+      const sidsIn = (attribute: string) => sidsOf(entry, attribute);
       // Unlike memberOf, tokenGroups has the nested groups and the primary one.
       const groupSids = sidsIn('tokenGroups');
       // Every account has a primary group. Going on without groups would let a denied member in.
@@ -172,6 +195,15 @@ function plainDirectory({ baseDn, nameAttribute }: LdapOptions): Dialect {
         nameAttribute,
         name.toLowerCase().endsWith(suffix) ? name.slice(0, -suffix.length) : name,
       );
+    },
+    async namesOf(client, sids) {
+      const entries = await searchAny(
+        client,
+        baseDn,
+        sids.map((sid) => equals('sambaSID', sid)),
+        ['sambaSID', 'cn'],
+      );
+      return new Map(entries.map((entry) => [textOf(entry, 'sambaSID'), textOf(entry, 'cn')]));
     },
     async readAccount(client, dn) {
       const locks = ['pwdAccountLockedTime', 'nsAccountLock', 'shadowExpire'];
@@ -250,6 +282,11 @@ export class Directory {
       }
       return account.isDisabled ? undefined : account;
     });
+  }
+
+  /** The short names of those of these SIDs that are an account or a group of the domain. */
+  namesOf(sids: readonly string[]): Promise<Map<string, string>> {
+    return this.withConnection((client, dialect) => dialect.namesOf(client, sids));
   }
 
   /** Tries all that a sign-in needs but a person's password, and says what answered. */

@@ -4,7 +4,7 @@ import type { AreaStatus } from '../../../indexers/inspect/types.js';
 import type { Identity } from '../../core/acl.js';
 import { YserverError } from '../../core/errors.js';
 import { readableUrl } from '../../core/url.js';
-import { lookUpAccount } from '../access/accounts.js';
+import { lookUpAccount, withSidNames } from '../access/accounts.js';
 import { Frame, sendPage } from '../pages/frame.js';
 import { readParameters } from '../parameters.js';
 import type { Services } from '../services.js';
@@ -48,7 +48,10 @@ async function overview(
     last: indexing.last,
     nextRun: await nextRun(schedulesOf(config), new Date()),
     url,
-    explanation: url === '' ? undefined : await background.run('explain', config, url, person),
+    explanation:
+      url === ''
+        ? undefined
+        : await withSidNames(config, await background.run('explain', config, url, person)),
   };
 }
 
