@@ -116,7 +116,8 @@ export const en = {
         ['report -draft', 'No documents that have “draft”'],
         ['!reports', 'This form of the word and no other'],
         ['rep*', 'Words that begin like this'],
-        ['(leave | holiday) form', 'Either of the words'],
+        ['*supply', 'Words that end like this'],
+        ['(leave | holiday) form', 'Either of the words; OR, AND and NOT work too'],
       ],
     },
     {
@@ -135,8 +136,9 @@ export const en = {
       title: 'Where to look',
       rows: [
         ['title:budget', 'In the title; also heading:, description:, text: and anchor:'],
-        ['mime:pdf', 'One format, such as pdf, docx or xlsx'],
+        ['mime:pdf', 'One format, such as pdf, docx or xlsx; also filetype:'],
         ['site:example.com', 'One site with its subdomains; also host: and url:'],
+        ['folder:Policies', 'Everything under a folder'],
         ['area:wiki', 'One source'],
         ['lang:en', 'One language'],
         ['date:20260101..20260630', 'Changed between these days'],
