@@ -280,6 +280,8 @@ interface PreparedList extends AccessList {
   readonly keys: readonly string[];
   /** The same for a caller whose groups match in any letter case. */
   readonly caselessKeys: readonly string[];
+  /** For each entry that refuses a SID of a domain or a machine, which one that is. */
+  readonly refusedDomains: readonly (string | undefined)[];
 }
 
 /** All that an ACL demands under one config. */
@@ -296,9 +298,17 @@ function keyOf(kind: AclEntry['kind'], name: string, isCaseless: boolean): strin
   return KIND_LETTERS[kind] + (kind === 'group' && !isCaseless ? normal : normal.toLowerCase());
 }
 
+/** Undefined for a well-known SID. Samba's own Unix users and groups count as a domain each. */
+function domainOfSid(sid: string): string | undefined {
+  return /^S-1-(?:5-21|22)(?:-\d+)+(?=-\d+$)/.exec(sid)?.[0];
+}
+
 function prepare({ of, entries }: AccessList): PreparedList {
   const keys = (isCaseless: boolean) => entries.map(({ kind, name }) => keyOf(kind, name, isCaseless));
-  return { of, entries, keys: keys(false), caselessKeys: keys(true) };
+  const refusedDomains = entries.map(({ allows, kind, name }) =>
+    !allows && kind === 'sid' ? domainOfSid(name) : undefined,
+  );
+  return { of, entries, keys: keys(false), caselessKeys: keys(true), refusedDomains };
 }
 
 function listsOf(of: string, access: AreaAccess): AccessList[] {
@@ -310,10 +320,12 @@ function listsOf(of: string, access: AreaAccess): AccessList[] {
 class Credentials {
   readonly #keys = new Set([keyOf('anyone', '', false)]);
   readonly #isCaseless: boolean;
+  readonly #sidDomains: ReadonlySet<string | undefined>;
 
   constructor(caller: Exclude<Caller, 'all'>) {
     const { name, groups, sids = [], domains }: Identity = 'groups' in caller ? caller : { groups: caller };
     this.#isCaseless = domains !== undefined;
+    this.#sidDomains = new Set(sids.map(domainOfSid));
     const add = (kind: AclEntry['kind'], short: string) => {
       const qualified = (domains ?? []).flatMap((domain) => [`${domain}\\${short}`, `${short}@${domain}`]);
       for (const spelling of [short, ...qualified]) this.#keys.add(keyOf(kind, spelling, this.#isCaseless));
@@ -331,6 +343,9 @@ class Credentials {
     const keys = this.#isCaseless ? list.caselessKeys : list.keys;
     for (let position = 0; position < keys.length; position++) {
       if (this.#keys.has(keys[position])) return list.entries[position];
+      // No directory tells who is in a file server's own groups, so the caller may be.
+      const domain = list.refusedDomains[position];
+      if (domain !== undefined && !this.#sidDomains.has(domain)) return list.entries[position];
     }
     return undefined;
   }

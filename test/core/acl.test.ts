@@ -83,4 +83,19 @@ test('a DACL is read in order, and the entry that decides is named', () => {
   expect(ruling(ace(1, 'S-1-9', 0x08), ace(1, 'S-1-9', 0, 0x2), ace(0, 'S-1-3-4')).visible).toBe(true);
   expect(ruling(ace(10, 'S-1-8'), ace(0, 'S-1-9')).visible).toBe(false);
   expect(ruling().reason).toBe('the file admits no one');
+  expect(ruling(ace(1, 'S-1-9', 0, 0x120116), ace(0, 'S-1-9')).visible).toBe(false);
+});
+
+test.each([
+  ['S-1-5-21-1-2-3-600', true],
+  ['S-1-5-32-546', true],
+  ['S-1-5-21-7-8-9-1001', false],
+  ['S-1-22-2-100', false],
+])('a deny for %s, which the caller is not known to be in, leaves the file visible: %s', (sid, visible) => {
+  const aces = [
+    { type: 1, sid, flags: 0, mask: 0x1 },
+    { type: 0, sid: 'S-1-1-0', flags: 0, mask: 0x1200a9 },
+  ];
+  const caller = { groups: [], sids: ['S-1-5-21-1-2-3-500', 'S-1-1-0'] };
+  expect(judgeRights(caller, daclRights(aces)).visible).toBe(visible);
 });
