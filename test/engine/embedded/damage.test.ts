@@ -106,11 +106,10 @@ test.each([{ format: SEGMENT_FORMAT_VERSION + 1 }, { analysis: ANALYSIS_VERSION 
   },
 );
 
-test('documents of an older analysis stay searchable, and the next run reads them again', async () => {
+test('a run migrates the segments of an older analysis, and reads no document again', async () => {
   const { index, indexDir, file } = await indexed(memos(3));
   forgeVersions(file, { analysis: ANALYSIS_VERSION - 1 });
-  expect(await index.find('memo')).toHaveLength(3);
-  await index.run();
+  expect(await index.run()).toMatchObject({ added: 0, updated: 0 });
   expect(segmentFiles(indexDir)).not.toContain(file);
   expect(await index.find('memo')).toHaveLength(3);
 });
