@@ -59,13 +59,18 @@ export class PageJudge {
       otherNames,
       isVolatile: otherNames !== undefined,
     };
+    // The session may have expired, which the end of the run finds out.
+    const isShutOut = verdict?.evidence === 'refused' && queued.state === 'indexed';
+    if (isShutOut) return { verdict: { ...verdict, state: 'failed', evidence: 'suspected' } };
     if (verdict) return { reading: await crawl.parse(queued, page), verdict, entrances, sitemap };
     return { ...(await this.read(request, page, preset)), entrances, sitemap };
   }
 
-  /** A page as it was read before, for a second look. Undefined if it cannot be rendered now. */
+  /** A page as it was read before, for a second look. Undefined if it cannot be read so now. */
   async asBefore(request: PageRequest, page: FetchedPage): Promise<FetchedPage | undefined> {
-    if (!request.queued.wasRendered || !isWebPage(page)) return page;
+    if (!isWebPage(page)) return page;
+    if (this.context.platforms.isRefusal(request.area, page.bytes)) return undefined;
+    if (!request.queued.wasRendered) return page;
     const rendered = await this.render(request, page);
     return rendered instanceof FetchFailure || rendered.refresh ? undefined : rendered;
   }
@@ -116,7 +121,10 @@ export class PageJudge {
       return { verdict: { state: 'failed', cause: 'login', reason, evidence: 'suspected' } };
     }
     if (page.kind !== 'needs-browser') {
-      return { verdict: { state: 'failed', cause: page.kind, reason: page.message, evidence: 'none' } };
+      const verdict = { state: 'failed', cause: page.kind, reason: page.message, evidence: 'none' } as const;
+      if (queued.state === 'indexed') return { verdict };
+      // The shell's own links still lead on.
+      return { verdict, reading: await this.context.crawl.parse(queued, { ...shell, isVolatile: true }) };
     }
     this.unrendered ??= { count: 0, example: queued.url, remedy: page.message };
     this.unrendered.count++;

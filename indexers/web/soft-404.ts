@@ -3,19 +3,20 @@
  * leave no doubt, the site must give the same text for a made-up URL, so an article about errors is kept.
  */
 import { randomBytes } from 'node:crypto';
-import { readableUrl, splitQuery, targetOf } from '../../src/core/url.js';
+import { originOf, readableUrl, splitQuery, targetOf } from '../../src/core/url.js';
 import type { Verdict } from '../verdict.js';
 
 const MAX_TEXT_LENGTH = 1500;
 const MAX_BARE_LENGTH = 300;
 const MAX_PROBES = 100;
+const UNUSED_ID = '999999999';
 const THING =
   '(?:page|file|document|article|resource|url|страница|файл|документ|статья|материал|раздел|элемент)';
 const MISSING =
   '(?:was |is )?not found|(?:could not|cannot|can.t|couldn.t) be found|(?:does not|doesn.t|no longer) exists?|не найден[аоы]?|не существует';
 const SAYS_MISSING = new RegExp(
-  `${MISSING}|\\b404\\b|(?:can.?t|cannot|couldn.t) find|no such |нет такой|такой страницы нет|nicht gefunden|introuvable|no encontrad`,
-  'iu',
+  `${MISSING}|^404\\b|(?:error|ошибка|http) 404|(?:can.?t|cannot|couldn.t) find|no such |нет такой|такой страницы нет|nicht gefunden|introuvable|no encontrad`,
+  'imu',
 );
 /** A whole line, such as "404: Page not found". */
 const ERROR_LINE = new RegExp(
@@ -37,17 +38,20 @@ export class Soft404s {
 
   async verdict(url: string, page: PageText, read: ReadText): Promise<Verdict | undefined> {
     const { title, text } = page;
-    if (text.length > MAX_TEXT_LENGTH || !SAYS_MISSING.test(`${title}\n${text}`)) return undefined;
+    if (text.length > MAX_TEXT_LENGTH || !SAYS_MISSING.test(`${title}\n${text.slice(0, MAX_BARE_LENGTH)}`))
+      return undefined;
     if (leavesNoDoubt(url, page)) return soft404('it says that the page is not found');
+    // Many sites answer any URL with their front page.
+    if (targetOf(url) === '/') return undefined;
     const wording = await this.probe(url, read);
     const isSame = wording !== undefined && wording === wordingOf(url, (await read(url)) ?? page);
     return isSame ? soft404('it gives the same "not found" text as a made-up URL') : undefined;
   }
 
   private probe(url: string, read: ReadText): Promise<string | undefined> | undefined {
-    const place = withLastName(url, '');
+    const place = renamed(url, '');
     if (!this.probes.has(place) && this.probes.size < MAX_PROBES) {
-      const madeUp = withLastName(url, `yserver-no-such-page-${randomBytes(4).toString('hex')}`);
+      const madeUp = renamed(url, `yserver-no-such-page-${randomBytes(4).toString('hex')}`);
       this.probes.set(
         place,
         read(madeUp).then((page) => page && wordingOf(madeUp, page)),
@@ -72,13 +76,15 @@ function leavesNoDoubt(url: string, { title, text }: PageText): boolean {
   return isOnlyError || (isHeadedByError && namesItself && text.length <= MAX_BARE_LENGTH);
 }
 
-/** Puts another name in place of the last parameter's value, or else of the last segment but its extension. */
-function withLastName(url: string, name: string): string {
-  if (/\?.*=[^&=]*$/.test(url)) return url.slice(0, url.lastIndexOf('=') + 1) + name;
-  const [address] = splitQuery(url);
-  const target = targetOf(address);
-  const renamed = target === '/' ? `/${name}` : target.replace(/(?<=\/)[^/]+?(?=(?:\.\w+|\/)?$)/, name);
-  return address.slice(0, -target.length) + renamed;
+/**
+ * Puts another name in place of the parameters' values, or else of the last segment but its extension.
+ * An id in the path goes too, since many sites ignore the words after it.
+ */
+function renamed(url: string, name: string): string {
+  const [address, query] = splitQuery(url);
+  if (query.includes('=')) return `${address}?${query.replace(/=[^&]*/g, `=${name}`)}`;
+  const target = targetOf(address).replace(/(?<=\/)\d+(?=\/.)/g, UNUSED_ID);
+  return originOf(address) + target.replace(/(?<=\/)[^/]+?(?=(?:\.\w+|\/)?$)/, name);
 }
 
 /** A text without what it may echo of the request: numbers, paths, and the name in its URL. */

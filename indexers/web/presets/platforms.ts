@@ -68,7 +68,7 @@ export class Platforms {
   examine(url: string, area: Area, body: Uint8Array): PresetFinding {
     if (area.preset === 'None') return { entrances: [] };
     const bytes = Buffer.from(body.buffer, body.byteOffset, body.length);
-    const name = area.preset === 'Auto' ? recognise(bytes) : area.preset;
+    const name = platformOf(area, bytes);
     if (name === undefined) {
       this.forget(url);
       return { entrances: [] };
@@ -89,6 +89,14 @@ export class Platforms {
       entrances: entrances.map((entrance) => newRoot + entrance),
       sitemap: sitemap && newRoot + sitemap,
     };
+  }
+
+  /** Whether a page only says that the crawler may not see it. */
+  isRefusal(area: Area, body: Uint8Array): boolean {
+    const bytes = Buffer.from(body);
+    const name = platformOf(area, bytes);
+    const refusals = name ? PRESETS[name].rules.filter(({ isRefusal }) => isRefusal) : [];
+    return refusals.some(({ page }) => page?.test(bytes.toString('latin1')));
   }
 
   /** The names of a wiki's redirects to this page. The wiki is asked once in a run. */
@@ -169,6 +177,11 @@ function rootOf(name: PresetName, url: string, html: string): string | undefined
   const written = PRESETS[name].root?.exec(html)?.[1];
   const root = written === undefined ? undefined : normalizeUrl(written || './', url);
   return root && originOf(root) === originOf(url) ? root : undefined;
+}
+
+function platformOf({ preset }: Area, page: Buffer): PresetName | undefined {
+  if (preset === 'None') return undefined;
+  return preset === 'Auto' ? recognise(page) : preset;
 }
 
 function recognise(page: Buffer): PresetName | undefined {

@@ -98,3 +98,17 @@ test.each(Object.entries(PRESETS))(
     expect(extractHtml('<p>text', DEFAULT_LIMITS, { layout }).text).toBe('text');
   },
 );
+
+test('an article that is closed to the crawler leaves, unless the others are closed by the end of the run too', async () => {
+  const { site, index } = await makeWiki({ HttpOptions: { Connections: 1 }, Update: 'All' });
+  await index.run();
+  const closed = wikiPage('Login required', { bodyClass: 'ns-special mw-special-Badtitle' });
+  const open = site.routes['/wiki/Leave'];
+  site.routes['/wiki/Orphan'] = () => {
+    site.routes['/wiki/Leave'] = closed;
+    return closed;
+  };
+  expect(await index.run()).toMatchObject({ removed: 0 });
+  Object.assign(site.routes, { '/wiki/Leave': open, '/wiki/Orphan': closed });
+  expect(await index.run()).toMatchObject({ removed: 1 });
+});

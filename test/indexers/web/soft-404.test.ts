@@ -32,3 +32,13 @@ test('a page that turns into one is removed, and a site without suspects gets no
   site.routes['/a'] = page('No such article, sorry.');
   expect(await index.run()).toMatchObject({ removed: 1 });
 });
+
+test('a page on errors is kept where the site ignores the end of its URL, or answers all with the front page', async () => {
+  const front = page('Lost and not found: ask in room 404', '/news/7/errors', '/view?id=7&lang=en');
+  const { index } = await makeCrawl({
+    '*': ({ url }) => (url.startsWith('/news/7/') ? page('Why a file is not found') : front),
+    '/view': ({ url }) => (url.includes('id=7&') ? page('Why a printer is not found') : front),
+  });
+  await index.run();
+  expect(index.urls()).toEqual(['/', '/news/7/errors', '/view?id=7&lang=en']);
+});

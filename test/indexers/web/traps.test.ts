@@ -6,7 +6,7 @@ import { normalizeUrl } from '../../../src/core/url.js';
 import { makeCrawl } from '../../support/indexing.js';
 import { page } from '../../support/site.js';
 
-const GIVE_UP = 20_000;
+const GIVE_UP = 40_000;
 
 /** Walks a generated site breadth first. `pageAt` gives a page's text, then its links. */
 function walk(start: string, pageAt: (url: URL, number: number) => string[], limits = {}) {
@@ -84,7 +84,7 @@ describe('a trap ends by itself', () => {
     [
       'a calendar of random figures',
       '/day/2026-01-01',
-      GIVE_UP - 1,
+      5000,
       'years ahead',
       (url) => [figures(url), nextDay(url)],
     ],
@@ -175,7 +175,7 @@ describe('a large site stays whole', () => {
       (_, n) => [`Order ${n}`, ...below(12_000, range(5, 5 * n), String)],
     ],
     ['a book with only "next" links', '/p/0', 5000, (_, n) => [wordFor(n), ...below(5000, [n + 1], String)]],
-    ['a long book', '/p/0', 12_000, (_, n) => [prose(n), ...below(12_000, [n + 1], String)]],
+    ['a long book', '/p/0', 30_000, (_, n) => [prose(n), ...below(30_000, [n + 1], String)]],
     [
       'daily reports of figures',
       '/day/2015-01-01',
@@ -225,4 +225,21 @@ test.each(['sitemap', 'hub'])('a cut lasts from run to run, until a %s lists the
   else Object.assign(site.routes, { '/': page('front', '/all'), '/all': page('All months', cut) });
   expect((await index.run()).notes).toEqual([]);
   expect(await index.find('last month')).toEqual([cut]);
+});
+
+test('a year of daily reports that link only to their neighbours is indexed whole', async () => {
+  const report = ({ url }) => {
+    const day = new URL(url, 'http://a.test');
+    return page(
+      `Report for ${url.slice(5)}. ${figures(day)}`,
+      ...(nextDay(day) < '2027' ? [nextDay(day)] : []),
+    );
+  };
+  const { index } = await makeCrawl({
+    '/': page('front', '/day/2026-01-01'),
+    '/sitemap.xml': '',
+    '/robots.txt': '',
+    '*': report,
+  });
+  expect(await index.run()).toMatchObject({ added: 366, notes: [] });
 });
