@@ -18,8 +18,9 @@ const MAX_QUERY_WORDS = 8;
 /** Kept from the peer, which has no way to tell boilerplate from content. */
 const BOILERPLATE =
   'script, style, nav, header, footer, aside, .navheader, .navfooter, .docnav, [role=navigation]';
+/** What leads a name in a table of contents or a link to the next page. With nothing after it, it names nothing. */
 const SECTION_NUMBER =
-  /^(?:След\.|Пред\.|Next|Prev)?(?:(?:Chapter|Глава|Appendix|Приложение) )?(?:[\dA-Z]+\.)+(?:\d+)? /;
+  /^(?:След\.|Пред\.|Next|Prev)?(?:(?:Chapter|Section|Part|Appendix|Глава|Раздел|Приложение) )?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*(?:\. |\.?$)/;
 const SITE_NAME = / [-—|] .*$/;
 
 function parse(file: string): CheerioAPI {

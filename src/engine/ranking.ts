@@ -17,7 +17,7 @@ interface ZoneRanking {
 export const ZONE_RANKING: Readonly<Record<RankedZone, ZoneRanking>> = {
   text: { weight: 1, b: 0.45 },
   heading: { weight: 4, b: 0.2 },
-  title: { weight: 6, b: 0.75 },
+  title: { weight: 3, b: 0.75 },
   description: { weight: 1.5, b: 0.5 },
   path: { weight: 1.5, b: 0.5 },
   anchor: { weight: 6, b: 0.3 },

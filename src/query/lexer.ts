@@ -31,9 +31,11 @@ const END_OF_TEXT = new RegExp(String.raw`[\s()|]|&&|~~|${QUOTED_PHRASE}|$`, 'gu
 const ADDRESS = /(?:https?|file):\/\/(?:[^\s()]|\([^\s()]*\))+/iy;
 
 const OPERAND = String.raw`(?=[\p{L}\p{N}_("«“„!$#]|\*\p{L})`;
+/** A sign straight after a bracket or a quotation, as in `„Model C“-Schulen`, joins words. */
+const AFTER_NO_CLOSING = '(?<![)"»”“])';
 const MODIFIERS = [
-  ['required', new RegExp(String.raw`(?<![)"»”])\+${OPERAND}`, 'uy')],
-  ['excluded', new RegExp(`(?<![)"»”])-${OPERAND}`, 'uy')],
+  ['required', new RegExp(String.raw`${AFTER_NO_CLOSING}\+${OPERAND}`, 'uy')],
+  ['excluded', new RegExp(`${AFTER_NO_CLOSING}-${OPERAND}`, 'uy')],
   ['lemma', /!!(?=[\p{L}\p{N}])/uy],
   ['exact', /!(?=[\p{L}\p{N}(])/uy],
 ] as const;

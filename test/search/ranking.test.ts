@@ -55,3 +55,17 @@ test('a title that holds the query ranks above a sentence that opens with it', a
   });
   expect(await ranked('virtual environment')).toEqual(['b', 'a']);
 });
+
+test('a file that is named as the query ranks above one that mentions it more', async () => {
+  const index = await indexTexts({
+    'Штатное расписание 2026': 'Должности и оклады: штатное расписание утверждено приказом',
+    Протокол: 'Обсудили штатное расписание, затем снова штатное расписание',
+  });
+  expect(await index.ranked('штатного расписания')).toEqual(['Штатное расписание 2026', 'Протокол']);
+});
+
+test('a hyphen after a quotation of any kind excludes nothing', async () => {
+  const index = await indexTexts({ schools: 'Die Model C Schulen' });
+  for (const text of ['„Model C“-Schulen', '«Model C»-Schulen', '"Model C"-Schulen'])
+    expect(await index.found(text)).toBe('schools');
+});

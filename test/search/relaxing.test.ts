@@ -71,6 +71,7 @@ describe('relaxing', () => {
     const sentence = 'where do I get a parking pass or the';
     expect(await index.found(`${sentence} "work permit"`)).toBe('permit');
     expect(await index.found(`${sentence} "zeppelin licence"`)).toBe('both parking');
+    expect(await index.found('is there parking for a "zeppelin licence"?')).toBe('both parking');
   });
 
   test('in a paragraph, quotes and signs are punctuation, but a minus still excludes', async () => {

@@ -10,7 +10,7 @@ import { type Relaxation, relax } from './relaxation.js';
 /** From this many plain words on a query is a sentence, whose stop words documents need not have. */
 const SENTENCE_WORDS = 6;
 const QUESTION_WORDS = 3;
-/** In a paragraph, quotes are always punctuation; in a long sentence, when they leave nothing to find. */
+/** In a paragraph, quotes are always punctuation; in a long sentence or a question, when they leave nothing to find. */
 const PARAGRAPH_WORDS = 20;
 const LONG_SENTENCE_WORDS = 8;
 const MAX_KEYWORDS = 64;
@@ -60,15 +60,16 @@ export function planQuery(text: string, root: Syntax, expansion: QueryExpansion)
     role === 'excluded' || leftOut.has(term) ? [] : term,
   );
   const isParagraph = plainTerms.length >= PARAGRAPH_WORDS;
-  const isLongSentence = plainTerms.length >= LONG_SENTENCE_WORDS && !isParagraph;
-  const relaxAs = (isProse: boolean) => relax({ items, stopWords, isProse, queryOf: expansion.queryOf });
+  const isProse = plainTerms.length >= LONG_SENTENCE_WORDS || (isSentence && text.trimEnd().endsWith('?'));
+  const relaxAs = (asProse: boolean) =>
+    relax({ items, stopWords, isProse: asProse, queryOf: expansion.queryOf });
   return {
     text,
     root,
     isSentence,
     strict: allOf(withoutRepeats(items).map((item) => compile(item, expansion.queryOf))),
     relaxation: relaxAs(isParagraph),
-    lastResort: isLongSentence && !items.every(isPlain) ? relaxAs(true) : undefined,
+    lastResort: isProse && !isParagraph && !items.every(isPlain) ? relaxAs(true) : undefined,
     patterns: terms.flatMap((term) => expansion.patternsOf(term)),
     withVariants: expansion.variants,
     keywords: terms.flatMap((term) => wordsOf(term).map((word) => toWord(word))).slice(0, MAX_KEYWORDS),

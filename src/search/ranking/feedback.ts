@@ -17,7 +17,7 @@ const FEEDBACK = {
   excerpts: 4,
   words: 20,
   /** A document's say is its share of the best score to this power, so a clear winner is not outvoted. */
-  trustExponent: 5,
+  trustExponent: 10,
   /** Of all these words together, against all the typed ones. */
   weight: 0.8,
 };

@@ -1,5 +1,6 @@
 import type { Plan } from '../planning/plan.js';
 import { feedback } from './feedback.js';
+import { fileName } from './file-names.js';
 import { opening, proximity } from './proximity.js';
 import type { Rescorer } from './rescoring.js';
 import { editions, freshness } from './versions.js';
@@ -17,6 +18,7 @@ export function rescorersFor(
     : !hasFullMatch && keywords.length >= KEYWORDS_FOR_FEEDBACK.otherwise;
   const rescorers: Rescorer[] = [];
   if (keywords.length > 1) rescorers.push(proximity(keywords));
+  if (keywords.length > 0 && !isSentence) rescorers.push(fileName(keywords));
   if (keywords.length > 0) rescorers.push(opening(keywords));
   if (wantsFeedback) rescorers.push(feedback(keywords));
   if (keywords.length > 0) rescorers.push(freshness);
