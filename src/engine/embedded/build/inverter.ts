@@ -7,10 +7,11 @@ import { isStemmedLanguage } from '../../../analysis/lemmas.js';
 import { lemmaKeysOf, termIn, variantKeysOf } from '../../../analysis/terms.js';
 import { Tokenizer } from '../../../analysis/tokenizer.js';
 import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
-import { compareStrings } from '../../fields.js';
 import { MAX_OCCURRENCES, packOtherCounts } from '../segment/postings.js';
 import type { SegmentWriter } from '../segment/segment-writer.js';
 
+/** The entry of a term that the thread has met, but not in this segment. */
+const ABSENT = -1;
 const INITIAL_CAPACITY = 1 << 12;
 const CHUNK_TOKENS = 1 << 18;
 
@@ -22,8 +23,6 @@ const MAX_POSITION = 2 ** (32 - ZONE_BITS);
 /** About 100 MB. */
 const MAX_TERMS = 600_000;
 
-const NO_KEYS: readonly string[] = [];
-
 /**
  * The terms that one thread has met. It outlives a segment, so each word is normalised, stemmed and
  * put in order only once. Terms have the ids of the tokenizer's vocabulary.
@@ -33,8 +32,11 @@ export class TermTable {
   readonly terms = this.tokenizer.vocabulary.terms;
   /** For each language, the id of each form's term plus 1, or 0 while it is not known. */
   private readonly termIdsByLanguage = new Map<string, Int32Array<ArrayBuffer>>();
-  private readonly keys: (readonly string[])[] = [];
-  private readonly ordered: number[] = [];
+  /** The ids of the settled terms, in the order of their spellings. */
+  readonly orderedIds: number[] = [];
+  /** Their lemma and variant keys in order, and the terms that are listed under each. */
+  readonly orderedKeys: string[] = [];
+  readonly termIdsByKey = new Map<string, number[]>();
 
   get isFull(): boolean {
     return this.terms.length >= MAX_TERMS;
@@ -51,27 +53,26 @@ export class TermTable {
     });
   }
 
-  /** Analyses the terms that are new, and gives the ids of all in the order of their spellings. */
-  settle(): readonly number[] {
-    const { terms, keys, ordered } = this;
-    for (let id = keys.length; id < terms.length; id++) {
-      keys.push(listedKeysOf(terms[id]));
-      ordered.push(id);
+  /** Analyses the terms that are new, and puts them and their keys in order. */
+  settle(): void {
+    const { terms, orderedIds, orderedKeys, termIdsByKey } = this;
+    for (let id = orderedIds.length; id < terms.length; id++) {
+      orderedIds.push(id);
+      for (const key of listedKeysOf(terms[id])) {
+        if (termIdsByKey.get(key)?.push(id)) continue;
+        termIdsByKey.set(key, [id]);
+        orderedKeys.push(key);
+      }
     }
-    // The sort finds the run that is already in order, and only merges the new terms into it.
-    return ordered.sort((first, second) => (terms[first] < terms[second] ? -1 : 1));
-  }
-
-  /** The keys under which a settled term is listed in the table of keys. */
-  keysOf(id: number): readonly string[] {
-    return this.keys[id];
+    // A sort finds the run that is already in order, and only merges the new items into it.
+    orderedIds.sort((first, second) => (terms[first] < terms[second] ? -1 : 1));
+    orderedKeys.sort();
   }
 }
 
-function listedKeysOf(term: string): readonly string[] {
+function listedKeysOf(term: string): string[] {
   const lemmas = lemmaKeysOf(term);
-  const keys = [...lemmas.filter((key) => key !== term), ...variantKeysOf(term, lemmas)];
-  return keys.length > 0 ? keys : NO_KEYS;
+  return [...lemmas.filter((key) => key !== term), ...variantKeysOf(term, lemmas)];
 }
 
 interface Chunk {
@@ -119,18 +120,20 @@ export class Inverter {
 
   writeTo(segment: SegmentWriter): void {
     const { table } = this;
-    const orderedIds = table.settle();
+    table.settle();
     const { occurrences, termStarts } = this.sortByTerm();
     const documentStarts = Int32Array.from([...this.documentStarts, MAX_POSITION]);
-    const keys: { key: string; entry: number }[] = [];
-    for (const id of orderedIds) {
+    const entries = new Int32Array(table.terms.length).fill(ABSENT);
+    for (const id of table.orderedIds) {
       if (termStarts[id] === termStarts[id + 1]) continue;
       writePostings(segment, occurrences, termStarts[id], termStarts[id + 1], documentStarts);
-      const entry = segment.endTerm(table.terms[id]);
-      for (const key of table.keysOf(id)) keys.push({ key, entry });
+      entries[id] = segment.endTerm(table.terms[id]);
     }
-    keys.sort((first, second) => compareStrings(first.key, second.key));
-    for (const { key, entry } of keys) segment.addKey(key, entry);
+    for (const key of table.orderedKeys) {
+      for (const id of table.termIdsByKey.get(key) ?? []) {
+        if (entries[id] !== ABSENT) segment.addKey(key, entries[id]);
+      }
+    }
   }
 
   private addChunk(): Chunk {

@@ -39,13 +39,14 @@ function bitsOf(hash: number): number {
 export class BloomFilterWriter {
   private hashes = new Int32Array();
   private count = 0;
+  private lastKey: string | undefined;
 
   /** A key that repeats the last one takes no room. */
   add(key: string): void {
-    const hash = hashOfKey(key);
-    if (this.count > 0 && this.hashes[this.count - 1] === hash) return;
+    if (key === this.lastKey) return;
+    this.lastKey = key;
     this.hashes = withCapacity(this.hashes, this.count + 1);
-    this.hashes[this.count++] = hash;
+    this.hashes[this.count++] = hashOfKey(key);
   }
 
   writeTo(file: FileWriter): FilterLocation {
