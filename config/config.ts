@@ -1,8 +1,8 @@
+// Every source imports this file, and the schema of an area imports every source. So this file must not import that one.
 import type { Attributes } from '../src/core/document.js';
 import type { Limits } from '../src/core/limits.js';
 import type { PathRule } from '../src/core/rule-list.js';
 import { PrefixTable } from './prefix-table.js';
-import type { PresetName } from './schema/area.js';
 import type { OpenSearchOptions } from './schema/engine.js';
 import type { DocFormat, OcrOptions } from './schema/formats.js';
 import type { HttpOptions } from './schema/http-options.js';
@@ -11,7 +11,21 @@ import type { ServerOptions } from './schema/server.js';
 
 export type { Authorization, Login } from './schema/http-options.js';
 export type { TrustedProxy, User } from './schema/server.js';
-export type { DocFormat, HttpOptions, OcrOptions, OpenSearchOptions, PresetName, ServerOptions };
+export type { DocFormat, HttpOptions, OcrOptions, OpenSearchOptions, ServerOptions };
+
+export const PRESET_NAMES = [
+  'MediaWiki',
+  'DokuWiki',
+  'WordPress',
+  'Apache',
+  'Nginx',
+  'Cgit',
+  'Sphinx',
+  'MkDocs',
+  'Docsify',
+] as const;
+
+export type PresetName = (typeof PRESET_NAMES)[number];
 
 /** Where something is written in the config. */
 export interface Location {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { SOURCES } from '../../indexers/registry.js';
+import { PRESET_NAMES } from '../config.js';
 import { isCharset, isCronLine, isRegex, isSelector } from './checks.js';
 import { httpOptionsSchema } from './http-options.js';
 import { COMMAS, COMMAS_OR_SPACES, flag, list, path, section, splitList, text, word } from './values.js';
@@ -10,20 +11,6 @@ export const MODES = {
   NoindexFollow: { index: false, follow: true },
   NoindexNofollow: { index: false, follow: false },
 };
-
-export const PRESET_NAMES = [
-  'MediaWiki',
-  'DokuWiki',
-  'WordPress',
-  'Apache',
-  'Nginx',
-  'Cgit',
-  'Sphinx',
-  'MkDocs',
-  'Docsify',
-] as const;
-
-export type PresetName = (typeof PRESET_NAMES)[number];
 
 const MODE_WORDS = ['IndexFollow', 'IndexNofollow', 'NoindexFollow', 'NoindexNofollow'] as const;
 const META_ROBOTS_WORDS = ['AllowMetaRobots', 'IgnoreMetaRobots'] as const;
