@@ -179,7 +179,13 @@ class FolderWalk {
     }
     if (!isNeeded) return;
     if (this.#publishesNothingNew) this.sink.postpone(item, POSTPONED);
-    else this.sink.add(item, { kind: 'file', size, modified: Math.round(modified) });
+    else
+      this.sink.add(item, {
+        kind: 'file',
+        size,
+        modified: Math.round(modified),
+        changed: rights && entry.changed,
+      });
   }
 
   async #enter(parent: Folder, entry: Entry): Promise<void> {

@@ -1,13 +1,16 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
+import type { Config } from '../../config/config.js';
 import { type DocumentLabel, HEAD_BYTES, type ParseOutcome } from '../../parsers/index.js';
 import { nameOf } from '../../parsers/labels.js';
 import { MESSAGE_TYPE } from '../../parsers/mail/mailbox.js';
 import { UNKNOWN_TYPE } from '../../parsers/registry.js';
 import { extractPlainText } from '../../parsers/text/plain.js';
 import { tidy } from '../../parsers/text-builder.js';
+import { aclOf, nobody } from '../../src/core/acl.js';
 import type { IndexDocument } from '../../src/core/document.js';
 import { codeOf } from '../../src/core/errors.js';
+import { RightsReader } from '../files/file-rights.js';
 import { pathOfUrl } from '../files/paths.js';
 import { readFailure } from '../files/skips.js';
 import type {
@@ -47,15 +50,28 @@ export async function readFile(
   if (checksum === job.checksum) return { result: { kind: 'unchanged' } };
   if (dryRun) return { result: { kind: 'read', columns: {} } };
 
+  const acl = aclOnceRead(reader.config, job);
   const outcome = file.outcome ?? (await parse(reader, job, label, file));
   const origin = { size, modified, attributes, robotsHeaders: [] };
   const controls = reader.controlsOf(job, outcome, origin);
   const parsed = area.follow && !controls.noFollow ? parsedOf(outcome) : undefined;
   const reading = readingOf(url, outcome, controls, parsed && reader.links.ofFile(url, parsed, area.prefix));
-  const result = settle({ ...reading, columns: { checksum, ...reading.columns } }, outcome, content);
+  const result = settle({ ...reading, columns: { checksum, acl, ...reading.columns } }, outcome, content);
   return reading.verdict
     ? { result }
-    : { result, document: await reader.documentOf(job, outcome, origin, controls) };
+    : { result, document: await reader.documentOf({ ...job, acl }, outcome, origin, controls) };
+}
+
+/** A file may wait long for a worker. If it was locked and rewritten meanwhile, its listed rights are not this text's. */
+function aclOnceRead(config: Config, { area: position, url, acl, content }: FileJob): string {
+  if (content.kind !== 'file' || content.changed === undefined) return acl;
+  const area = config.areas[position];
+  try {
+    if (lstatSync(pathOfUrl(area, url)).ctimeMs === content.changed) return acl;
+    return aclOf(config, area, new RightsReader(config).presentRightsOf(area, url));
+  } catch {
+    return aclOf(config, area, nobody('it was moved while it was being read'));
+  }
 }
 
 export function labelOf({ url, content }: FileJob): DocumentLabel {
@@ -138,7 +154,8 @@ function load(
   label: DocumentLabel,
 ): Loaded | Extract<Results['file'], { kind: 'gone' | 'unreadable' }> {
   const outcome = parser.unreadOutcomeOf(label);
-  if (outcome || content.kind === 'bytes') return { ...content, kind: 'bytes', outcome };
+  if (content.kind === 'bytes') return { ...content, outcome };
+  if (outcome) return { kind: 'bytes', size: content.size, modified: content.modified, outcome };
   let descriptor: number | undefined;
   try {
     descriptor = openSync(pathOfUrl(config.areas[job.area], job.url), OPEN_FLAGS);

@@ -33,6 +33,8 @@ export interface FileContent {
   readonly kind: 'file';
   readonly size: number;
   readonly modified: number;
+  /** Its `ctime` when its rights were read. Absent where those do not count. */
+  readonly changed?: number;
 }
 
 /** A file in any format. Its name and `contentType` tell which. */
@@ -100,7 +102,7 @@ export type Job = FileJob | PageJob | WriteJob;
 /** What came of reading a file or a page. */
 export interface Reading {
   readonly kind: 'read';
-  readonly columns: Partial<ContentColumns>;
+  readonly columns: Partial<ContentColumns & Pick<UrlRow, 'acl'>>;
   readonly links?: Uint8Array;
   /** Why it stays out of the index. */
   readonly verdict?: Verdict;

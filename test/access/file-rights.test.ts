@@ -9,7 +9,7 @@ import { hide, runIndex } from '../../src/index.js';
 import { html, SHARE, serveIntranet } from '../http/intranet.js';
 import { runCli, runJson } from '../support/cli.js';
 import { namesFound, OWNER } from '../support/closed-text.js';
-import { makeConfig, tempFolder } from '../support/folders.js';
+import { makeConfig, tempFolder, writeFiles } from '../support/folders.js';
 
 const token = (name) => `token-of-${name}-0123456789abcdef`;
 const Users = [
@@ -73,6 +73,20 @@ test('/file obeys the rights of now, and explain and search say what a person se
   const asOwner = await admin({ text: 'memo', user: OWNER.name });
   expect(asOwner).toContain('pay.txt');
   expect(asOwner).not.toContain('on pay');
+});
+
+test('a file that is locked and rewritten between listing and reading has the rights of its new text', async () => {
+  const folder = tempFolder({ 'share/a.txt': 'draft', 'share/z/b.txt': 'memo' });
+  const config = await makeConfig({ IndexedArea: SHARE }, folder);
+  // The worker has not started yet when the walk comes to the last folder.
+  const onFolder = (path) => {
+    if (!String(path).endsWith('/z')) return;
+    chmodAll(folder, { 'a.txt': 0o600 });
+    writeFiles(folder, { 'share/a.txt': 'memo on pay' });
+  };
+  await runIndex(config, { onFolder });
+  expect(await namesFound(config, GUEST)).toEqual(['b.txt']);
+  expect(await namesFound(config, OWNER)).toEqual(['a.txt', 'b.txt']);
 });
 
 test('the text of links on a page that not all may see, or that is hidden, finds nothing', async () => {

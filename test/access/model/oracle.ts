@@ -21,6 +21,9 @@ export class Oracle {
   /** By the path of a closed area, the folder that was its own at the last run. */
   readonly #closedFolders = new Map<string, object>();
 
+  /** The texts that the last run could read. */
+  #lastRead: Reading[] = [];
+
   constructor(private readonly source: Share | Site) {}
 
   afterRun(areas: AreaSetting[]): void {
@@ -31,6 +34,7 @@ export class Oracle {
       if (admitsMore(area.access, reading.access)) continue;
       Object.assign(reading, { area: area.path, access: area.access });
     }
+    this.#lastRead = [];
     for (const path of source.documents) {
       const area = areaAt(areas, path);
       const isReadable =
@@ -39,14 +43,9 @@ export class Oracle {
       const rights = source instanceof Share ? source.rightsAt(path, area.setter) : () => true;
       const readers = new Set(PEOPLE.filter((person) => admits(area.access, person) && rights(person)));
       const text = source.textAt(path);
-      this.#readings.set(`${path} ${text}`, {
-        path,
-        text,
-        area: area.path,
-        access: area.access,
-        rights,
-        readers,
-      });
+      const reading = { path, text, area: area.path, access: area.access, rights, readers };
+      this.#readings.set(`${path} ${text}`, reading);
+      this.#lastRead.push(reading);
     }
   }
 
@@ -82,10 +81,8 @@ export class Oracle {
 
   /** What must be found after a complete run, so that showing nothing does not pass the test. */
   mustFind(person, areas: AreaSetting[]): string[] {
-    const texts = this.source.documents.map((path) => [this.source.textAt(path), path]);
-    return texts
-      .filter(([text, path]) => this.mayGetIndexed(person, areas, text, path))
-      .map(([text]) => text);
+    const visible = this.#lastRead.filter(({ text, path }) => this.mayGetIndexed(person, areas, text, path));
+    return visible.map(({ text }) => text);
   }
 
   #isServed(person, areas: AreaSetting[], path: string): boolean {
