@@ -41,18 +41,24 @@ function startWatchdog({ limits }: ParseSettings): void {
 let mailbox: Promise<OutlookFile> | undefined;
 
 async function readMailbox({ path, key }: MailboxTask, { limits }: ParseSettings): Promise<Reply> {
-  try {
-    mailbox ??= import('../mail/pst.js').then(({ OutlookFile }) => OutlookFile.open({ path }, limits));
-    const file = await mailbox;
-    return key === undefined ? { keys: file.keys } : { message: file.read(key) };
-  } catch (error) {
-    const { status, message: reason } = toUnreadable(error);
-    return { failure: { status, reason } };
-  }
+  mailbox ??= import('../mail/pst.js').then(({ OutlookFile }) => OutlookFile.open({ path }, limits));
+  const file = await mailbox;
+  return key === undefined ? { keys: file.keys } : { message: file.read(key) };
+}
+
+async function drawPage(bytes: Uint8Array, page: number): Promise<Reply> {
+  const { pictureOf } = await import('../office/pdf/picture.js');
+  return { picture: await pictureOf(bytes, page) };
+}
+
+function failureOf(error: unknown): Reply {
+  const { status, message: reason } = toUnreadable(error);
+  return { failure: { status, reason } };
 }
 
 async function perform(task: Task, settings: ParseSettings, registry: FormatRegistry): Promise<Reply> {
-  if (task.kind === 'mailbox') return readMailbox(task, settings);
+  if (task.kind === 'mailbox') return readMailbox(task, settings).catch(failureOf);
+  if (task.kind === 'picture') return drawPage(task.bytes, task.page).catch(failureOf);
   if (task.kind === 'load') {
     try {
       await registry.ofType(task.mime)?.load();

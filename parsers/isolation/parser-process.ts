@@ -34,6 +34,12 @@ export class ParserProcess {
     return message ?? refuse(failure);
   }
 
+  /** A page of a PDF, counted from 1, as a PNG file. Throws `UnreadableError` if it cannot be drawn. */
+  async drawPage(bytes: Uint8Array, page: number): Promise<Uint8Array> {
+    const { picture, failure } = await this.enqueue({ kind: 'picture', bytes, page });
+    return picture ?? refuse(failure);
+  }
+
   /** Why the parser for this type cannot be loaded, or undefined if it can. */
   async tryLoading(mime: string): Promise<string | undefined> {
     return (await this.enqueue({ kind: 'load', mime })).problem;

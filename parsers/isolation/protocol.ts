@@ -12,6 +12,8 @@ export type Task =
   | { readonly kind: 'parse'; readonly request: ParseRequest }
   /** Loads the parser for a type, to learn whether it can be loaded. */
   | { readonly kind: 'load'; readonly mime: string }
+  /** Draws a page of a PDF, counted from 1. */
+  | { readonly kind: 'picture'; readonly bytes: Uint8Array; readonly page: number }
   | MailboxTask;
 
 /** With a key, reads one message of a PST file. With none, lists the keys. */
@@ -25,7 +27,9 @@ export interface Reply {
   readonly outcome?: ParseOutcome;
   readonly keys?: readonly string[];
   readonly message?: MailboxMessage;
-  /** Why a mailbox could not be opened. */
+  /** A PNG file. */
+  readonly picture?: Uint8Array;
+  /** Why a mailbox could not be opened, or a page drawn. */
   readonly failure?: MailboxMessage['failure'];
   /** Why a parser could not be loaded. */
   readonly problem?: string;

@@ -9,6 +9,8 @@ export class HttpError extends Error {
     readonly code: string,
     message: string,
     readonly headers: Readonly<Record<string, string>> = {},
+    /** The one at fault, for pages that word the error in their own language. */
+    readonly parameter?: string,
   ) {
     super(message);
   }
@@ -23,8 +25,8 @@ export function noSuchRoute(): HttpError {
   return new HttpError(404, 'not-found', 'There is no such page.');
 }
 
-export function invalidParameter(message: string): HttpError {
-  return new HttpError(400, 'invalid-parameter', message);
+export function invalidParameter(message: string, parameter?: string): HttpError {
+  return new HttpError(400, 'invalid-parameter', message, {}, parameter);
 }
 
 /** Causes on our side name files and hosts, so they go to the log and not to the caller. */

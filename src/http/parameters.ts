@@ -37,5 +37,6 @@ export function readParameters<Schema extends z.ZodType>(schema: Schema, input: 
   const outcome = schema.safeParse(input ?? {});
   if (outcome.success) return outcome.data;
   const [{ path, message }] = outcome.error.issues;
-  throw invalidParameter(`The parameter "${String(path[0] ?? 'body')}" ${message}.`);
+  const name = String(path[0] ?? 'body');
+  throw invalidParameter(`The parameter "${name}" ${message}.`, name);
 }

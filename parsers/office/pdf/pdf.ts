@@ -1,6 +1,6 @@
 import { restoreCyrillic } from '../../code-pages.js';
 import type { Extraction } from '../../document.js';
-import { corrupt, encrypted } from '../../failures.js';
+import { corrupt } from '../../failures.js';
 import type { EmbeddedFile, ParseContext, Parser } from '../../parser.js';
 import { TextBuilder } from '../../text-builder.js';
 import { type Page, writePages } from '../layout/pages.js';
@@ -8,38 +8,14 @@ import { groupParagraphs, type Paragraph } from '../layout/paragraphs.js';
 import { inReadingOrder } from '../layout/reading-order.js';
 import { listAttachments, readAnnotations, readMetadata, withForm } from './extras.js';
 import { readLines } from './lines.js';
-import { Pdfium } from './pdfium.js';
+import { type Pdfium, withDocument } from './pdfium.js';
 import { isScan, renderPage } from './scan.js';
 
-const ERROR = { password: 4, securityScheme: 5 };
 /** A damaged page tree may claim a million pages. */
 const MOST_UNREADABLE_PAGES = 100;
 
-export const parsePdf: Parser = async (bytes, context) => {
-  try {
-    return await readFile(await Pdfium.load(), bytes, context);
-  } catch (error) {
-    if (!(error instanceof Error) || error.name !== 'RuntimeError') throw error;
-    Pdfium.discard();
-    throw corrupt(`the PDF reader failed on it (${error.message})`);
-  }
-};
-
-async function readFile(pdfium: Pdfium, bytes: Buffer, context: ParseContext): Promise<Extraction> {
-  const { api } = pdfium;
-  const address = pdfium.allocate(bytes.length);
-  api.HEAPU8.set(bytes, address);
-  const document = api._FPDF_LoadMemDocument(address, bytes.length, 0);
-  try {
-    if (document !== 0) return await readDocument(pdfium, document, context);
-    const error = api._FPDF_GetLastError();
-    const isLocked = error === ERROR.password || error === ERROR.securityScheme;
-    throw isLocked ? encrypted() : corrupt('it is cut short, damaged or not a PDF');
-  } finally {
-    api._FPDF_CloseDocument(document);
-    pdfium.free(address);
-  }
-}
+export const parsePdf: Parser = (bytes, context) =>
+  withDocument(bytes, (pdfium, document) => readDocument(pdfium, document, context));
 
 async function readDocument(pdfium: Pdfium, document: number, context: ParseContext): Promise<Extraction> {
   const { pages, pinned, unreadable } = await withForm(pdfium, document, (form) =>

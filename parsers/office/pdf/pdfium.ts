@@ -1,5 +1,6 @@
 import { PDFiumModule } from '@hyzyla/pdfium';
 import { UnreadableError } from '../../document.js';
+import { corrupt, encrypted } from '../../failures.js';
 
 /** The part of PDFium's C interface that is used here. Handles and addresses are numbers. */
 type FunctionName =
@@ -21,6 +22,7 @@ export type PdfiumApi = Readonly<Record<`_${FunctionName}`, (...parameters: numb
 };
 
 const SCRATCH_BYTES = 64;
+const ERROR = { password: 4, securityScheme: 5 };
 
 /** PDFium compiled to WebAssembly, with the means to pass data in and out of its memory. */
 export class Pdfium {
@@ -87,5 +89,34 @@ export class Pdfium {
 
   readText(fill: (address: number, size: number) => number): string {
     return this.readBytes(fill).toString('utf16le').replaceAll('\0', '');
+  }
+}
+
+type DocumentUse<Result> = (pdfium: Pdfium, document: number) => Promise<Result>;
+
+async function openFor<Result>(pdfium: Pdfium, bytes: Uint8Array, use: DocumentUse<Result>): Promise<Result> {
+  const { api } = pdfium;
+  const address = pdfium.allocate(bytes.length);
+  api.HEAPU8.set(bytes, address);
+  const document = api._FPDF_LoadMemDocument(address, bytes.length, 0);
+  try {
+    if (document !== 0) return await use(pdfium, document);
+    const error = api._FPDF_GetLastError();
+    const isLocked = error === ERROR.password || error === ERROR.securityScheme;
+    throw isLocked ? encrypted() : corrupt('it is cut short, damaged or not a PDF');
+  } finally {
+    api._FPDF_CloseDocument(document);
+    pdfium.free(address);
+  }
+}
+
+/** Lends the handle of the opened file. Throws `UnreadableError` if it is locked or damaged. */
+export async function withDocument<Result>(bytes: Uint8Array, use: DocumentUse<Result>): Promise<Result> {
+  try {
+    return await openFor(await Pdfium.load(), bytes, use);
+  } catch (error) {
+    if (!(error instanceof Error) || error.name !== 'RuntimeError') throw error;
+    Pdfium.discard();
+    throw corrupt(`the PDF reader failed on it (${error.message})`);
   }
 }

@@ -6,7 +6,7 @@ import { findArea } from '../../../config/config.js';
 import { sourceOf } from '../../../indexers/registry.js';
 import type { Original } from '../../../indexers/source.js';
 import { isServerScript, isWithheldType } from '../../../parsers/withheld.js';
-import { judgeRights } from '../../core/acl.js';
+import { type Caller, judgeRights } from '../../core/acl.js';
 import { YserverError } from '../../core/errors.js';
 import { isFileUrl, mailboxUrlOf, readableUrl } from '../../core/url.js';
 import type { IndexedFile } from '../../search/types.js';
@@ -82,9 +82,14 @@ function sendBytes(reply: FastifyReply, file: IndexedFile, original: Original): 
   void reply.send(hasBody ? original.read(start, end) : Readable.from([]));
 }
 
-export async function sendFile(reply: FastifyReply, { searcher, setup }: Services): Promise<void> {
-  const { url } = readParameters(fileParameters, reply.request.query);
-  const file = await searcher.findIndexed(url, reply.request.visitor);
+/** Lends the original of an indexed file, if both the index and its rights as they are now admit the visitor. */
+export async function withOriginal<Result>(
+  url: string,
+  caller: Caller,
+  { searcher, setup }: Services,
+  use: (file: IndexedFile, original: Original) => Promise<Result>,
+): Promise<Result> {
+  const file = await searcher.findIndexed(url, caller);
   const area = file && findArea(setup.config, file.url);
   const source = area && sourceOf(area);
   if (!file || !area || !source?.open || !maySend(file)) throw noSuchDocument();
@@ -94,12 +99,18 @@ export async function sendFile(reply: FastifyReply, { searcher, setup }: Service
     throw new HttpError(404, 'file-gone', 'The file was moved, removed or locked after it was indexed.');
   });
   try {
-    if (original.rights && !judgeRights(reply.request.visitor, original.rights).visible)
-      throw noSuchDocument();
-    sendBytes(reply, file, original);
-    // A reply settles once it is sent, or the caller has gone.
-    await reply;
+    if (original.rights && !judgeRights(caller, original.rights).visible) throw noSuchDocument();
+    return await use(file, original);
   } finally {
     await original.close();
   }
+}
+
+export function sendFile(reply: FastifyReply, services: Services): Promise<void> {
+  const { url } = readParameters(fileParameters, reply.request.query);
+  return withOriginal(url, reply.request.visitor, services, async (file, original) => {
+    sendBytes(reply, file, original);
+    // A reply settles once it is sent, or the caller has gone.
+    await reply;
+  });
 }

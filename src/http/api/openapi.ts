@@ -13,6 +13,7 @@ import {
   deleteParameters,
   documentParameters,
   fileParameters,
+  pictureParameters,
   pushParameters,
   searchParameters,
   suggestParameters,
@@ -94,6 +95,9 @@ export function describeApi(publicUrl: string | undefined) {
         ),
       },
       '/file': { get: operation('file', 'The original of an indexed file', text('*/*'), fileParameters) },
+      '/picture': {
+        get: operation('picture', 'A page of an indexed PDF', text('image/png'), pictureParameters),
+      },
       '/documents': {
         put: {
           ...operation(

@@ -5,6 +5,8 @@ import { oneOf, singleValue, wholeNumber } from '../parameters.js';
 
 // These schemas check requests, and `/openapi.json` is made from them.
 
+const MAX_PDF_PAGE = 1_000_000;
+
 const queryText = {
   text: singleValue().optional().describe('The query.'),
   q: singleValue().optional().describe('Another name for text.'),
@@ -49,6 +51,10 @@ export const documentParameters = z.object({
 });
 
 export const fileParameters = z.object({ url: documentUrl });
+
+export const pictureParameters = fileParameters.extend({
+  page: wholeNumber(1, MAX_PDF_PAGE).default(1).describe('The page of the PDF, counted from 1.'),
+});
 
 export const deleteParameters = z.object({ url: singleValue().describe('A URL under a PushPrefix.') });
 

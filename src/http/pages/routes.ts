@@ -8,6 +8,7 @@ import { render } from '../templates.js';
 import { asksForXml, sendServerXml } from '../yandex-xml/routes.js';
 import { sendDocumentPage } from './document-page.js';
 import { Frame, sendPage } from './frame.js';
+import type { PagePictures } from './page-pictures.js';
 import { opensAsText, originalHref, storedTextHref } from './result-view.js';
 import { sendSearchPage } from './search-page.js';
 
@@ -28,6 +29,13 @@ export function addPageRoutes(app: FastifyInstance, services: Services): void {
 
   app.get('/help', (request, reply) => sendPage(reply, new Frame(request, services.setup), 'help'));
   app.get('/document', (_, reply) => sendDocumentPage(reply, services));
+
+  let pictures: Promise<PagePictures> | undefined;
+  app.get('/picture', async (_, reply) => {
+    pictures ??= import('./page-pictures.js').then(({ PagePictures }) => new PagePictures(services));
+    return (await pictures).send(reply);
+  });
+  app.addHook('onClose', async () => (await pictures)?.close());
 
   // Leads where the title of a result does, for scripts that know only the URL.
   app.get('/open', async (request, reply) => {
