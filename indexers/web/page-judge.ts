@@ -13,7 +13,7 @@ import type { Platforms, PresetFinding } from './presets/platforms.js';
 import { PRESETS, type Preset } from './presets/table.js';
 import type { Renderer } from './render/renderer.js';
 import { isShell } from './render/shell.js';
-import type { Sites } from './sites.js';
+import type { Sites } from './site.js';
 import { type PageText, Soft404s } from './soft-404.js';
 import { isLoginUrl } from './url-kinds.js';
 

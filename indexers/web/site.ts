@@ -1,5 +1,6 @@
-import type { Area } from '../../config/config.js';
-import { originOf } from '../../src/core/url.js';
+import { type Area, type Config, findArea } from '../../config/config.js';
+import { originOf, targetOf } from '../../src/core/url.js';
+import type { Verdict } from '../verdict.js';
 import type { Crawl } from './crawl.js';
 import { HostWatch } from './host-watch.js';
 import type { Answer, Request } from './http/answer.js';
@@ -7,8 +8,9 @@ import type { OriginClient } from './http/client.js';
 import { LoginSession } from './http/login-session.js';
 import type { Home, Network } from './http/network.js';
 import { fetchRobots, robotsUrlOf } from './robots/fetch.js';
+import type { MainMirror } from './robots/parse.js';
 import type { RobotsPolicy } from './robots/policy.js';
-import { policyOf, recallPolicy, robotsKeyOf } from './robots/verdicts.js';
+import { policyOf, recallPolicy, robotsKeyOf, sameDocument } from './robots/verdicts.js';
 
 const ROBOTS_LIFETIME = 24 * 60 * 60 * 1000;
 /** From this many seconds on, a `Crawl-delay` is worth telling the operator about. */
@@ -87,5 +89,56 @@ export class Site implements Home {
     if (crawlDelay >= NOTABLE_DELAY && crawlDelay > this.options.delay) this.crawl.note(`${wish}.`);
     this.knownPolicy = policy;
     return policy;
+  }
+}
+
+/** The sites behind the crawled areas of a config. */
+export class Sites {
+  private readonly byArea = new Map<Area, Site>();
+  private readonly origins: string[];
+
+  constructor(
+    private readonly config: Config,
+    network: Network,
+    crawl: Crawl,
+  ) {
+    const areas = config.areas.filter(({ source }) => source === 'web');
+    const bySettings = new Map<string, Site>();
+    for (const area of areas) {
+      const key = JSON.stringify([originOf(area.prefix), area.http, area.robotsDialect]);
+      const site = bySettings.get(key) ?? new Site(area, network, crawl);
+      bySettings.set(key, site);
+      this.byArea.set(area, site);
+    }
+    this.origins = [...new Set(areas.map(({ prefix }) => originOf(prefix)))];
+  }
+
+  /** Undefined for a URL that is in no area, or in one that is read from disk. */
+  covering(url: string): Site | undefined {
+    const area = findArea(this.config, url);
+    return area && this.byArea.get(area);
+  }
+
+  /** The URL without the parameters that robots.txt calls meaningless, if its rules are known by now. */
+  cleaned(url: string): string {
+    const policy = url.includes('?') ? this.covering(url)?.knownPolicy : undefined;
+    const cleaned = policy?.clean(url);
+    return cleaned && policy?.check(url).allowed ? cleaned.url : url;
+  }
+
+  /** Sends a URL to the mirror that `Host` names, if an area covers it there and that host agrees. */
+  async mirrorVerdict(url: string, mirror: MainMirror): Promise<Verdict | undefined> {
+    const main = this.otherOrigin(mirror, originOf(url));
+    if (main === undefined) return undefined;
+    const target = main + targetOf(url);
+    const policy = await this.covering(target)?.policy();
+    if (!policy?.check(target).allowed) return undefined;
+    const pointsOnward = policy.mainMirror && this.otherOrigin(policy.mainMirror, main);
+    return pointsOnward ? undefined : sameDocument('mirror', target, mirror, url);
+  }
+
+  private otherOrigin({ host, protocol }: MainMirror, own: string): string | undefined {
+    const isNamed = (origin: string) => origin.endsWith(`${protocol ?? ''}//${host}`);
+    return isNamed(own) ? undefined : this.origins.find(isNamed);
   }
 }

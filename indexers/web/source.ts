@@ -7,9 +7,8 @@ import { Network } from './http/network.js';
 import { OriginLoop } from './origin-loop.js';
 import { PageJudge } from './page-judge.js';
 import { Platforms } from './presets/platforms.js';
-import type { Site } from './site.js';
+import { type Site, Sites } from './site.js';
 import { SitemapReader } from './sitemaps/read.js';
-import { Sites } from './sites.js';
 import { Traps } from './traps/traps.js';
 import { Visitor } from './visitor.js';
 

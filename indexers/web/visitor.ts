@@ -9,8 +9,7 @@ import type { PageJudge } from './page-judge.js';
 import type { Platforms } from './presets/platforms.js';
 import { respellingVerdict } from './respelling.js';
 import { robotsVerdict } from './robots/verdicts.js';
-import type { Site } from './site.js';
-import type { Sites } from './sites.js';
+import type { Site, Sites } from './site.js';
 import type { Traps } from './traps/traps.js';
 import { findAction } from './url-kinds.js';
 

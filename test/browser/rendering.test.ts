@@ -249,3 +249,13 @@ describe("the browser obeys the crawler's rules", () => {
     expect(await index.find('refused refused')).toEqual(['/']);
   });
 });
+
+test('a run that is stopped does not wait for a page in the browser', async () => {
+  const stopping = new AbortController();
+  const { index } = await makeCrawl({ '/': fetching('/never'), '/never': () => stopping.abort() });
+  expect(await index.run({ signal: stopping.signal })).toMatchObject({
+    interrupted: true,
+    added: 0,
+    failed: 0,
+  });
+});

@@ -6,7 +6,7 @@ import type { FetchedPage } from '../crawl.js';
 import type { PageRequest } from '../fetch-page.js';
 import { FetchFailure } from '../http/failure.js';
 import type { Network } from '../http/network.js';
-import type { Sites } from '../sites.js';
+import type { Sites } from '../site.js';
 import { Browser, TABS } from './browser.js';
 import type { SnapshotOptions } from './page-script.js';
 import { type BrowserRequest, PageLoad, Resources } from './resources.js';

@@ -22,8 +22,7 @@ import { respellingVerdict } from '../respelling.js';
 import { fetchRobots } from '../robots/fetch.js';
 import type { RobotsPolicy } from '../robots/policy.js';
 import { policyOf } from '../robots/verdicts.js';
-import type { Site } from '../site.js';
-import type { Sites } from '../sites.js';
+import type { Site, Sites } from '../site.js';
 import { findAction } from '../url-kinds.js';
 
 const CACHED_BYTES = 64 * MEGABYTE;
