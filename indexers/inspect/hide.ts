@@ -1,33 +1,19 @@
 /** `yserver hide`: takes documents out of every answer at once, whatever runs meanwhile. */
-import { rmSync } from 'node:fs';
 import { type Config, findArea } from '../../config/config.js';
 import { YserverError } from '../../src/core/errors.js';
 import { readableUrl } from '../../src/core/url.js';
 import { prefixCovers } from '../../src/core/url-prefix.js';
-import { type HiddenEntry, type HiddenList, prefixesOf } from '../../src/engine/hidden.js';
-import { HiddenFile, openHiddenList } from '../../src/engine/hidden-list.js';
+import { HIDDEN, type HiddenEntry, prefixesOf } from '../../src/engine/hidden.js';
+import { withList } from '../../src/engine/list-store.js';
 import { diskPrefixOf } from '../files/paths.js';
 import { locateAll } from './locate.js';
-
-async function withList<Result>(
-  config: Config,
-  work: (list: HiddenList) => Promise<Result>,
-  options?: { isPatient: boolean },
-): Promise<Result> {
-  const list = await openHiddenList(config, options);
-  try {
-    return await work(list);
-  } finally {
-    await list.close();
-  }
-}
 
 /** What is hidden, the oldest first. */
 export function listHidden(
   config: Config,
   options?: { isPatient: boolean },
 ): Promise<readonly HiddenEntry[]> {
-  return withList(config, (list) => list.read(), options);
+  return withList(HIDDEN, config, (list) => list.read(), options);
 }
 
 /** The entry that hides this URL, if there is one. */
@@ -53,7 +39,7 @@ export async function hide(config: Config, urlsOrPaths: readonly string[]): Prom
   const entries = urlsOrPaths
     .flatMap((typed) => locateAll(config, typed))
     .map((url) => entryFor(config, url));
-  await withList(config, (list) => list.append(entries));
+  await withList(HIDDEN, config, (list) => list.append(entries));
   return entries;
 }
 
@@ -73,26 +59,11 @@ function entriesNamed(config: Config, entries: readonly HiddenEntry[], url: stri
 
 /** Undoes `hide` for exactly these, and gives the entries that are gone. */
 export function unhide(config: Config, urlsOrPaths: readonly string[]): Promise<HiddenEntry[]> {
-  return withList(config, async (list) => {
+  return withList(HIDDEN, config, async (list) => {
     const entries = await list.read();
     const urls = urlsOrPaths.flatMap((typed) => locateAll(config, typed));
     const undone = urls.flatMap((url) => entriesNamed(config, entries, url));
     await list.append(undone.map(({ url }) => ({ undo: url })));
     return undone;
   });
-}
-
-/** A backup hides what its index hid. */
-export async function copyHidden(config: Config, folder: string): Promise<void> {
-  const entries = await listHidden(config);
-  if (entries.length > 0) await new HiddenFile(folder).append(entries);
-}
-
-/** After a move to OpenSearch, or a restore beside it, takes the folder's list to where servers read it. */
-export async function moveHiddenToCluster(config: Config): Promise<void> {
-  const local = new HiddenFile(config.indexDir);
-  const entries = config.openSearch ? await local.read() : [];
-  if (entries.length === 0) return;
-  await withList(config, (list) => list.append(entries));
-  rmSync(local.file);
 }

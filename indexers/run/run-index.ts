@@ -5,8 +5,8 @@ import { explainSqliteError } from '../../src/catalog/database.js';
 import { askForLock, holderGivesWay } from '../../src/catalog/lock.js';
 import { WritableCatalog } from '../../src/catalog/writable-catalog.js';
 import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
+import { moveListsToCluster } from '../../src/engine/list-store.js';
 import { openEngineWriter } from '../../src/engine/open.js';
-import { moveHiddenToCluster } from '../inspect/hide.js';
 import type { IndexOptions, IndexReport } from '../report.js';
 import { claimIndex } from './config-changes.js';
 import { dryEngine, withCatalogCopy } from './dry-run.js';
@@ -46,7 +46,7 @@ export async function indexAreas(
     const catalog = await openInTurn(folder, options);
     try {
       claimIndex(config, catalog);
-      if (config.openSearch && !options.dryRun) await moveHiddenToCluster(config);
+      if (!options.dryRun) await moveListsToCluster(config);
       return await withEngine(config, targets, options, catalog);
     } catch (error) {
       throw explainSqliteError(error, catalog.file);

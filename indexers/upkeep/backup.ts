@@ -9,8 +9,8 @@ import { makePrivateFolder } from '../../src/catalog/writable-catalog.js';
 import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
 import { copySegments } from '../../src/engine/embedded/maintenance.js';
 import { syncPath } from '../../src/engine/embedded/storage/file-writer.js';
+import { copyLists } from '../../src/engine/list-store.js';
 import { copyVectors } from '../../src/semantic/vectors/file-store.js';
-import { copyHidden } from '../inspect/hide.js';
 import { copyInbox } from '../push/inbox.js';
 
 const STAGING_FOLDER = 'unfinished-backup';
@@ -52,7 +52,7 @@ async function copyInto(config: Config, catalog: Catalog, folder: string): Promi
       // It goes first, so that its copy takes nothing for indexed that the copy of the index lacks.
       copyInbox(config.indexDir, staging);
       const documents = await copyCommit(catalog, staging);
-      await copyHidden(config, staging);
+      await copyLists(config, staging);
       const names = readdirSync(staging).filter((name) => name !== CATALOG_FILE);
       for (const name of [...names, CATALOG_FILE]) renameSync(join(staging, name), join(folder, name));
       syncPath(folder);

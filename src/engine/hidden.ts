@@ -1,6 +1,7 @@
 import type { Area } from '../../config/config.js';
 import { prefixOfFolder } from '../core/url.js';
 import { prefixCovers } from '../core/url-prefix.js';
+import type { ListKind } from './lists.js';
 
 /** A document, or all under a prefix, that is shown to no one. */
 export interface HiddenEntry {
@@ -11,25 +12,12 @@ export interface HiddenEntry {
   readonly since: string;
 }
 
-export type HiddenChange = HiddenEntry | { readonly undo: string };
-
-export interface HiddenList {
-  /** At most a second old. It gives the same array for as long as nothing changes. */
-  read(): Promise<readonly HiddenEntry[]>;
-  /** Resolves once the changes are durable. Any number of processes may append at once. */
-  append(changes: readonly HiddenChange[]): Promise<void>;
-  close(): Promise<void>;
-}
-
-/** What is hidden after these changes, the oldest first. */
-export function entriesOf(changes: readonly HiddenChange[]): readonly HiddenEntry[] {
-  const entries = new Map<string, HiddenEntry>();
-  for (const change of changes) {
-    if ('undo' in change) entries.delete(change.undo);
-    else entries.set(change.url, change);
-  }
-  return [...entries.values()];
-}
+/** What `yserver hide` has taken down. */
+export const HIDDEN: ListKind<HiddenEntry> = {
+  name: 'hidden',
+  subject: 'hidden documents',
+  keyOf: ({ url }) => url,
+};
 
 /** All the prefixes that an entry hides: a folder may have several addresses, and so may the areas inside it. */
 export function prefixesOf(

@@ -4,9 +4,11 @@ import type { Config } from '../../config/config.js';
 import type { SemanticOptions } from '../../config/schema/semantic.js';
 import { Deadline } from '../core/deadline.js';
 import type { IndexDocument } from '../core/document.js';
+import { CURATIONS, type Curation } from '../engine/curations.js';
 import type { Engine, EngineStatus, IndexSearcher } from '../engine/engine.js';
-import type { HiddenList } from '../engine/hidden.js';
-import { openHiddenList } from '../engine/hidden-list.js';
+import { HIDDEN, type HiddenEntry } from '../engine/hidden.js';
+import { openList } from '../engine/list-store.js';
+import type { StoredList } from '../engine/lists.js';
 import { openEngine } from '../engine/open.js';
 import { unrestricted } from '../engine/principal.js';
 import type { SemanticIndex } from '../semantic/semantic-index.js';
@@ -40,18 +42,39 @@ export type SearchConfig = Pick<
 >;
 
 /** What follows from one config. A request keeps the one that it began with. */
-interface Settings extends Pick<SearchContext, 'access' | 'synonyms' | 'bestBets'> {
-  readonly searchTime: number;
+interface Settings {
+  readonly config: SearchConfig;
+  readonly access: Access;
+  curated?: Curated;
   suggester?: Promise<Suggester>;
 }
 
 function settingsOf(config: SearchConfig): Settings {
+  return { config, access: new Access(config) };
+}
+
+/** The synonyms and best bets of the config, followed by these curations. */
+interface Curated extends Pick<SearchContext, 'synonyms' | 'bestBets'> {
+  readonly curations: readonly Curation[];
+}
+
+function curatedOf(config: SearchConfig, curations: readonly Curation[]): Curated {
+  const synonyms = curations.flatMap(({ query, synonym }) => (synonym ? [[query, synonym]] : []));
+  const bestBets = curations.flatMap(({ query, url }) => (url ? { queries: [query], url } : []));
   return {
-    access: new Access(config),
-    synonyms: new Synonyms(config.synonyms),
-    bestBets: new BestBets(config.bestBets),
-    searchTime: config.limits.searchTime,
+    curations,
+    synonyms: new Synonyms([...config.synonyms, ...synonyms]),
+    bestBets: new BestBets([...config.bestBets, ...bestBets]),
   };
+}
+
+interface Lists {
+  readonly hidden: StoredList<HiddenEntry>;
+  readonly curations: StoredList<Curation>;
+}
+
+export async function openLists(config: SearchConfig): Promise<Lists> {
+  return { hidden: await openList(HIDDEN, config), curations: await openList(CURATIONS, config) };
 }
 
 export class SearchService implements Searcher {
@@ -62,8 +85,8 @@ export class SearchService implements Searcher {
 
   constructor(
     private readonly engine: Engine,
-    private readonly hiddenList: HiddenList,
-    private config: SearchConfig,
+    private readonly lists: Lists,
+    config: SearchConfig,
   ) {
     this.settings = settingsOf(config);
     this.lexicon = this.derive(Lexicon.read);
@@ -136,7 +159,6 @@ export class SearchService implements Searcher {
 
   useConfig(config: SearchConfig): void {
     const wasSuggesting = this.settings.suggester !== undefined;
-    this.config = config;
     this.settings = settingsOf(config);
     this.useSemantic(config);
     if (wasSuggesting) void this.warmUp();
@@ -144,7 +166,8 @@ export class SearchService implements Searcher {
 
   async close(): Promise<void> {
     this.closing.abort();
-    await Promise.all([this.engine.close(), this.hiddenList.close(), this.closeSemantic()]);
+    const { hidden, curations } = this.lists;
+    await Promise.all([this.engine.close(), hidden.close(), curations.close(), this.closeSemantic()]);
   }
 
   /** Its code is loaded only with `Semantic`, and its model only once it is asked for. */
@@ -169,7 +192,7 @@ export class SearchService implements Searcher {
     let document = await searcher.fetchDocument(url);
     if (document) return document;
     const { recordsLinkingTo } = await import('../catalog/record-links.js');
-    for (const record of recordsLinkingTo(this.config, url))
+    for (const record of recordsLinkingTo(this.settings.config, url))
       document ??= await searcher.fetchDocument(record);
     return document;
   }
@@ -184,10 +207,14 @@ export class SearchService implements Searcher {
     work: (context: SearchContext) => Promise<Result>,
     signal?: AbortSignal,
   ): Promise<Result> {
-    const { access, synonyms, bestBets, searchTime } = this.settings;
-    const principal = access.principalOf(caller, await this.hiddenList.read());
+    const { settings, lists } = this;
+    const { config, access } = settings;
+    const [hidden, curations] = await Promise.all([lists.hidden.read(), lists.curations.read()]);
+    if (settings.curated?.curations !== curations) settings.curated = curatedOf(config, curations);
+    const { synonyms, bestBets } = settings.curated;
+    const principal = access.principalOf(caller, hidden);
     const semantic = await this.semantic?.index;
-    const deadline = new Deadline(searchTime, signal);
+    const deadline = new Deadline(config.limits.searchTime, signal);
     const lexicon = () => deadline.uncounted(() => this.readLexicon());
     return View.use(this.engine, principal, deadline, (view) =>
       work({ view, access, synonyms, bestBets, lexicon, semantic }),
@@ -219,5 +246,5 @@ export class SearchService implements Searcher {
 
 /** Opens the index that the config names. It picks up each new commit by itself. */
 export async function openSearcher(config: Config): Promise<Searcher> {
-  return new SearchService(await openEngine(config), await openHiddenList(config), config);
+  return new SearchService(await openEngine(config), await openLists(config), config);
 }

@@ -14,3 +14,17 @@ export const adminParameters = z.object({
   text: singleValue().default(''),
   days: wholeNumber(1, LONGEST_PERIOD).default(30),
 });
+
+const yesOrNo = z.stringbool({ error: 'must be yes or no' }).optional();
+
+/** What a caller of `/search` may tell the query log. */
+export const logParameters = z.object({
+  log: yesOrNo.describe('no keeps the search out of the query log.'),
+  opens: yesOrNo.describe('yes says that the caller reports opened results to /opened.'),
+});
+
+export type LogOptions = z.output<typeof logParameters>;
+
+export const openedParameters = z.object({
+  text: singleValue().default('').describe('The query, exactly as it was sent to /search.'),
+});

@@ -18,13 +18,35 @@ const SCHEMA = `
     PRIMARY KEY (day, text)
   ) WITHOUT ROWID`;
 
+/** The first release had neither, and its days then count as ones on which no opening could be seen. */
+const COUNT_OPENINGS = `
+  ALTER TABLE queries ADD watched INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE queries ADD opened INTEGER NOT NULL DEFAULT 0`;
+
+/** For each list, the queries that it holds and the count that orders them. */
+const LISTS = {
+  top: { having: 'sum(searches) > 0', by: 'searches' },
+  missed: { having: 'sum(misses) > 0', by: 'misses' },
+  unopened: { having: 'sum(watched) > 0 AND sum(opened) = 0', by: 'watched' },
+} as const;
+
+export type QueryListName = keyof typeof LISTS;
+
 /** Past this, a day's searches are only counted, under no text, so a flood of them cannot fill the disk. */
 const MAX_QUERIES_A_DAY = 100_000;
 
 export interface Tally {
   searches: number;
-  /** Searches that found nothing. */
+  /** Searches that found nothing as they were typed, though a correction or some of their words may have. */
   misses: number;
+  /** The other searches, of those whose callers tell when a result is opened. */
+  watched: number;
+  /** Searches after which a result was opened. */
+  opened: number;
+}
+
+export function emptyTally(): Tally {
+  return { searches: 0, misses: 0, watched: 0, opened: 0 };
 }
 
 export interface QueryCount extends Tally {
@@ -36,11 +58,11 @@ export interface DayCount extends Tally {
   readonly day: string;
 }
 
-export interface QueryReport {
+export interface QueryReport extends Readonly<Record<QueryListName, readonly QueryCount[]>> {
   /** Every day of the period, the oldest first. */
   readonly days: readonly DayCount[];
-  readonly top: readonly QueryCount[];
-  readonly missed: readonly QueryCount[];
+  /** The whole length of each list. */
+  readonly totals: Readonly<Record<QueryListName, number>>;
 }
 
 let database: Database | undefined;
@@ -52,6 +74,10 @@ function open(file: string): Database {
   const opened = new Database(file);
   try {
     opened.exec(SCHEMA);
+    opened.transaction(() => {
+      const isCurrent = opened.value("SELECT 1 FROM pragma_table_info('queries') WHERE name = 'opened'");
+      if (!isCurrent) opened.exec(COUNT_OPENINGS);
+    });
   } catch (error) {
     opened.close();
     throw error;
@@ -72,34 +98,49 @@ function dayOf(daysAgo: number): string {
 }
 
 /** Adds to today's counts, and forgets the days that are past the retention time. */
-export function saveQueries(file: string, tallies: ReadonlyMap<string, Tally>, retentionDays: number): void {
+export function saveQueries(
+  file: string,
+  tallies: ReadonlyMap<string, Pick<Tally, 'searches' | 'misses'> & Partial<Tally>>,
+  retentionDays: number,
+): void {
   const queries = open(file);
   const today = dayOf(0);
   const add = queries.prepare(`
-    INSERT INTO queries VALUES (?, ?, ?, ?)
-    ON CONFLICT DO UPDATE SET searches = searches + excluded.searches, misses = misses + excluded.misses`);
+    INSERT INTO queries VALUES (?, ?, ?, ?, ?, ?)
+    ON CONFLICT DO UPDATE SET searches = searches + excluded.searches, misses = misses + excluded.misses,
+      watched = watched + excluded.watched, opened = opened + excluded.opened`);
   const isFull =
     Number(queries.value('SELECT count(*) FROM queries WHERE day = ?', today)) >= MAX_QUERIES_A_DAY;
   queries.transaction(() => {
-    for (const [text, { searches, misses }] of tallies) add.run(today, isFull ? '' : text, searches, misses);
+    for (const [text, { searches, misses, watched = 0, opened = 0 }] of tallies) {
+      add.run(today, isFull ? '' : text, searches, misses, watched, opened);
+    }
     queries.prepare('DELETE FROM queries WHERE day <= ?').run(dayOf(retentionDays));
   });
 }
 
-export function reportQueries(file: string, period: number, limit: number): QueryReport {
+/** Of each list, it gives `limit` queries after the first `offset`. */
+export function reportQueries(file: string, period: number, limit: number, offset = 0): QueryReport {
   const queries = open(file);
   const days = Array.from({ length: period }, (_, index) => dayOf(period - 1 - index));
-  const sums = 'sum(searches) AS searches, sum(misses) AS misses FROM queries WHERE day >= ?';
+  const sums = `
+    sum(searches) AS searches, sum(misses) AS misses, sum(watched) AS watched, sum(opened) AS opened
+    FROM queries WHERE day >= ?`;
   const counted = queries.prepare<DayCount>(`SELECT day, ${sums} GROUP BY day`).all(days[0]);
-  const commonest = (by: keyof Tally) =>
-    queries
-      .prepare<QueryCount>(
-        `SELECT text, ${sums} AND text <> '' GROUP BY text HAVING sum(${by}) > 0 ORDER BY ${by} DESC, text LIMIT ?`,
-      )
-      .all(days[0], limit);
+  const totals = { top: 0, missed: 0, unopened: 0 };
+  function list(name: QueryListName): QueryCount[] {
+    const { having, by } = LISTS[name];
+    const all = `SELECT text, ${sums} AND text <> '' GROUP BY text HAVING ${having}`;
+    totals[name] = Number(queries.value(`SELECT count(*) FROM (${all})`, days[0]));
+    return queries
+      .prepare<QueryCount>(`${all} ORDER BY ${by} DESC, text LIMIT ? OFFSET ?`)
+      .all(days[0], limit, offset);
+  }
   return {
-    days: days.map((day) => counted.find((count) => count.day === day) ?? { day, searches: 0, misses: 0 }),
-    top: commonest('searches'),
-    missed: commonest('misses'),
+    days: days.map((day) => counted.find((count) => count.day === day) ?? { day, ...emptyTally() }),
+    top: list('top'),
+    missed: list('missed'),
+    unopened: list('unopened'),
+    totals,
   };
 }

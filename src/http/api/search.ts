@@ -1,6 +1,7 @@
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { YserverError } from '../../core/errors.js';
 import type { ReadOptions, SearchRequest, SearchResponse } from '../../search/types.js';
+import { type LogOptions, logParameters, openedParameters } from '../admin/parameters.js';
 import { readerLanguageOf } from '../pages/frame.js';
 import { readParameters } from '../parameters.js';
 import { FOR_PROGRAMS } from '../route-options.js';
@@ -47,18 +48,24 @@ export async function searchFor(
   reply: FastifyReply,
   request: SearchRequest,
   { searcher, queryLog, setup }: Services,
+  { log = true, opens = false }: LogOptions = {},
 ): Promise<SearchResponse> {
   const language = readerLanguageOf(reply.request, setup);
   const response = await searcher.search({ ...request, language }, reply.request.visitor, untilHangUp(reply));
-  // Turning a page is not a new query.
-  if (!request.page) queryLog.record(request.text, response.total);
+  if (log) queryLog.record(reply.request, request, response, opens);
   return response;
 }
 
 export function addSearchRoutes(app: FastifyInstance, services: Services): void {
-  app.get('/search', FOR_PROGRAMS, (request, reply) =>
-    searchFor(reply, toSearchRequest(readSearchState(request.query)), services),
-  );
+  app.get('/search', FOR_PROGRAMS, (request, reply) => {
+    const search = toSearchRequest(readSearchState(request.query));
+    return searchFor(reply, search, services, readParameters(logParameters, request.query));
+  });
+
+  app.post('/opened', FOR_PROGRAMS, (request, reply) => {
+    services.queryLog.recordOpening(request, readParameters(openedParameters, request.query).text);
+    return reply.code(204).send();
+  });
 
   app.get('/suggest', FOR_PROGRAMS, async (request, reply) => {
     const { q = '', text = q, format } = readParameters(suggestParameters, request.query);

@@ -1,9 +1,8 @@
 /** What a search thread runs. It keeps small caches, and nothing for suggestions or typos. */
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { messageOf, YserverError } from '../../core/errors.js';
-import { openHiddenList } from '../../engine/hidden-list.js';
 import { openEngine } from '../../engine/open.js';
-import { type SearchConfig, SearchService } from '../searcher.js';
+import { openLists, type SearchConfig, SearchService } from '../searcher.js';
 import type { Order, Outcome, Report } from './messages.js';
 import { Turns } from './turns.js';
 
@@ -19,7 +18,7 @@ class ThreadService extends SearchService {
 const port = parentPort as MessagePort;
 const config: SearchConfig = workerData;
 const engine = await openEngine(config, { cacheShare: CACHE_SHARE });
-const service = new ThreadService(engine, await openHiddenList(config), config);
+const service = new ThreadService(engine, await openLists(config), config);
 const turns = new Turns();
 const underWay = new Map<number, AbortController>();
 
