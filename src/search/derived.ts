@@ -1,3 +1,5 @@
+/** What is built from the whole index for all callers, such as the lexicon, without holding up requests. */
+import { Pacer } from '../core/pacer.js';
 import type { Engine } from '../engine/engine.js';
 
 /** An index this small is read again at once, so that what follows from it is never out of date. */
@@ -6,7 +8,7 @@ const SMALL_INDEX = 1000;
 /** While commits keep coming, rebuilding rests this many times as long as it works. */
 const REST_FACTOR = 4;
 
-export interface Snapshot<T> {
+export interface Built<T> {
   readonly value: T;
   /** False if the index has changed since, and a newer value is on its way. */
   readonly isCurrent: boolean;
@@ -23,7 +25,7 @@ export class Derived<T> {
     private readonly build: () => Promise<T>,
   ) {}
 
-  async get(): Promise<Snapshot<T>> {
+  async get(): Promise<Built<T>> {
     const { revision, documents } = await this.engine.status();
     if (this.built?.revision === revision) return { value: this.built.value, isCurrent: true };
     if (!this.built || documents <= SMALL_INDEX) {
@@ -52,5 +54,23 @@ export class Derived<T> {
       const end = performance.now();
       this.restsUntil = end + (end - start) * REST_FACTOR;
     }
+  }
+}
+
+const ITEMS_BETWEEN_CLOCK_READS = 64;
+
+/** Works through a long list in slices, letting requests be answered in between. */
+export async function forEachInSlices<T>(
+  items: Iterable<T>,
+  signal: AbortSignal,
+  work: (item: T) => void,
+): Promise<void> {
+  const pacer = new Pacer();
+  let done = 0;
+  for (const item of items) {
+    work(item);
+    if (++done % ITEMS_BETWEEN_CLOCK_READS !== 0 || !pacer.isDue()) continue;
+    await pacer.pause();
+    signal.throwIfAborted();
   }
 }

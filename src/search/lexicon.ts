@@ -1,5 +1,5 @@
 import type { IndexSearcher, WordCount } from '../engine/engine.js';
-import { forEachInSlices } from './background.js';
+import { forEachInSlices } from './derived.js';
 
 /** The commonest words are kept. A rarer one is still found, but never proposed. */
 const MAX_WORDS = 400_000;

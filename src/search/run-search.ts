@@ -30,7 +30,7 @@ const ONLY_COUNT: Wanted = { order: 'relevance', limit: 0, foldsCopies: true };
 const NOTHING: Retrieved = { total: 0, candidates: [], facets: {} };
 
 /** The matches of the query that was chosen in the end. */
-interface Matches extends Retrieved {
+interface Found extends Retrieved {
   readonly query?: Query;
   /** Some of them lack a word. */
   readonly isRelaxed: boolean;
@@ -143,7 +143,7 @@ class Search {
     decision: Decision | undefined,
     pins: Pins | undefined,
     wanted: Wanted,
-  ): Promise<Matches> {
+  ): Promise<Found> {
     const { filter } = this;
     const retrieve = (query: Query) => this.view.searcher.retrieve({ ...wanted, query });
     if (!decision) return { ...(filter ? await retrieve(filter) : NOTHING), query: filter, isRelaxed: false };
@@ -160,7 +160,7 @@ class Search {
   }
 
   /** Adds the documents that are near in meaning, and orders all by words and meaning together. */
-  private async withMeaning(byWords: Matches, decision: Decision, wanted: Wanted): Promise<Matches> {
+  private async withMeaning(byWords: Found, decision: Decision, wanted: Wanted): Promise<Found> {
     const { filter, view } = this;
     const plan = planMeaning(decision.plan, decision.relaxation);
     const embedded =
@@ -179,7 +179,7 @@ class Search {
   }
 
   /** Where the best matches are translations of each other, more are retrieved, and those are spread first. */
-  private async rank(matches: Matches, rescorers: readonly Rescorer[]): Promise<Hit[]> {
+  private async rank(matches: Found, rescorers: readonly Rescorer[]): Promise<Hit[]> {
     const { view, request, foldsCopies } = this;
     const { query, total } = matches;
     const reader = request.language || (/\p{sc=Cyrillic}/u.test(request.text) ? 'ru' : 'en');

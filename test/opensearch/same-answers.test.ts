@@ -14,6 +14,7 @@ const WIKI = {
     'Wi-Fi',
     '<p>Kuznetsov, +7 (495) 123-45-67, 5 марта 2024: getUserName, электроснабжения, café.</p>',
   ),
+  'old/notes.txt': 'The night train leaves late. Buy tickets early.',
   'notes.txt': 'The night train leaves late. Buy tickets early.',
 };
 const SECRET = { 'pay.html': html('Зарплаты', '<p>Премия и отпуск директора.</p>') };
@@ -43,6 +44,7 @@ const QUERIES = [
   'бухгалтерея',
   'jngecr',
   'премия',
+  'билеты',
   'как люди подают заявление на отпуск в ноябре?',
   '{"match_all":{}} OR *:* \\',
 ];
@@ -55,9 +57,10 @@ beforeAll(async () => {
     { Name: 'wiki', FilePrefix: tempFolder(WIKI), Access: 'Everyone', Attributes: { department: 'HR' } },
     { Name: 'pay', FilePrefix: tempFolder(SECRET), Access: ['board'] },
   ];
+  const BestBets = { Queries: 'билеты', Url: `${IndexedArea[0].FilePrefix}/old/notes.txt` };
   searchers = [];
   for (const Engine of [{}, { OpenSearch: { Url: URLS, Index, Replicas: 0 } }]) {
-    const config = await makeConfig({ IndexedArea, Engine });
+    const config = await makeConfig({ IndexedArea, Engine, BestBets });
     await runIndex(config, {});
     searchers.push(await openSearcher(config));
   }

@@ -71,7 +71,7 @@ const LANGUAGE_MARK = new RegExp(
     `(?<=/)(${LANGUAGE_CODE})/`,
     `(?<=//)(${LANGUAGE_CODE})\\.`,
     `[?&](?:lang|language|locale|hl)=(${LANGUAGE_CODE})(?=&|$)`,
-    `(?<=\\w/.*)(?:[._-]|%20)\\(?(${LANGUAGE_CODE})\\)?(?=\\.\\w+$)`,
+    `(?:[._-]|%20)\\(?(${LANGUAGE_CODE})\\)?(?=\\.\\w+$)`,
   ].join('|'),
   'gi',
 );

@@ -1,3 +1,8 @@
+/**
+ * The highlighter, for both engines. It analyses a text as the indexer does, so it marks exactly what matches.
+ *
+ *     Highlighter.of([word]).marksIn('Two trains', 'en') // [[4, 10]] for the word `train`
+ */
 import type { Tokenizer } from '../../analysis/tokenizer.js';
 import { sharedTokenizer } from '../../analysis/tokens.js';
 import type { Deadline } from '../../core/deadline.js';

@@ -56,14 +56,14 @@ export class Suggester {
     const titles = await this.findTitles(text, tokens, view);
     const last = tokens[tokens.length - 1];
     if (last.end < text.length || last.form.length < MIN_BEGINNING) return titles;
-    const { value: lexicon } = await this.lexicon.get();
+    const { value: lexicon } = await view.deadline.uncounted(() => this.lexicon.get());
     const completer = new Completer(text, tokens, titles.map((title) => title.text).join('\n'), view);
     const completions = await completer.complete(lexicon);
     return [...completions.map((completion) => ({ text: completion })), ...titles];
   }
 
   private async findTitles(text: string, tokens: readonly Token[], view: View): Promise<Entry[]> {
-    const { value: titles, isCurrent } = await this.titles.get();
+    const { value: titles, isCurrent } = await view.deadline.uncounted(() => this.titles.get());
     const remembered = titles.find(text, view.principal, MAX_SUGGESTIONS);
     const entries = isCurrent ? remembered : await this.withoutOutdated(remembered, view);
     const isAll = entries.length >= MAX_SUGGESTIONS / 2 || (isCurrent && titles.isComplete);
@@ -82,7 +82,7 @@ export class Suggester {
 
   /** Reaches the titles that are too many or too new to be remembered. */
   private async searchTitles(tokens: readonly Token[], view: View): Promise<Entry[]> {
-    const { value: lexicon } = await this.lexicon.get();
+    const { value: lexicon } = await view.deadline.uncounted(() => this.lexicon.get());
     const whole = tokens.slice(0, -1).map(({ form }) => toWord({ form, match: 'exact' }, 'title'));
     const beginning = tokens[tokens.length - 1].form;
     const endings = new Set([

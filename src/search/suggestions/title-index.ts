@@ -2,7 +2,7 @@ import { Index } from 'flexsearch';
 import { tokenize } from '../../analysis/tokens.js';
 import type { IndexSearcher } from '../../engine/engine.js';
 import { type Principal, sees } from '../../engine/principal.js';
-import { forEachInSlices } from '../background.js';
+import { forEachInSlices } from '../derived.js';
 import { titleOf } from '../results/address.js';
 
 /** Titles are kept first; headings fill the room that they leave. */

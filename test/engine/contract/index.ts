@@ -1,5 +1,7 @@
 import { describe } from 'vitest';
+import { describeCopies } from './copies.js';
 import type { CreateStore } from './harness.js';
+import { describeLimits } from './limits.js';
 import { describeMatching } from './matching.js';
 import { describeRandomTrees } from './random-trees.js';
 import { describeRanking } from './ranking.js';
@@ -14,6 +16,8 @@ export function describeEngineContract(name: string, createStore: CreateStore): 
     describeReading(createStore);
     describeMatching(createStore);
     describeRights(createStore);
+    describeCopies(createStore);
+    describeLimits(createStore);
     describeRanking(createStore);
     describeRandomTrees(createStore);
   });

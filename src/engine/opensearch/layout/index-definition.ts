@@ -15,7 +15,7 @@ import { depthOf, staticBoost } from '../../ranking.js';
 import type { Cluster } from '../client/cluster.js';
 import { checkCurrent, indexName, liveIndexName } from './index-names.js';
 import { SIMILARITY } from './similarity.js';
-import { digestOf, type Entry, idOf, STORED_FIELDS, toStoredSource } from './stored.js';
+import { digestOf, idOf, STORED_FIELDS, type StoredEntry, toStoredSource } from './stored.js';
 import { asKeyword, beginningsOf, filterTerm } from './terms.js';
 import { textFields } from './text-fields.js';
 
@@ -94,7 +94,7 @@ function labelFields(document: IndexDocument) {
 }
 
 /** What OpenSearch is sent for an entry. The Russian dictionary must be loaded. */
-export function toSource(entry: Entry): object {
+export function toSource(entry: StoredEntry): object {
   const { document, links } = entry;
   return {
     url: document.url,

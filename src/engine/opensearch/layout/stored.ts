@@ -20,7 +20,7 @@ export interface Origin {
 }
 
 /** All that is needed to index a document again. */
-export interface Entry {
+export interface StoredEntry {
   readonly document: IndexDocument;
   readonly links?: StoredLinks;
   readonly origin: Origin;
@@ -70,7 +70,7 @@ export function idOf(url: string): string {
   return createHash('sha256').update(url).digest().subarray(0, ID_BYTES).toString('base64url');
 }
 
-export function toStoredSource({ document, links, origin }: Entry): StoredSource {
+export function toStoredSource({ document, links, origin }: StoredEntry): StoredSource {
   const outline: TitleEntry = {
     url: document.url,
     acl: document.acl,
@@ -99,7 +99,7 @@ function* inRequests<Item extends Reference>(references: readonly Item[]): Gener
   if (request.length > 0) yield request;
 }
 
-export interface Loaded<Item> extends Entry {
+export interface Loaded<Item> extends StoredEntry {
   readonly reference: Item;
   readonly ifVersion: Operation['ifVersion'];
 }

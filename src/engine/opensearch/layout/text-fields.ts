@@ -4,7 +4,7 @@ import { sharedTokenizer } from '../../../analysis/tokens.js';
 import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
 import type { RankedZone } from '../../ranking.js';
 import { factorOutsideText, packFrequency } from './similarity.js';
-import type { Entry } from './stored.js';
+import type { StoredEntry } from './stored.js';
 import {
   indexedTerms,
   MAX_SENTENCE_REACH,
@@ -123,7 +123,7 @@ function zoneFactors({ sentences }: Tokenizer, ends: readonly number[], isLinkTe
   });
 }
 
-export function textFields({ document, links }: Entry) {
+export function textFields({ document, links }: StoredEntry) {
   const writer = new TermWriter(document.language);
   const tokenizer = sharedTokenizer();
   tokenizer.scanDocument(document);

@@ -42,7 +42,7 @@ export function isPlainWord(query: Query): query is Word {
  * Translates a query tree into the filter that selects its documents. A `Near` that span queries
  * cannot express is noted as undecided, and the filter is too wide until `decide` is told its documents.
  */
-export class Matcher {
+export class FilterTranslator {
   readonly undecided = new Map<Near, Clause>();
   readonly #decided = new Map<Near, Clause>();
 

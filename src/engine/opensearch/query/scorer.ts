@@ -2,7 +2,7 @@ import type { Documents, Query, Word } from '../../../query/tree.js';
 import { OTHER_FORM_WEIGHT, termScore } from '../../ranking.js';
 import { type Clause, terms } from '../client/clauses.js';
 import { hasWildcard, scoredTerms, termsOf, wildcardClause } from '../layout/terms.js';
-import { isPlainWord, type Matcher } from './matcher.js';
+import { type FilterTranslator, isPlainWord } from './matcher.js';
 
 export type Idfs = (word: Word) => number;
 
@@ -40,9 +40,9 @@ function bestOf(queries: readonly Clause[]): Clause[] {
 }
 
 /** Translates a query tree into the clauses whose scores add up to its own. They select nothing. */
-export class Scorer {
+export class ScoreTranslator {
   constructor(
-    private readonly matcher: Matcher,
+    private readonly matcher: FilterTranslator,
     private readonly idfOf: Idfs,
     /** Spends one clause on a word, its first lemma. */
     private readonly isFrugal: boolean,

@@ -6,7 +6,7 @@ import type { Word } from '../../../query/tree.js';
 import { FormMatcher, rulesOf, unwantedInitialsFor } from '../../matching/form-matcher.js';
 import type { WordPositions } from '../../matching/places.js';
 import { wordKey } from '../../matching/words.js';
-import type { Entry } from '../layout/stored.js';
+import type { StoredEntry } from '../layout/stored.js';
 
 /** Where some words stand in a stored document, found by analysing it again. It knows of no other words. */
 export class DocumentWords implements WordPositions {
@@ -34,13 +34,13 @@ export class DocumentWords implements WordPositions {
     this.#positions = new Map(words.map((word, index) => [wordKey(word), positionsByWord[index]]));
   }
 
-  static ofDocument({ document }: Entry, words: readonly Word[]): DocumentWords {
+  static ofDocument({ document }: StoredEntry, words: readonly Word[]): DocumentWords {
     const tokenizer = sharedTokenizer();
     tokenizer.scanDocument(document, unwantedInitialsFor(words));
     return new DocumentWords(tokenizer, words, document.language);
   }
 
-  static ofLinkText({ document, links }: Entry, words: readonly Word[]): DocumentWords {
+  static ofLinkText({ document, links }: StoredEntry, words: readonly Word[]): DocumentWords {
     const tokenizer = sharedTokenizer();
     tokenizer.scanText(links?.texts.join('\n') ?? '', unwantedInitialsFor(words));
     return new DocumentWords(tokenizer, words, document.language);

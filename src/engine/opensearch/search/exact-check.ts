@@ -6,7 +6,7 @@ import type { Cluster } from '../client/cluster.js';
 import { queryTooComplex } from '../client/failures.js';
 import { search } from '../client/requests.js';
 import { among, loadEntries, REFERENCES_ONLY, type Reference, referenceOf } from '../layout/stored.js';
-import type { Matcher } from '../query/matcher.js';
+import type { FilterTranslator } from '../query/matcher.js';
 import { DocumentWords } from './document-words.js';
 
 const MAX_CHECKED_DOCUMENTS = 5000;
@@ -28,7 +28,7 @@ async function findCandidates(cluster: Cluster, query: Clause): Promise<Referenc
  */
 export async function translateExactly(
   cluster: Cluster,
-  matcher: Matcher,
+  matcher: FilterTranslator,
   translate: () => Clause,
 ): Promise<Clause> {
   const tooWide = translate();

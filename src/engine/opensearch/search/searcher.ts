@@ -22,21 +22,21 @@ import type { Cluster } from '../client/cluster.js';
 import { count, countEach, PAGE_SIZE, scan, searchEach } from '../client/requests.js';
 import {
   among,
-  type Entry,
   loadEntries,
   REFERENCES_ONLY,
   type Reference,
   referenceOf,
+  type StoredEntry,
   type StoredSource,
 } from '../layout/stored.js';
-import { holdsWord, Matcher } from '../query/matcher.js';
-import { Scorer, scoredWords } from '../query/scorer.js';
+import { FilterTranslator, holdsWord } from '../query/matcher.js';
+import { ScoreTranslator, scoredWords } from '../query/scorer.js';
+import { listCommonWords } from './aggregations.js';
 import { DocumentWords } from './document-words.js';
 import { translateExactly } from './exact-check.js';
 import { type ClusterCandidate, Retriever } from './retrieval.js';
 import type { Revision } from './revision.js';
 import type { Visibility } from './visibility.js';
-import { listCommonWords } from './word-list.js';
 
 /** A word can take five clauses, and a cluster allows a query 1,024. */
 const MAX_FULLY_SCORED_WORDS = 150;
@@ -47,7 +47,7 @@ const STATIC_BOOST = { field_value_factor: { field: 'boost', missing: 1 } };
 
 export class ClusterSearcher implements IndexSearcher {
   readonly status: EngineStatus;
-  readonly #kept = new Map<string, Entry>();
+  readonly #kept = new Map<string, StoredEntry>();
   #keptCharacters = 0;
 
   constructor(
@@ -176,7 +176,7 @@ export class ClusterSearcher implements IndexSearcher {
   release(): void {}
 
   #matching(query: Query, filter: Clause): Promise<Clause> {
-    const matcher = new Matcher(this.visibility.areas, this.revision.languages);
+    const matcher = new FilterTranslator(this.visibility.areas, this.revision.languages);
     return translateExactly(this.cluster, matcher, () => allOf([filter, matcher.matches(query)]));
   }
 
@@ -184,8 +184,8 @@ export class ClusterSearcher implements IndexSearcher {
     const words = scoredWords(query);
     const idfs = await this.idfsOf(words);
     const idfByWord = new Map(words.map((word, at) => [word, idfs[at]]));
-    const matcher = new Matcher(this.visibility.areas, this.revision.languages);
-    const scorer = new Scorer(
+    const matcher = new FilterTranslator(this.visibility.areas, this.revision.languages);
+    const scorer = new ScoreTranslator(
       matcher,
       (word) => idfByWord.get(word) ?? 0,
       words.length > MAX_FULLY_SCORED_WORDS,
@@ -194,7 +194,7 @@ export class ClusterSearcher implements IndexSearcher {
   }
 
   /** Those that still exist and are visible, in any order. */
-  async *#load<Item extends Reference>(references: readonly Item[]): AsyncGenerator<[Item, Entry]> {
+  async *#load<Item extends Reference>(references: readonly Item[]): AsyncGenerator<[Item, StoredEntry]> {
     const missing: Item[] = [];
     for (const reference of references) {
       const kept = this.#kept.get(reference.url);
@@ -210,7 +210,7 @@ export class ClusterSearcher implements IndexSearcher {
     }
   }
 
-  #readerOf(entry: Entry, words: readonly Word[]): DocumentReader {
+  #readerOf(entry: StoredEntry, words: readonly Word[]): DocumentReader {
     const { id: _id, acl: _acl, headings: _headings, text, ...summary } = entry.document;
     let analysed: DocumentWords | undefined;
     const analyse = () => {

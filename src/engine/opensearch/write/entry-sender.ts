@@ -6,9 +6,9 @@ import { fetchByIds } from '../client/requests.js';
 import { toSource } from '../layout/index-definition.js';
 import {
   CHARACTERS_PER_REQUEST,
-  type Entry,
   idOf,
   type Origin,
+  type StoredEntry,
   type StoredSource,
 } from '../layout/stored.js';
 
@@ -22,7 +22,7 @@ export function originOf(url: string, catalog: string, settings: WriterSettings)
   return { catalog, area: findArea(settings, url)?.prefix ?? '' };
 }
 
-export interface Outgoing extends Entry {
+export interface Outgoing extends StoredEntry {
   /** Takes the links from the document that it replaces. */
   readonly keepsLinks?: boolean;
   readonly ifVersion?: Operation['ifVersion'];
