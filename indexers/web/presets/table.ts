@@ -233,7 +233,12 @@ export const PRESETS: Readonly<Record<PresetName, Preset>> = {
   },
 
   MkDocs: {
-    marks: ['<meta name="generator" content="mkdocs-', '<!--\nMkDocs version : ', 'var mkdocs_page_name = '],
+    marks: [
+      '<meta name="generator" content="mkdocs-',
+      '<!--\nMkDocs version : ',
+      'var mkdocs_page_name = ',
+      'id="mkdocs_keyboard_modal"',
+    ],
     root: /href="([^":]*?)(?:assets\/stylesheets\/main|css\/(?:base|theme)\.css)/,
     layout: {
       content: ['[role=main]', 'article.md-content__inner'],
