@@ -3,7 +3,7 @@
  * match costs one increment for each dimension, and the labels are looked at only at the end.
  */
 import { LRUCache } from 'lru-cache';
-import type { Deadline } from '../../../core/deadline.js';
+import { Pacer } from '../../../core/pacer.js';
 import type { FacetField, Facets } from '../../engine.js';
 import { commonestValues, isFacetField, type Label } from '../../fields.js';
 import type { Dimension } from '../segment/columns.js';
@@ -126,30 +126,27 @@ const FIRST_FOLDER = /^[^/?]*\//;
 const folderDimensions = new WeakMap<Segment, LRUCache<string, Dimension>>();
 
 /** Labels each document with the folders, directly in one of the parents, that it lies under. */
-export async function folderDimension(segment: Segment, parents: readonly string[], deadline: Deadline) {
+export async function folderDimension(segment: Segment, parents: readonly string[]) {
   const remembered = folderDimensions.get(segment) ?? new LRUCache({ max: REMEMBERED_FOLDER_DIMENSIONS });
   folderDimensions.set(segment, remembered);
   const key = parents.join('\n');
-  const dimension = remembered.get(key) ?? (await findFolders(segment, parents, deadline));
+  const dimension = remembered.get(key) ?? (await findFolders(segment, parents));
   remembered.set(key, dimension);
   return dimension;
 }
 
 /** The URLs under a folder are neighbours in their table, so one look-up passes them all. */
-async function findFolders(
-  segment: Segment,
-  parents: readonly string[],
-  deadline: Deadline,
-): Promise<Dimension> {
+async function findFolders(segment: Segment, parents: readonly string[]): Promise<Dimension> {
   const { urls } = segment;
   const values: (readonly Label[])[] = [[]];
   const ordinalByRank = new Int32Array(urls.count);
+  const pacer = new Pacer();
   let steps = 0;
   // An outer parent comes first, so an inner folder can take over the labels that its documents have.
   for (const parent of [...new Set(parents)].sort()) {
     const { start, end } = urls.startingWith(parent);
     for (let rank = start; rank < end; ) {
-      if (++steps % URLS_BETWEEN_PAUSES === 0 && deadline.isDue()) await deadline.pause();
+      if (++steps % URLS_BETWEEN_PAUSES === 0 && pacer.isDue()) await pacer.pause();
       const name = FIRST_FOLDER.exec(urls.keyAt(rank).slice(parent.length))?.[0];
       const next = name ? Math.max(rank + 1, urls.startingWith(parent + name).end) : rank + 1;
       if (name) {

@@ -44,10 +44,13 @@ export class EmbeddedSearcher implements IndexSearcher {
     const top = new TopCollector(limit, order);
     const groups =
       grouping && this.groupCollector(grouping.by, () => new TopCollector(grouping.hitsPerGroup, order));
-    const facets = request.withFacets ? await this.facetCollector(request.parentFolders) : undefined;
-    const copies = request.foldsCopies
-      ? new CopyCollector(snapshot.documents, snapshot.copyGroups, order)
-      : undefined;
+    // The first search of a commit finds its folders and copies for all later ones.
+    const { facets, copies } = await this.deadline.uncounted(async () => ({
+      facets: request.withFacets ? await this.facetCollector(request.parentFolders) : undefined,
+      copies: request.foldsCopies
+        ? new CopyCollector(snapshot.documents, snapshot.copyGroups, order)
+        : undefined,
+    }));
     const isScored = limit > 0;
 
     let total = 0;
@@ -176,9 +179,7 @@ export class EmbeddedSearcher implements IndexSearcher {
   private async facetCollector(parentFolders: readonly string[] = []): Promise<FacetCollector> {
     const folders: Dimension[][] = [];
     for (const { segment } of this.snapshot.documents.leaves) {
-      folders.push(
-        parentFolders.length > 0 ? [await folderDimension(segment, parentFolders, this.deadline)] : [],
-      );
+      folders.push(parentFolders.length > 0 ? [await folderDimension(segment, parentFolders)] : []);
     }
     const areasOf = this.areaDimension();
     return new FacetCollector((leaf) => [
