@@ -19,6 +19,8 @@ const USER_INPUT = 'input[name]:is(:not([type]), [type="text" i], [type="email" 
 
 export interface Probe {
   readonly area: StarterArea;
+  /** The rest of the site, where that lies beside the area. */
+  readonly companion?: StarterArea;
   /** What the user should know about the site's answer. */
   readonly remark?: string;
 }
@@ -69,6 +71,13 @@ function areaAfterRedirect(typed: string, { url, beginning }: Landing): StarterA
   return wentDeeper ? { prefix, startUrl: url } : areaAround(url, beginning);
 }
 
+/** A wiki with its articles in `/wiki/` keeps its files and its list of pages in a folder such as `/w/`. */
+function companionOf({ prefix }: StarterArea, { url, beginning }: Landing): StarterArea | undefined {
+  const root = platformRootOf(url, beginning);
+  const isApart = root && !prefixCovers(root, url) && !prefixCovers(prefix ?? folderUrlOf(url), root);
+  return isApart ? { prefix: root } : undefined;
+}
+
 /** The form that stands in place of the page. A home page that only has a login box is no such form. */
 function loginFormOf(typed: string, { url, beginning }: Landing): LoginForm | undefined {
   const password = load(beginning)(PASSWORD_INPUT).first();
@@ -98,5 +107,9 @@ export async function probeSite(typed: string): Promise<Probe> {
   const area = areaAfterRedirect(typed, landing);
   if (status === 401) return { area: { ...area, login: {} }, remark: needsLogin };
   if (status >= 400) return { area, remark: `answers with status ${status}` };
-  return { area, remark: url === typed ? undefined : `redirects to ${url}` };
+  return {
+    area,
+    companion: companionOf(area, landing),
+    remark: url === typed ? undefined : `redirects to ${url}`,
+  };
 }

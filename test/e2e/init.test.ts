@@ -88,3 +88,15 @@ test('a missing folder is named, and nothing is written', async () => {
   expect(stderr).toContain('wiki.example.test is not a folder, nor a URL');
   expect(existsSync(join(cwd, 'server.config.yml'))).toBe(false);
 });
+
+test("init covers a wiki's files, wherever its articles lie", async () => {
+  const wiki = '<meta name="generator" content="MediaWiki 1.39"><script src="/w/load.php?a"></script>';
+  const site = await startSite({ '/': redirect('/wiki/Main_Page'), '*': wiki });
+  const prefixesFor = async (path) =>
+    (await init([site.url(path)])).areas.map(({ prefix }) => prefix.slice(site.origin.length));
+  expect(await Promise.all(['/', '/wiki/Main_Page', '/w/index.php/Main_Page'].map(prefixesFor))).toEqual([
+    ['/'],
+    ['/wiki/', '/w/'],
+    ['/w/'],
+  ]);
+});

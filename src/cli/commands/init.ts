@@ -35,13 +35,13 @@ function shareArea(source: string): StarterArea | undefined {
   return { share: prefix.includes('%25') ? prefix : readableUrl(prefix) };
 }
 
-async function siteArea(source: string): Promise<StarterArea> {
+async function siteAreas(source: string): Promise<StarterArea[]> {
   const url = normalizeUrl(source);
   if (!url) throw badSource(`${source} is not a valid URL`);
   const { probeSite } = await import('../site-probe.js');
-  const { area, remark } = await probeSite(url);
+  const { area, companion, remark } = await probeSite(url);
   if (remark) log(`${url} ${remark}`);
-  return area;
+  return companion ? [area, companion] : [area];
 }
 
 export async function run(sources: readonly string[], options: CommonOptions): Promise<void> {
@@ -55,10 +55,10 @@ export async function run(sources: readonly string[], options: CommonOptions): P
   }
   const areas = new Map<string, StarterArea>();
   for (const source of sources) {
-    const area = /^https?:\/\//i.test(source)
-      ? await siteArea(source)
-      : (shareArea(source) ?? folderArea(source, dirname(file)));
-    areas.set(JSON.stringify(area), area);
+    const found = /^https?:\/\//i.test(source)
+      ? await siteAreas(source)
+      : [shareArea(source) ?? folderArea(source, dirname(file))];
+    for (const area of found) areas.set(JSON.stringify(area), area);
   }
   const text = starterConfig([...areas.values()]);
   const config = await parseConfig(text, file, {
