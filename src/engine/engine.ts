@@ -149,7 +149,7 @@ export type FacetField = 'area' | 'folder' | 'mime' | 'language' | 'year' | `att
 /** The commonest values first, ties by value. A field with no value among the matches is left out. */
 export type Facets = Partial<Record<FacetField, readonly FacetValue[]>>;
 
-export const MAX_FACET_VALUES = 20;
+export const MAX_FACET_VALUES = 1000;
 
 /** A stored document without its text. */
 export interface DocumentSummary extends DocumentFacts {

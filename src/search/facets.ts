@@ -19,15 +19,21 @@ function facetName(field: FacetField): string {
   return BUILT_IN_FACETS.has(name) ? `#${name}` : name;
 }
 
-/** A folder is given by its address, as results show it. */
-export function nameFacets(facets: Facets, access: Access): Record<string, readonly FacetValue[]> {
+/** The commonest values of each. A folder is given by its address, as results show it. */
+export function nameFacets(
+  facets: Facets,
+  limit: number,
+  access: Access,
+): Record<string, readonly FacetValue[]> {
   const shown = ({ value, count }: FacetValue) => {
     const area = access.areaOf(value);
     return area ? { value: addressOf(value, area).replace(/(?<=.)[\\/]$/, ''), count } : [];
   };
-  const all: Facets = facets.folder ? { ...facets, folder: facets.folder.flatMap(shown) } : facets;
   return Object.fromEntries(
-    Object.entries(all).map(([field, values = []]) => [facetName(field as FacetField), values]),
+    Object.entries(facets).map(([field, values = []]) => {
+      const commonest = values.slice(0, limit);
+      return [facetName(field as FacetField), field === 'folder' ? commonest.flatMap(shown) : commonest];
+    }),
   );
 }
 

@@ -112,7 +112,7 @@ class Search {
         presentation,
         context,
       ),
-      facets: nameFacets(matches.facets, context.access),
+      facets: nameFacets(matches.facets, request.facetValues, context.access),
     };
   }
 

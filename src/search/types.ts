@@ -22,6 +22,8 @@ export interface SearchRequest {
   readonly copies?: 'fold' | 'all';
   /** The reader's, as a two-letter code. Of a document's translations, the one in it comes first. */
   readonly language?: string;
+  /** The most values of a facet: 20 unless given, at most 1,000. */
+  readonly facetValues?: number;
   /** Adds the parts of each score. */
   readonly explain?: boolean;
   /** False searches for what was typed, and offers no correction. */
@@ -43,6 +45,8 @@ export interface MarkedText {
 }
 
 export interface Snippet extends MarkedText {
+  /** Where it begins in the stored text. One from the description has none. */
+  readonly start?: number;
   /** Where it is, outermost first, in a document that has pages, sheets, slides or attachments. */
   readonly places?: readonly Place[];
 }
@@ -89,6 +93,8 @@ export interface SearchResult {
   readonly semantic?: true;
   /** The first 100 other matches with the same text. */
   readonly copies: readonly { readonly url: string; readonly address: string }[];
+  /** The `url` of an earlier result on the same page, of which this is another edition. */
+  readonly editionOf?: string;
   /** True for a best bet. */
   readonly pinned: boolean;
   /** With a grouping. The results of a group are consecutive; `total` counts its matching documents. */

@@ -63,7 +63,9 @@ test('when only the title matches, the description or the beginning is shown', a
     titleMarks: [[0, 7]],
     snippets: [{ text: 'Menus and hours', marks: [] }],
   });
-  expect((await first('garage')).snippets).toEqual([{ text: 'Garage Open all night.', marks: [[0, 6]] }]);
+  expect((await first('garage')).snippets).toEqual([
+    { text: 'Garage Open all night.', marks: [[0, 6]], start: 0 },
+  ]);
 });
 
 test('a passage says which part of its document it is from, and stays inside it', async () => {

@@ -22,7 +22,14 @@ const result = z.strictObject({
   area: z.string(),
   attributes: z.record(z.string(), z.union([z.string(), z.array(z.string())])),
   missing: z.array(z.string()).describe('The words of a relaxed query that the document lacks.'),
-  snippets: z.array(z.object({ text: z.string(), marks: spans, places: places.optional() })),
+  snippets: z.array(
+    z.object({
+      text: z.string(),
+      marks: spans,
+      start: z.int().optional().describe('Where it begins in the stored text.'),
+      places: places.optional(),
+    }),
+  ),
   description: z.string(),
   places,
   fragment: z.string().describe('Append it to a link to open the document at the match.'),
@@ -37,6 +44,10 @@ const result = z.strictObject({
   copies: z
     .array(z.strictObject({ url: z.string(), address: z.string() }))
     .describe('The first 100 other matches with the same text.'),
+  editionOf: z
+    .string()
+    .optional()
+    .describe('The url of an earlier result on the page, of which this is another edition.'),
   pinned: z.boolean().describe('It is a best bet.'),
   group: z.object({ name: z.string(), total: z.int() }).optional(),
   explanation: z.array(z.object({ name: z.string(), value: z.number() })).optional(),

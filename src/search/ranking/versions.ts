@@ -197,31 +197,42 @@ async function withLikeTexts(
   return families.map((family) => family.members);
 }
 
-/** Editions have like titles and texts, and different dates. The newest leads. */
+/** Editions have like titles and texts, and different dates. In each family the newest is first. */
+async function editionsAmong(hits: readonly Hit[], view: View): Promise<number[][]> {
+  const first = await readEditions(hits.slice(0, FIRST_EDITIONS), view);
+  if (familiesBy(first.map((edition) => edition?.name)).length === 0) return [];
+  const all = [...first, ...(await readEditions(hits.slice(FIRST_EDITIONS), view))];
+  const newerFirst = (one: number, other: number) => {
+    const [a, b] = [all[one], all[other]];
+    return a && b ? b.year - a.year || Math.trunc((b.modified - a.modified) / DAY) : 0;
+  };
+  const differInDate = (members: readonly number[]) =>
+    members.some((member) => newerFirst(member, members[0]) !== 0);
+  const families: number[][] = [];
+  for (const members of familiesBy(all.map((edition) => edition?.name)).filter(differInDate)) {
+    families.push(...(await withLikeTexts(members, hits, view)).filter(differInDate));
+  }
+  return families.map((members) => members.sort(newerFirst));
+}
+
 export const editions: Rescorer = {
   name: 'editions',
   window: EDITIONS.window,
-  async gainsOf(hits, view) {
-    const first = await readEditions(hits.slice(0, FIRST_EDITIONS), view);
-    if (familiesBy(first.map((edition) => edition?.name)).length === 0) return [];
-    const all = [...first, ...(await readEditions(hits.slice(FIRST_EDITIONS), view))];
-    const newerFirst = (one: number, other: number) => {
-      const [a, b] = [all[one], all[other]];
-      return a && b ? b.year - a.year || Math.trunc((b.modified - a.modified) / DAY) : 0;
-    };
-    const differInDate = (members: readonly number[]) =>
-      members.some((member) => newerFirst(member, members[0]) !== 0);
-    const families: number[][] = [];
-    for (const members of familiesBy(all.map((edition) => edition?.name)).filter(differInDate)) {
-      families.push(...(await withLikeTexts(members, hits, view)).filter(differInDate));
-    }
-    return spread(
-      hits,
-      families.map((members) => members.sort(newerFirst)),
-      EDITIONS,
-    );
-  },
+  gainsOf: async (hits, view) => spread(hits, await editionsAmong(hits, view), EDITIONS),
 };
+
+/** For each hit of a page that follows another edition of itself, the index of the first. */
+export async function leadingEditions(hits: readonly Hit[], view: View): Promise<Map<number, number>> {
+  const leaders = new Map<number, number>();
+  // Most pages have none, and ranking has found that out already.
+  if (!hits.some(({ gains }) => gains.some(({ name }) => name === editions.name))) return leaders;
+  for (const members of await editionsAmong(hits, view)) {
+    const leader = Math.min(...members);
+    for (const member of members)
+      if (member !== leader && !hits[member].isPinned) leaders.set(member, leader);
+  }
+  return leaders;
+}
 
 /** Of near-equal documents, the newer comes first. Age counts in whole days from the newest of the hits. */
 export const freshness: Rescorer = {

@@ -12,6 +12,7 @@ import { explain } from '../ranking/explanation.js';
 import type { GroupedHit } from '../ranking/grouping.js';
 import type { Meaning } from '../ranking/hybrid.js';
 import { candidatesOf } from '../ranking/rescoring.js';
+import { leadingEditions } from '../ranking/versions.js';
 import type { MarkedDocument, SearchResult } from '../types.js';
 import type { View } from '../view.js';
 import { locationOf, titleOf } from './address.js';
@@ -30,7 +31,8 @@ function flatten(attributes: Attributes): SearchResult['attributes'] {
   );
 }
 
-function fragmentOf({ mime }: DocumentFacts, [outermost]: readonly Place[]): string {
+/** What opens the original at this place, where a link can. */
+export function fragmentOf({ mime }: { mime: string }, [outermost]: readonly Place[]): string {
   return mime === 'application/pdf' && outermost?.kind === 'page' ? `#page=${outermost.name}` : '';
 }
 
@@ -61,11 +63,13 @@ export async function presentHits(
   const explanations = explained && (await explain(explained, hits, view));
   const copies: SearchResult['copies'][] = [];
   for (const candidate of candidates) copies.push(await locateCopies(candidate, view, access));
+  const leaders = await leadingEditions(hits, view);
   return hits.flatMap(({ score, group, isPinned = false }, index) => {
     const excerpted = documents[index];
     const area = excerpted && access.areaOf(excerpted.document.url);
     if (!area) return [];
     const isSemantic = byMeaning?.get(candidates[index].id)?.lacksAllWords;
+    const leader = documents[leaders.get(index) ?? -1]?.document;
     const missing = isSemantic
       ? []
       : spared.filter((_, term) => !isPinned && sparedScores[term][index] === undefined);
@@ -75,6 +79,7 @@ export async function presentHits(
       missing: missing.map((term) => term.text),
       ...(isSemantic && { semantic: true as const }),
       copies: copies[index],
+      ...(leader && { editionOf: leader.link ?? leader.url }),
       pinned: isPinned,
       ...(group && { group }),
       ...(explanations && { explanation: explanations[index] }),

@@ -128,6 +128,7 @@ class Picker {
     const snippet = {
       text: source.text.slice(start, end).replaceAll('\n', ' '),
       marks: mergeMarks(matches, start),
+      ...(source.start !== undefined && { start: source.start + start }),
     };
     const { parts } = this.document;
     const places =
@@ -143,7 +144,11 @@ function wholeSnippet(
 ): Snippet {
   const { parts, language } = document;
   const shown = text.trim();
-  const snippet = { text: shown.replaceAll('\n', ' '), marks: highlighter.marksIn(shown, language) };
+  const snippet = {
+    text: shown.replaceAll('\n', ' '),
+    marks: highlighter.marksIn(shown, language),
+    start: start + text.indexOf(shown),
+  };
   const places = parts[partAt(parts, start)]?.places;
   return places?.length ? { ...snippet, places } : snippet;
 }

@@ -86,14 +86,14 @@ export function describeReading(createStore: CreateStore): void {
     });
 
     test('a facet lists its commonest values, and ties go by value', async () => {
-      const tags = Array.from({ length: 30 }, (_, n) => `tag${10 + n}`);
+      const tags = Array.from({ length: MAX_FACET_VALUES + 10 }, (_, n) => `tag${1000 + n}`);
       const index = await indexOf(
         page('a', '', { attributes: { tag: tags.toReversed() } }),
-        page('b', '', { attributes: { tag: ['tag39', 'tag39'] } }),
+        page('b', '', { attributes: { tag: ['tag2009', 'tag2009'] } }),
       );
       const { facets } = await index.search(EVERYTHING, { withFacets: true });
       const singles = tags.slice(0, MAX_FACET_VALUES - 1).map((value) => ({ value, count: 1 }));
-      expect(facets['attribute:tag']).toEqual([{ value: 'tag39', count: 2 }, ...singles]);
+      expect(facets['attribute:tag']).toEqual([{ value: 'tag2009', count: 2 }, ...singles]);
       expect((await index.search(EVERYTHING)).facets).toEqual({});
     });
 
