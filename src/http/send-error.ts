@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { codeOf, YserverError } from '../core/errors.js';
 import { type HttpError, toHttpError } from './errors.js';
-import { Frame, sendPage } from './pages/frame.js';
+import { Frame, type LinkParameters, sendPage } from './pages/frame.js';
 import type { Services, Setup } from './services.js';
 import { sendXml, xmlErrorOf } from './yandex-xml/response.js';
 import { asksForXml } from './yandex-xml/routes.js';
@@ -16,13 +16,15 @@ function wantsPage({ routeOptions, headers }: FastifyRequest): boolean {
   return !routeOptions.config?.isApi && headers.accept?.includes('text/html') === true;
 }
 
-function sendErrorPage(reply: FastifyReply, { status, code, message }: HttpError, setup: Setup) {
+function sendErrorPage(reply: FastifyReply, error: HttpError, setup: Setup) {
+  const { status, code } = error;
   const frame = new Frame(reply.request, setup);
   if (code === 'login-required') return reply.removeHeader('www-authenticate').redirect(frame.loginPage, 303);
-  const { errorTitles, errors } = frame.t;
+  const { errorTitles, explain } = frame.t;
   const title = errorTitles[status as keyof typeof errorTitles] ?? errorTitles.other;
-  const { text } = (reply.request.query ?? {}) as { text?: unknown };
-  return sendPage(reply, frame, 'error', { status, title, message: errors[code] ?? message, text });
+  const { text, url } = (reply.request.query ?? {}) as LinkParameters;
+  const storedText = code === 'file-gone' && frame.link('document', { url });
+  return sendPage(reply, frame, 'error', { status, title, message: explain(error), text, storedText });
 }
 
 /** Answers in the form that the caller expects: Yandex.XML, a page, or JSON. */

@@ -133,12 +133,12 @@ describe('/document', () => {
   test('shows the stored text with its headings and the matches marked', async () => {
     const $ = await open('/document', { url: 'http://wiki.example.test/parking.html', text: 'permits' });
     expect(texts($('.stored h2'))).toEqual(['Rules']);
-    expect(texts($('#match mark'))).toEqual(['permit']);
+    expect(texts($('mark#match'))).toEqual(['permit']);
   });
 
   test('opens a long text at the page of the first match, and its pages hold all of it', async () => {
     const query = { url: site.fileUrl('share/long.txt'), text: 'zeppelin' };
-    expect((await open('/document', query))('#match').text()).toBe('The zeppelin hangar is last.');
+    expect((await open('/document', query))('#match').parent().text()).toBe('The zeppelin hangar is last.');
     const pages = await Promise.all([0, 1, 2].map((p) => site.get('/document', { ...query, p })));
     expect(pages.flatMap(({ text }) => text.match(/<p>Filler words go here\.<\/p>/g))).toHaveLength(20_000);
   });

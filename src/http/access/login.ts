@@ -176,7 +176,7 @@ class LoginPages {
     return sendPage(reply, frame, 'login', {
       name: form.name,
       next: form.next,
-      problem: refusal && (frame.t.errors[refusal.code] ?? refusal.message),
+      problem: refusal && frame.t.explain(refusal),
       asksForToken,
       asksForPassword: takesPasswords && !asksForToken,
       kerberosLink: kerberos && linkTo('kerberos'),

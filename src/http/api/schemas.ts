@@ -47,7 +47,8 @@ export const suggestParameters = z.object({
 export const documentParameters = z.object({
   url: documentUrl,
   text: singleValue().default('').describe('The query whose words to mark.'),
-  p: wholeNumber(0).optional().describe('The page of a long text; by default, that of the first match.'),
+  at: wholeNumber(0).optional().describe('The offset of the passage to open; by default, the first match.'),
+  p: wholeNumber(0).optional().describe('The page of a long text; by default, that of the passage.'),
 });
 
 export const fileParameters = z.object({ url: documentUrl });

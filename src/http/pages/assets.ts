@@ -9,8 +9,11 @@ import { readConfiguredFile } from '../configured-file.js';
 import { noSuchRoute } from '../errors.js';
 import { FOR_ANYONE } from '../route-options.js';
 import { INERT_CONTENT } from '../security-headers.js';
+import { en, type Messages } from './messages/en.js';
+import { ru } from './messages/ru.js';
 
 const FOLDER = packageFile('assets/public');
+const IMPORT = /^import \{[^}]*\} from '\.\/([\w.-]+)';$/gm;
 
 const TYPES: Partial<Record<string, string>> = {
   '.css': 'text/css; charset=utf-8',
@@ -49,10 +52,45 @@ function logoOf(path: string): Asset {
   );
 }
 
+function readAsset(name: string): string {
+  return readFileSync(join(FOLDER, name), 'utf8');
+}
+
+/** The widget speaks in the page's own words. It puts the query in place of `{text}`. */
+function widgetMessages(t: Messages) {
+  const { search, queryLabel, suggestions, searching, resultForms, didYouMean, searchAsTyped, relaxed } = t;
+  const { missing, pinned, semantic, showMore, allResults, close, errors } = t;
+  return {
+    ...{ search, queryLabel, suggestions, searching, resultForms, didYouMean, searchAsTyped, relaxed },
+    ...{ missing, pinned, semantic, showMore, allResults, close, errors },
+    corrected: t.corrected('{text}'),
+    nothingFound: t.nothingFound('{text}'),
+    unavailable: t.errorTitles[503],
+  };
+}
+
+/** What the widget imports as `widget-data.js`. */
+function widgetData(): string {
+  const messages = JSON.stringify({ en: widgetMessages(en), ru: widgetMessages(ru) });
+  return `const MESSAGES = ${messages};\nconst STYLES = ${JSON.stringify(readAsset('widget.css'))};`;
+}
+
+/**
+ * A script with the modules that it imports written into it. So it takes one request, its version covers
+ * all its code, and the widget needs no `type="module"` and no more of a site's policy than its own tag.
+ */
+function scriptOf(name: string): string {
+  const script = readAsset(name).replace(IMPORT, (_, imported: string) =>
+    imported === 'widget-data.js' ? widgetData() : readAsset(imported).replace(/^export /gm, ''),
+  );
+  return name === 'widget.js' ? `(() => {\n${script}})();\n` : script;
+}
+
 export function loadAssets({ logo, stylesheet }: ServerOptions): Assets {
   const assets = new Map<string, Asset>();
   for (const name of readdirSync(FOLDER)) {
-    assets.set(name, assetOf(readFileSync(join(FOLDER, name)), extname(name)));
+    const body = name.endsWith('.js') ? Buffer.from(scriptOf(name)) : readFileSync(join(FOLDER, name));
+    assets.set(name, assetOf(body, extname(name)));
   }
   assets.set('logo', logoOf(logo ?? join(FOLDER, 'logo.svg')));
   if (stylesheet) {

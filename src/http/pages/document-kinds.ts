@@ -1,3 +1,4 @@
+import { isRecordUrl } from '../../core/url.js';
 import type { Messages } from './messages/en.js';
 
 /** The names of the icons in `assets/public/icons.svg`. */
@@ -49,9 +50,15 @@ const KINDS: readonly [RegExp, Kind][] = [
   [/octet-stream|x-key-file|x-settings-file|x-server-script/, { icon: 'other' }],
 ];
 
-export function kindOf(mime: string, t: Messages): { icon: Icon; label: string } {
+export function kindOfType(mime: string, t: Messages): { icon: Icon; label: string } {
   const kind = KINDS.find(([pattern]) => pattern.test(mime))?.[1];
   if (kind !== undefined) return { icon: kind.icon, label: kind.label ?? t.kinds[kind.icon] };
   const subtype = mime.replace(/^.*\/(x-|vnd\.)?/, '');
   return { icon: mime.startsWith('image/') ? 'image' : 'other', label: subtype.toUpperCase() };
+}
+
+/** A row or a pushed text is plain text to the index, but no file to the reader. */
+export function kindOf({ url, id = url, mime }: { url: string; id?: string; mime: string }, t: Messages) {
+  const isRecord = isRecordUrl(id) && mime === 'text/plain';
+  return isRecord ? { icon: 'record' as Icon, label: t.kinds.record } : kindOfType(mime, t);
 }

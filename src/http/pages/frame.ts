@@ -9,6 +9,9 @@ import { ru } from './messages/ru.js';
 const MESSAGES = { en, ru };
 type Language = keyof typeof MESSAGES;
 
+const LANGUAGE_COOKIE = 'yserver_lang';
+const YEAR_SECONDS = 365 * 24 * 60 * 60;
+
 export type LinkParameters = Readonly<Record<string, string | number | readonly string[] | undefined>>;
 
 /** Browsers list languages in the order of preference. */
@@ -16,15 +19,24 @@ function acceptedLanguage(header = ''): Language {
   return /(?:^|,)\s*(ru|en)\b/i.exec(header)?.[1].toLowerCase() === 'ru' ? 'ru' : 'en';
 }
 
+/** The one that the reader chose last, or else the server's. A request that is refused early has no cookies yet. */
+function settledLanguage({ cookies }: FastifyRequest, { config }: Setup): Language | undefined {
+  const remembered = cookies?.[LANGUAGE_COOKIE];
+  if (remembered === 'ru' || remembered === 'en') return remembered;
+  return config.server.language === 'Auto' ? undefined : config.server.language;
+}
+
 /** The language that the reader has chosen, or else the server's, or else the browser's first. It may be any. */
-export function readerLanguageOf({ query, headers }: FastifyRequest, { config }: Setup): string | undefined {
+export function readerLanguageOf(request: FastifyRequest, setup: Setup): string | undefined {
+  const { query, headers } = request;
   const { lang } = (query ?? {}) as LinkParameters;
   if (typeof lang === 'string' && /^[a-z]{2}$/.test(lang)) return lang;
-  if (config.server.language !== 'Auto') return config.server.language;
+  const settled = settledLanguage(request, setup);
+  if (settled) return settled;
   return /^\s*([a-z]{2})\b/i.exec(headers['accept-language'] ?? '')?.[1].toLowerCase();
 }
 
-function queryStringOf(parameters: LinkParameters): string {
+export function queryStringOf(parameters: LinkParameters): string {
   let query = '';
   for (const name in parameters) {
     const given = parameters[name];
@@ -49,10 +61,10 @@ export class Frame {
   readonly t: Messages;
   /** The way up to `/` from the page. */
   readonly root: string;
-  /** Set by `lang=`, which every link then carries on. */
+  /** Set by `lang=`, which every link then carries on, and a cookie remembers. */
   readonly chosenLanguage?: Language;
   private readonly visitor: Visitor;
-  private readonly query: LinkParameters;
+  private readonly asked: LinkParameters;
   private readonly path: string;
   private readonly icons: string;
 
@@ -62,11 +74,10 @@ export class Frame {
   ) {
     // A request that is refused early has neither yet.
     this.visitor = request.visitor ?? ANONYMOUS;
-    this.query = (request.query ?? {}) as LinkParameters;
-    const { lang } = this.query;
-    const { language } = setup.config.server;
+    this.asked = (request.query ?? {}) as LinkParameters;
+    const { lang } = this.asked;
     if (lang === 'ru' || lang === 'en') this.chosenLanguage = lang;
-    const usual = language === 'Auto' ? acceptedLanguage(request.headers['accept-language']) : language;
+    const usual = settledLanguage(request, setup) ?? acceptedLanguage(request.headers['accept-language']);
     this.t = MESSAGES[this.chosenLanguage ?? usual];
     this.path = splitQuery(request.url)[0].slice(1);
     this.root = '../'.repeat(this.path.split('/').length - 1) || './';
@@ -74,7 +85,22 @@ export class Frame {
   }
 
   link(page: string, parameters: LinkParameters = {}): string {
-    return this.root + page + queryStringOf(this.withLanguage(parameters));
+    return this.root + page + this.query(parameters);
+  }
+
+  /** The end of a link, for links to several pages that share it. */
+  query(parameters: LinkParameters): string {
+    return queryStringOf(this.withLanguage(parameters));
+  }
+
+  /** The hidden fields by which a form sends these parameters. */
+  fields(parameters: LinkParameters): [name: string, value: string][] {
+    return [...new URLSearchParams(this.query(parameters))];
+  }
+
+  /** The preview, and an error in its place, stand inside the search page. */
+  get isEmbedded(): boolean {
+    return this.path === 'preview';
   }
 
   asset(name: string): string {
@@ -99,7 +125,7 @@ export class Frame {
   }
 
   get otherLanguage(): string {
-    return queryStringOf({ ...this.query, lang: this.t.otherLanguage.code });
+    return queryStringOf({ ...this.asked, lang: this.t.otherLanguage.code });
   }
 
   get userName(): string | undefined {
@@ -118,7 +144,7 @@ export class Frame {
   get loginPage(): string {
     const isRepeatable = this.request.method === 'GET';
     // Letters stay unescaped in `next`. Escaped twice, a long Russian query would be too long for proxies.
-    const query = queryStringOf(this.query).replace(/(?:%[89A-F][\dA-F])+/g, unescapeLetters);
+    const query = queryStringOf(this.asked).replace(/(?:%[89A-F][\dA-F])+/g, unescapeLetters);
     return this.link('login', { next: isRepeatable ? this.path + query : undefined });
   }
 
@@ -140,6 +166,11 @@ export function sendPage(
   template: string,
   data: object = {},
 ): FastifyReply {
+  const { chosenLanguage } = frame;
+  const { cookies } = reply.request;
+  if (chosenLanguage && cookies && cookies[LANGUAGE_COOKIE] !== chosenLanguage) {
+    reply.setCookie(LANGUAGE_COOKIE, chosenLanguage, { path: '/', maxAge: YEAR_SECONDS, httpOnly: true });
+  }
   return reply
     .type('text/html; charset=utf-8')
     .send(render(template, { frame, t: frame.t, markUp, ...data }));

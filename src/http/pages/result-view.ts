@@ -1,13 +1,28 @@
+/** What the page shows of a result, and where its links lead. */
 import { type Config, findArea } from '../../../config/config.js';
+import { isWithheldType } from '../../../parsers/withheld.js';
 import type { Place } from '../../core/document.js';
 import { isFileUrl, isRecordUrl, mailboxUrlOf } from '../../core/url.js';
 import type { SearchResult } from '../../search/types.js';
 import { kindOf } from './document-kinds.js';
-import type { Frame } from './frame.js';
+import type { Frame, LinkParameters } from './frame.js';
 import type { Messages } from './messages/en.js';
 
 /** A shorter passage with no full stop is a heading or a cell, not a cut sentence. */
 const LONGEST_LABEL = 100;
+const ATTRIBUTES_SHOWN = 3;
+const LONGEST_ATTRIBUTE = 40;
+
+interface Located {
+  readonly url: string;
+  readonly mime: string;
+}
+
+/** What a link to a stored copy says of the search: the words to mark, and the way back. */
+export interface Origin {
+  readonly text: string;
+  readonly from?: string;
+}
 
 /** A browser does not follow a `file:` link from a web page, so such files come through us. */
 export function originalHref(url: string, frame: Frame): string {
@@ -15,14 +30,19 @@ export function originalHref(url: string, frame: Frame): string {
   return isFileUrl(url) ? frame.link('file', { url: file }) : url;
 }
 
-export function storedTextHref(url: string, text: string, frame: Frame): string {
-  return `${frame.link('document', { url, text })}#match`;
+export function storedTextHref(parameters: LinkParameters, frame: Frame): string {
+  return `${frame.link('document', parameters)}#match`;
 }
 
-/** A record, or a message in a mailbox, has no original of its own. `/file` only ever downloads the others, and their stored text is quicker to read. */
-export function opensAsText({ url, mime }: { url: string; mime: string }): boolean {
+/** A record has none, and `/file` never sends keys or settings. */
+export function hasOriginal({ url, mime }: Located): boolean {
+  return !isRecordUrl(url) && !(isFileUrl(url) && isWithheldType(mime));
+}
+
+/** `/file` would only download a message's whole mailbox, or a page on a share. Their stored text is quicker to read. */
+export function opensAsText({ url, mime }: Located): boolean {
   const isInMailbox = mime === 'message/rfc822' && mailboxUrlOf(url) !== undefined;
-  return isRecordUrl(url) || isInMailbox || (isFileUrl(url) && /html|markdown/.test(mime));
+  return !hasOriginal({ url, mime }) || isInMailbox || (isFileUrl(url) && /html|markdown/.test(mime));
 }
 
 /** Whether its address is a path that people paste into a file manager. */
@@ -41,22 +61,51 @@ function cutsOf(passage: string): string {
   return `${isCutBefore ? 'cut-before' : ''} ${isCutAfter ? 'cut-after' : ''}`;
 }
 
-/** What the template shows of one result. */
-export function resultView(source: SearchResult, text: string, frame: Frame, config: Config) {
+/** Where the best passage is in the stored text. It is the one whose page or sheet the result names. */
+function passageOf({ snippets, semantic }: SearchResult): number | undefined {
+  const best = snippets.find(({ start, marks }) => start !== undefined && (marks.length > 0 || semantic));
+  return best?.start === undefined ? undefined : best.start + (best.marks[0]?.[0] ?? 0);
+}
+
+/** A row is told from its like by its columns, a message by its sender, and a file by its size. */
+function factsOf(source: SearchResult, { icon, label }: ReturnType<typeof kindOf>, t: Messages): string[] {
+  const { attributes, area } = source;
+  if (icon === 'web') return [area];
+  if (icon === 'record') {
+    const columns = Object.entries(attributes).map(
+      ([name, values]) => `${name}: ${[values].flat().join(', ')}`,
+    );
+    return [area, ...columns.filter(({ length }) => length <= LONGEST_ATTRIBUTE).slice(0, ATTRIBUTES_SHOWN)];
+  }
+  const sender = icon === 'mail' ? [attributes.author].flat()[0] : undefined;
+  return [label, sender ?? t.format.size(source.size), area];
+}
+
+export function resultView(source: SearchResult, origin: Origin, frame: Frame, config: Config) {
   const { t } = frame;
-  const { icon, label } = kindOf(source.mime, t);
-  const textHref = source.noArchive ? undefined : storedTextHref(source.id ?? source.url, text, frame);
+  const kind = kindOf(source, t);
+  const isNameOnly = source.snippets.length === 0 && !source.noArchive && isFileUrl(source.url);
+  const toCopy = frame.query({ url: source.id ?? source.url, ...origin, at: passageOf(source) });
+  const textHref = source.noArchive ? undefined : `${frame.root}document${toCopy}#match`;
   const leadsToText = textHref !== undefined && opensAsText(source);
   const onShare = isOnShare(source.url, config);
+  const hasPreview = textHref !== undefined && (!isNameOnly || kind.icon === 'pdf');
   return {
     source,
-    icon,
+    icon: kind.icon,
     href: leadsToText ? textHref : originalHref(source.url, frame) + source.fragment,
-    textHref: leadsToText ? undefined : textHref,
+    textHref: leadsToText || isNameOnly ? undefined : textHref,
+    previewHref: hasPreview ? `${frame.root}preview${toCopy}` : undefined,
     address: onShare ? source.address : source.address.replace(/^https?:\/\//, ''),
     isOnShare: onShare,
+    isNameOnly,
     snippets: source.snippets.map(({ text, marks }) => ({ text, marks, cuts: cutsOf(text) })),
     place: placeName(source.places, t),
-    facts: icon === 'web' ? [source.area] : [label, t.format.size(source.size), source.area],
+    facts: factsOf(source, kind, t),
+    // A copy may be in another format, so `/open` decides where it leads.
+    copies: source.copies.map(({ url, address }) => ({
+      address,
+      href: /^https?:/.test(url) ? url : frame.link('open', { url, ...origin }),
+    })),
   };
 }

@@ -1,15 +1,13 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { documentParameters } from '../api/schemas.js';
-import { noSuchDocument, noSuchRoute } from '../errors.js';
-import { readParameters } from '../parameters.js';
+import { noSuchRoute } from '../errors.js';
 import { FOR_ANYONE } from '../route-options.js';
 import type { Services } from '../services.js';
 import { render } from '../templates.js';
 import { asksForXml, sendServerXml } from '../yandex-xml/routes.js';
-import { sendDocumentPage } from './document-page.js';
+import { sendDocumentPage, sendPreview } from './document-page.js';
 import { Frame, sendPage } from './frame.js';
+import { redirectToDocument } from './open.js';
 import type { PagePictures } from './page-pictures.js';
-import { opensAsText, originalHref, storedTextHref } from './result-view.js';
 import { sendSearchPage } from './search-page.js';
 
 const LONGEST_SHORT_NAME = 16;
@@ -29,6 +27,8 @@ export function addPageRoutes(app: FastifyInstance, services: Services): void {
 
   app.get('/help', (request, reply) => sendPage(reply, new Frame(request, services.setup), 'help'));
   app.get('/document', (_, reply) => sendDocumentPage(reply, services));
+  app.get('/preview', (_, reply) => sendPreview(reply, services));
+  app.get('/open', (_, reply) => redirectToDocument(reply, services));
 
   let pictures: Promise<PagePictures> | undefined;
   app.get('/picture', async (_, reply) => {
@@ -36,20 +36,6 @@ export function addPageRoutes(app: FastifyInstance, services: Services): void {
     return (await pictures).send(reply);
   });
   app.addHook('onClose', async () => (await pictures)?.close());
-
-  // Leads where the title of a result does, for scripts that know only the URL.
-  app.get('/open', async (request, reply) => {
-    const { url, text } = readParameters(documentParameters, request.query);
-    const { searcher, setup } = services;
-    const { visitor } = request;
-    const indexed = await searcher.findIndexed(url, visitor);
-    if (indexed === undefined) throw noSuchDocument();
-    if (indexed.link) return reply.redirect(indexed.link);
-    const frame = new Frame(request, setup);
-    const leadsToText =
-      opensAsText(indexed) && (await searcher.markedDocument(url, '', visitor)) !== undefined;
-    return reply.redirect(leadsToText ? storedTextHref(url, text, frame) : originalHref(indexed.url, frame));
-  });
 
   app.get('/opensearch.xml', FOR_ANYONE, (request, reply) => {
     const { title } = new Frame(request, services.setup);

@@ -1,6 +1,23 @@
-import { formatsOf } from './formats.js';
+import { formatsOf, type PluralForms } from './formats.js';
 
 const format = formatsOf('en-GB');
+
+const RESULTS: PluralForms = { one: 'result', other: 'results' };
+
+/** What a page knows of an error. */
+export interface Refusal {
+  readonly code: string;
+  readonly message: string;
+  readonly parameter?: string;
+}
+
+/** By code. Any other error is shown in the words of the API. */
+const ERRORS: Partial<Record<string, string>> = {
+  'wrong-credentials': 'The name or the password is wrong.',
+  'wrong-token': 'The token is wrong.',
+  'no-ticket': 'This browser could not sign you in with a Windows account.',
+  'login-required': 'Sign in to search.',
+};
 
 export const en = {
   language: 'en' as 'en' | 'ru',
@@ -20,8 +37,8 @@ export const en = {
   signOut: 'Sign out',
 
   results: 'Results',
-  found: (count: number) =>
-    `${format.number(count)} ${format.plural(count, { one: 'result', other: 'results' })}`,
+  resultForms: RESULTS,
+  found: (count: number) => `${format.number(count)} ${format.plural(count, RESULTS)}`,
   sort: 'Sort',
   orders: { rlv: 'Best match', tm: 'Newest' },
   didYouMean: 'Did you mean',
@@ -32,11 +49,36 @@ export const en = {
   mustInclude: 'Must include',
   storedText: 'Stored text',
   storedTextOf: (title: string) => `Stored text of ${title}`,
+  preview: 'Preview',
+  previewOf: (title: string) => `Preview of ${title}`,
+  pictureOf: (page: string) => `A picture of page ${page}`,
+  wholeText: 'The whole text',
+  pinned: 'Recommended',
+  semantic: 'Found by meaning',
+  nameOnly: 'Found by its name. Its content is not indexed.',
+  copies: (count: number) =>
+    `${format.number(count)} ${format.plural(count, { one: 'copy', other: 'copies' })}`,
+  manyCopies: (count: number) => `${count} copies or more`,
+  eachCopy: 'List every copy as a result',
+  editions: (count: number) =>
+    `${count} ${format.plural(count, { one: 'other edition', other: 'other editions' })}`,
+  searching: 'Searching…',
+  showMore: 'Show more',
+  allResults: 'Open the search page',
+  close: 'Close',
   openOriginal: 'Open the original',
   copyPath: 'Copy the path',
   copied: 'Copied',
   places: { page: 'Page', sheet: 'Sheet', slide: 'Slide', attachment: 'Attachment', member: 'File' },
-  kinds: { web: 'Web page', text: 'Text', mail: 'Mail', archive: 'Archive', image: 'Image', other: 'File' },
+  kinds: {
+    web: 'Web page',
+    text: 'Text',
+    mail: 'Mail',
+    archive: 'Archive',
+    image: 'Image',
+    other: 'File',
+    record: 'Record',
+  },
 
   filters: 'Filters',
   facets: {
@@ -48,6 +90,16 @@ export const en = {
     author: 'Author',
     keywords: 'Keywords',
   },
+  allValues: 'Show all',
+  commonestOnly: (count: number) =>
+    `These are the ${format.number(count)} commonest. Narrow the search to see others.`,
+  allFolders: 'All folders',
+  dates: { title: 'Changed', since: 'From', until: 'To', apply: 'Apply' },
+  dateRange: (since: string, until: string) =>
+    `Changed${since && ` from ${since}`}${until && ` until ${until}`}`,
+  chosenFilters: 'Chosen filters',
+  dropFilter: (label: string) => `${label}. Remove this filter`,
+  withoutFilters: 'Search without filters',
   clearFilters: 'Clear filters',
   pages: 'Pages',
   page: (number: number) => `Page ${number}`,
@@ -55,6 +107,7 @@ export const en = {
   next: 'Next',
 
   nothingFound: (typed: string) => (typed === '' ? 'Nothing was found' : `Nothing was found for “${typed}”`),
+  nothingWithFilters: (typed: string) => `Nothing was found${typed && ` for “${typed}”`} with these filters`,
   pastTheEnd: 'The results end before this page',
   toFirstPage: 'Go to the first page',
   advice: {
@@ -68,6 +121,8 @@ export const en = {
   storedCopy: 'This is the text as it was indexed. The original may have changed since.',
   matches: (count: number) =>
     `${format.number(count)} ${format.plural(count, { one: 'match', other: 'matches' })}`,
+  matchOf: (number: number | string, count: number) => `${number} of ${count}`,
+  previousMatch: 'Previous match',
   nextMatch: 'Next match',
   noText: 'No text could be read from this document.',
 
@@ -89,12 +144,9 @@ export const en = {
     503: 'Search is not available just now',
     other: 'Something went wrong',
   },
-  /** By error code. An error that is not listed is shown in the words of the API. */
-  errors: {
-    'wrong-credentials': 'The name or the password is wrong.',
-    'wrong-token': 'The token is wrong.',
-    'no-ticket': 'This browser could not sign you in with a Windows account.',
-  } as Partial<Record<string, string>>,
+  errors: ERRORS,
+  explain: ({ code, message }: Refusal): string => ERRORS[code] ?? message,
+  openStoredText: 'Read the stored text',
   toSearch: 'Go to search',
 
   helpIntro:

@@ -2,7 +2,7 @@ const BYTE_UNITS = ['kilobyte', 'megabyte', 'gigabyte'] as const;
 const UNIT_STEP = 1024;
 
 /** The noun after a number, by the plural categories of a language. */
-type PluralForms = Partial<Record<Intl.LDMLPluralRule, string>> & { other: string };
+export type PluralForms = Partial<Record<Intl.LDMLPluralRule, string>> & { other: string };
 
 /** Making a formatter takes far longer than using one, and a server should start quickly. */
 function lazily<Value>(make: () => Value): () => Value {
@@ -17,7 +17,8 @@ function lazily<Value>(make: () => Value): () => Value {
 export function formatsOf(locale: string) {
   const numbers = lazily(() => new Intl.NumberFormat(locale, { maximumFractionDigits: 1 }));
   const plurals = lazily(() => new Intl.PluralRules(locale));
-  const dates = lazily(() => new Intl.DateTimeFormat(locale, { dateStyle: 'medium' }));
+  // The year facet and `date:` count in UTC, and a result must show the day that they find it under.
+  const dates = lazily(() => new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeZone: 'UTC' }));
   const moments = lazily(() => new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'short' }));
   const languages = lazily(() => new Intl.DisplayNames(locale, { type: 'language' }));
   const sizes = BYTE_UNITS.map((unit) =>

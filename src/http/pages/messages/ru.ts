@@ -5,6 +5,42 @@ const format = formatsOf('ru');
 
 const RESULTS = { one: 'результат', few: 'результата', other: 'результатов' };
 const MATCHES = { one: 'совпадение', few: 'совпадения', other: 'совпадений' };
+const COPIES = { one: 'копия', few: 'копии', other: 'копий' };
+const EDITIONS = { one: 'другая редакция', few: 'другие редакции', other: 'других редакций' };
+
+const ERRORS: Messages['errors'] = {
+  'wrong-credentials': 'Неверное имя или пароль.',
+  'wrong-token': 'Неверный токен.',
+  'no-ticket': 'В этом браузере не удалось войти с учётной записью Windows.',
+  'directory-unavailable': 'Каталог пользователей не отвечает, поэтому войти нельзя. Повторите позже.',
+  'provider-unavailable': 'Не удалось войти через службу входа. Причина записана в журнале сервера.',
+  'share-unavailable': 'Файловый сервер не отвечает. Повторите позже.',
+  'provider-refused': 'Служба входа отказала. Повторите или обратитесь к администратору.',
+  'sign-in-expired': 'Вход был начат в другом окне или слишком давно. Повторите его.',
+  'too-many-attempts': 'Слишком много неудачных попыток. Повторите через минуту.',
+  'rate-limited': 'Повторите через секунду.',
+  'not-admin': 'Эта страница открыта только администраторам.',
+  'not-found': 'Такой страницы нет.',
+  'no-such-document': 'В индексе нет такого документа.',
+  'no-index': 'Индекс ещё не построен.',
+  'query-too-long': 'Запрос слишком длинный. Сократите его.',
+  'query-too-deep': 'В запросе слишком много вложенных скобок.',
+  'query-too-complex': 'Запрос слишком сложный. Оставьте меньше слов и звёздочек.',
+  'page-too-deep': 'Так далеко листать нельзя. Уточните запрос.',
+  'login-required': 'Войдите, чтобы искать.',
+  'query-too-costly': 'Поиск занял слишком много времени. Упростите запрос.',
+  'prefix-too-broad': 'Под звёздочку подходит слишком много слов. Добавьте буквы.',
+  'invalid-parameter': 'В адресе есть неверный параметр.',
+  'bad-request': 'Не удалось прочитать запрос.',
+  'body-too-large': 'Отправлено слишком много данных.',
+  'file-gone': 'После индексации файл переместили, удалили или закрыли.',
+  'no-picture': 'Эту страницу не удалось показать картинкой.',
+  'not-an-indexer': 'На этом сервере нет каталога. Запустите индексацию на индексаторе.',
+  'cross-site-request': 'Форма пришла с другого сайта. За обратным прокси задайте Server.PublicUrl.',
+  'unknown-host': 'Сервер отвечает только по локальным именам и по имени из Server.PublicUrl.',
+  'access-required': 'Запросы через прокси не принимаются, пока у каждой области не задан Access.',
+  'internal-error': 'Запрос не выполнен. Причина записана в журнале сервера.',
+};
 
 export const ru: Messages = {
   language: 'ru',
@@ -24,6 +60,7 @@ export const ru: Messages = {
   signOut: 'Выйти',
 
   results: 'Результаты',
+  resultForms: RESULTS,
   found: (count) => `${format.number(count)} ${format.plural(count, RESULTS)}`,
   sort: 'Сортировка',
   orders: { rlv: 'По релевантности', tm: 'По дате' },
@@ -35,6 +72,21 @@ export const ru: Messages = {
   mustInclude: 'Искать только с ними',
   storedText: 'Сохранённый текст',
   storedTextOf: (title) => `Сохранённый текст: ${title}`,
+  preview: 'Просмотр',
+  previewOf: (title) => `Просмотр: ${title}`,
+  pictureOf: (page) => `Изображение страницы ${page}`,
+  wholeText: 'Весь текст',
+  pinned: 'Рекомендуем',
+  semantic: 'Найдено по смыслу',
+  nameOnly: 'Найден по имени. Содержимого в индексе нет.',
+  copies: (count) => `${format.number(count)} ${format.plural(count, COPIES)}`,
+  manyCopies: (count) => `Копий: ${count} или больше`,
+  eachCopy: 'Показать каждую копию отдельно',
+  editions: (count) => `${count} ${format.plural(count, EDITIONS)}`,
+  searching: 'Идёт поиск…',
+  showMore: 'Показать ещё',
+  allResults: 'Открыть страницу поиска',
+  close: 'Закрыть',
   openOriginal: 'Открыть оригинал',
   copyPath: 'Скопировать путь',
   copied: 'Скопировано',
@@ -46,6 +98,7 @@ export const ru: Messages = {
     archive: 'Архив',
     image: 'Картинка',
     other: 'Файл',
+    record: 'Запись',
   },
 
   filters: 'Фильтры',
@@ -58,6 +111,15 @@ export const ru: Messages = {
     author: 'Автор',
     keywords: 'Ключевые слова',
   },
+  allValues: 'Показать все',
+  commonestOnly: (count) =>
+    `Это ${format.number(count)} самых частых. Уточните запрос, чтобы увидеть остальные.`,
+  allFolders: 'Все папки',
+  dates: { title: 'Дата изменения', since: 'С', until: 'По', apply: 'Применить' },
+  dateRange: (since, until) => `Изменено${since && ` с ${since}`}${until && ` по ${until}`}`,
+  chosenFilters: 'Выбранные фильтры',
+  dropFilter: (label) => `${label}. Убрать этот фильтр`,
+  withoutFilters: 'Искать без фильтров',
   clearFilters: 'Сбросить фильтры',
   pages: 'Страницы',
   page: (number) => `Страница ${number}`,
@@ -65,6 +127,7 @@ export const ru: Messages = {
   next: 'Дальше',
 
   nothingFound: (typed) => (typed === '' ? 'Ничего не нашлось' : `По запросу «${typed}» ничего не нашлось`),
+  nothingWithFilters: (typed) => `С этими фильтрами${typed && ` по запросу «${typed}»`} ничего не нашлось`,
   pastTheEnd: 'Результаты закончились раньше этой страницы',
   toFirstPage: 'К первой странице',
   advice: {
@@ -77,7 +140,9 @@ export const ru: Messages = {
   backToResults: 'К результатам',
   storedCopy: 'Это текст на момент индексации. Оригинал с тех пор мог измениться.',
   matches: (count) => `${format.number(count)} ${format.plural(count, MATCHES)}`,
-  nextMatch: 'Следующее',
+  matchOf: (number, count) => `${number} из ${count}`,
+  previousMatch: 'Предыдущее совпадение',
+  nextMatch: 'Следующее совпадение',
   noText: 'Из этого документа не удалось прочитать текст.',
 
   userName: 'Имя пользователя',
@@ -98,26 +163,12 @@ export const ru: Messages = {
     503: 'Поиск сейчас недоступен',
     other: 'Что-то пошло не так',
   },
-  errors: {
-    'wrong-credentials': 'Неверное имя или пароль.',
-    'wrong-token': 'Неверный токен.',
-    'no-ticket': 'В этом браузере не удалось войти с учётной записью Windows.',
-    'directory-unavailable': 'Каталог пользователей не отвечает, поэтому войти нельзя. Повторите позже.',
-    'provider-unavailable': 'Не удалось войти через службу входа. Причина записана в журнале сервера.',
-    'share-unavailable': 'Файловый сервер не отвечает. Повторите позже.',
-    'provider-refused': 'Служба входа отказала. Повторите или обратитесь к администратору.',
-    'sign-in-expired': 'Вход был начат в другом окне или слишком давно. Повторите его.',
-    'too-many-attempts': 'Слишком много неудачных попыток. Повторите через минуту.',
-    'rate-limited': 'Повторите через секунду.',
-    'not-admin': 'Эта страница открыта только администраторам.',
-    'not-found': 'Такой страницы нет.',
-    'no-such-document': 'В индексе нет такого документа.',
-    'no-index': 'Индекс ещё не построен.',
-    'query-too-long': 'Запрос слишком длинный. Сократите его.',
-    'query-too-deep': 'В запросе слишком много вложенных скобок.',
-    'query-too-complex': 'Запрос слишком сложный. Оставьте меньше слов и звёздочек.',
-    'page-too-deep': 'Так далеко листать нельзя. Уточните запрос.',
+  errors: ERRORS,
+  explain({ code, parameter }) {
+    if (parameter) return `Параметр «${parameter}» в адресе не задан или задан неверно.`;
+    return ERRORS[code] ?? `Не удалось выполнить запрос. Сообщите администратору код ошибки: ${code}.`;
   },
+  openStoredText: 'Читать сохранённый текст',
   toSearch: 'К поиску',
 
   helpIntro:
