@@ -111,8 +111,8 @@ export function contentOf(fields: RecordFields): Content {
 }
 
 function versionOf(content: Content, link: string | undefined): string {
-  if (content.kind === 'text') return digest(content.text, { ...content, text: undefined, link });
-  return digest(content.kind === 'bytes' && content.bytes, { ...content, bytes: undefined, link });
+  if (content.kind === 'text') return digest(content.text, [link, { ...content, text: undefined }]);
+  return digest(content.kind === 'bytes' && content.bytes, [link, { ...content, bytes: undefined }]);
 }
 
 /** Takes a list, names with commas, or the text of a JSON or PostgreSQL array. */

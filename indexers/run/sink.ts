@@ -308,7 +308,7 @@ export class Sink<Options = unknown> {
         this.incomplete(`Cannot read a file: ${result.verdict.reason}.`);
       recorder.verdict(pass, row, result.verdict);
     } else {
-      const reading = { ...result, columns: { ...columns, ...result.columns } };
+      const reading = { ...result, columns: Object.assign(columns, result.columns) };
       if (reading.verdict) recorder.verdict(pass, row, reading.verdict, reading);
       else if (isRetried) recorder.keepUntilRetry(pass, row, reading);
       else recorder.written(pass, row, reading, rejection);
