@@ -133,7 +133,7 @@ export class Visibility {
 
   constructor(
     { classOf, areaOf, classes, totals }: Partition,
-    { areas, admits }: Principal,
+    principal: Principal,
     allDocuments: number,
   ) {
     this.classOf = classOf;
@@ -142,7 +142,7 @@ export class Visibility {
     const sums = new Float64Array(TOTALS.size);
     for (let accessClass = NOBODY + 1; accessClass < classes.length; accessClass++) {
       const { area, acl } = classes[accessClass];
-      if (!areas[area].isVisible || !admits(acl)) continue;
+      if (!principal.areas[area].isVisible || !principal.admits(acl)) continue;
       setBit(this.admitted, accessClass);
       for (let total = 0; total < TOTALS.size; total++)
         sums[total] += totals[accessClass * TOTALS.size + total];
