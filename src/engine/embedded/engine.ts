@@ -1,10 +1,15 @@
 /** The embedded engine's reading side: it searches the segment files in an index folder. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { CATALOG_FILE } from '../../catalog/catalog.js';
 import { Deadline } from '../../core/deadline.js';
+import { codeOf } from '../../core/errors.js';
 import type { Engine, EngineStatus, IndexSearcher } from '../engine.js';
 import type { Principal } from '../principal.js';
 import { EmbeddedSearcher } from './search/searcher.js';
 import type { Snapshot } from './search/snapshot.js';
 import { Visibilities } from './search/visibility.js';
+import { segmentFolder } from './segment-files.js';
 import { SnapshotSource } from './snapshot-source.js';
 
 export class EmbeddedEngine implements Engine {
@@ -77,9 +82,9 @@ export class EmbeddedEngine implements Engine {
       const snapshot = this.snapshots.acquire();
       this.snapshots.release(snapshot);
       return snapshot.isOutdated;
-    } catch {
-      // The first call meets the same error, and reports it.
-      return false;
+    } catch (error) {
+      // The first call meets any other error again, and reports it.
+      return codeOf(error) === 'no-index' && wasCutShort(this.indexDir);
     }
   }
 
@@ -91,4 +96,9 @@ export class EmbeddedEngine implements Engine {
       });
     return this.migration;
   }
+}
+
+/** A migration of a restored backup that stops in its first write leaves a journal, which only a writer can undo. */
+function wasCutShort(indexDir: string): boolean {
+  return existsSync(join(indexDir, `${CATALOG_FILE}-journal`)) && existsSync(segmentFolder(indexDir));
 }

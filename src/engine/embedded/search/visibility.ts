@@ -131,11 +131,7 @@ export class Visibility {
   readonly admitted: Uint8Array;
   private readonly classOf: Int32Array;
 
-  constructor(
-    { classOf, areaOf, classes, totals }: Partition,
-    principal: Principal,
-    allDocuments: number,
-  ) {
+  constructor({ classOf, areaOf, classes, totals }: Partition, principal: Principal, allDocuments: number) {
     this.classOf = classOf;
     this.areaOf = areaOf;
     this.admitted = new Uint8Array(Math.ceil(classes.length / BYTE_BITS));
