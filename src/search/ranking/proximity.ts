@@ -9,6 +9,16 @@ const PROXIMITY = { window: 30, weight: 0.25, maxDistance: 6 };
 /** Its window is smaller, since it needs a document's sentences. The gain is a share of the score so far. */
 const OPENING = { window: 10, gain: 0.5 };
 
+/** One document is rescored without a pause, so a word that fills a log is looked at only so far. */
+const MAX_POSITIONS = 20_000;
+
+function firstPositions(document: WordPositions, word: Word): ArrayLike<number> {
+  const positions = document.positionsOf(word);
+  return positions.length <= MAX_POSITIONS
+    ? positions
+    : Array.prototype.slice.call(positions, 0, MAX_POSITIONS);
+}
+
 /** A bonus for each word that stands near the one typed before it. */
 export function proximity(words: readonly Word[]): Rescorer {
   return {
@@ -21,8 +31,8 @@ export function proximity(words: readonly Word[]): Rescorer {
         let score = 0;
         for (let word = 1; word < words.length; word++) {
           const nearness = nearnessOf(
-            document.positionsOf(words[word - 1]),
-            document.positionsOf(words[word]),
+            firstPositions(document, words[word - 1]),
+            firstPositions(document, words[word]),
           );
           score += termScore(Math.min(idfs[word - 1], idfs[word]), nearness * norm);
         }
@@ -56,7 +66,7 @@ export function opening(words: readonly Word[]): Rescorer {
   // Only the typed form opens a sentence, lest another outrank it.
   const typed = words.map((word): Word => (word.match === 'lemma' ? { ...word, match: 'exact' } : word));
   const isOpened = (document: WordPositions) => {
-    const startsOf = (run: readonly Word[]) => startsOfRun(run.map((word) => document.positionsOf(word)));
+    const startsOf = (run: readonly Word[]) => startsOfRun(run.map((word) => firstPositions(document, word)));
     const [first] = startsOf(words);
     if (first === undefined) return false;
     const sentences = document.sentences();
