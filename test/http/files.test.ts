@@ -108,7 +108,7 @@ test('only what is indexed and visible can be had', async () => {
 });
 
 test('the source of a page that a web server runs is never sent', async () => {
-  expect((await site.get('/search', { text: 'Welcome' })).json().total).toBe(2);
+  expect((await site.get('/search', { text: 'Welcome', copies: 'all' })).json().total).toBe(2);
   expect((await site.get('/file', { url: 'http://www.example.test/index.php' })).status).toBe(404);
   expect((await site.get('/file', { url: 'http://www.example.test/about.html' })).status).toBe(200);
 });

@@ -5,6 +5,7 @@
  *     /de/samba.html 9.1, /fr/samba.html 9.0, /ru/samba.html 8.8, /ru/nfs.html 6.0 // as retrieved
  *     /ru/samba.html 9.1, /ru/nfs.html 6.0, /de/samba.html 4.6, /fr/samba.html 2.3 // for a Russian reader
  */
+import { LRUCache } from 'lru-cache';
 import { tokenize } from '../../analysis/tokens.js';
 import { readableUrl } from '../../core/url.js';
 import type { Candidate } from '../../engine/engine.js';
@@ -77,13 +78,25 @@ const LANGUAGE_MARK = new RegExp(
 );
 
 /** What a URL says of its language, and the rest of it, which translations share. */
-function splitLanguage(url: string): { language?: string; rest: string } {
+interface SplitUrl {
+  readonly language?: string;
+  readonly rest: string;
+}
+
+/** One search asks about each URL several times. */
+const splitUrls = new LRUCache<string, SplitUrl>({ max: 4 * MAX_TRANSLATION_WINDOW });
+
+function splitLanguage(url: string): SplitUrl {
+  const known = splitUrls.get(url);
+  if (known) return known;
   let language: string | undefined;
   const rest = url.replace(LANGUAGE_MARK, (_mark, folder, subdomain, parameter, ending) => {
     language = (folder ?? subdomain ?? parameter ?? ending).slice(0, 2).toLowerCase();
     return '';
   });
-  return { language, rest };
+  const split = { language, rest };
+  splitUrls.set(url, split);
+  return split;
 }
 
 /** The reader's language is best, then the site's own, which has no mark, and then English. */
