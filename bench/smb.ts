@@ -1,7 +1,7 @@
 // Times the same files over SMB, from a real Samba server on loopback, and straight from disk. Needs root.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Command } from 'commander';
 import { packageFile } from '../src/core/package.js';
 import { filesUnder, folderMegabytes, scratchFolder, writeConfig } from './support/files.js';
@@ -10,6 +10,7 @@ import { describeMachine, percentile, printTable, rounded } from './support/repo
 
 const DOMAIN_FOLDER = '/tmp/yserver-domain';
 const PASSWORD = 'Test-only-1';
+const FILES_IN_A_FOLDER = 25;
 const FOLDER_NAME = `test-bench-${process.pid}`;
 
 /** Copies through the server, so that each file gets its ACL as on a real share. Gives where they lie on disk. */
@@ -23,9 +24,11 @@ function copyToShare(corpus: string, wantedFiles: number): string {
     if (!wasRunning) execFileSync(script, [DOMAIN_FOLDER, 'stop']);
   });
   const cwd = scratchFolder();
-  const copies = Math.ceil(wantedFiles / filesUnder(corpus).length);
-  for (let copy = 0; copy < copies; copy++) {
-    cpSync(corpus, join(cwd, FOLDER_NAME, String(copy)), { recursive: true, dereference: true });
+  const samples = filesUnder(corpus);
+  for (let number = 0; number < wantedFiles; number++) {
+    const sample = samples[number % samples.length];
+    const folder = join(cwd, FOLDER_NAME, String(Math.floor(number / FILES_IN_A_FOLDER)));
+    cpSync(sample, join(folder, `${number}-${basename(sample)}`));
   }
   const account = ['-s', join(DOMAIN_FOLDER, 'etc/smb.conf'), '-U', `CORP/Administrator%${PASSWORD}`];
   execFileSync('smbclient', ['//127.0.0.1/docs', ...account, '-c', 'recurse; prompt; mput *'], {
@@ -74,7 +77,7 @@ async function main(corpus: string, options: { files: string; rounds: string }):
 
 await new Command('npm run bench:smb --')
   .argument('[dir]', 'a folder of documents', packageFile('examples/share'))
-  .option('--files <number>', 'copy the folder until there are this many', '5000')
+  .option('--files <number>', 'how many copies of its files to index', '5000')
   .option('--rounds <number>', 'how often to measure', '3')
   .action(main)
   .parseAsync();
