@@ -11,6 +11,7 @@ import type { Run } from '../run/run.js';
 import type { Sink } from '../run/sink.js';
 import type { Verdict } from '../verdict.js';
 import { Inbox, type InboxEntry } from './inbox.js';
+import { Receivers } from './receivers.js';
 
 const POLL_MILLISECONDS = 50;
 const ROUND = { entries: 1000, bytes: 32 * MEGABYTE };
@@ -35,6 +36,7 @@ function oneRoundOf(entries: readonly InboxEntry[]): InboxEntry[] {
 class InboxReader {
   readonly #run: Run;
   readonly #sinks: ReadonlyMap<unknown, Sink>;
+  readonly #receivers: Receivers;
   #indexed: number;
 
   constructor(
@@ -43,10 +45,13 @@ class InboxReader {
   ) {
     this.#run = sinks[0].run;
     this.#sinks = new Map(sinks.map((sink) => [sink.area, sink]));
-    this.#indexed = inbox.progress().indexed;
+    const { indexed, last } = inbox.progress();
+    this.#indexed = indexed;
+    this.#receivers = new Receivers(this.#run.config, inbox.receivers(), last);
   }
 
   async read(): Promise<void> {
+    if (!this.#run.options.dryRun) this.inbox.saveReceivers(this.#receivers.list());
     const listed = [...this.#sinks.values()].filter(({ pass }) => !pass.targets);
     const oldUpTo = this.#indexed;
     for (const sink of listed) await this.#list(sink, oldUpTo);
@@ -109,6 +114,11 @@ class InboxReader {
     const { url, version, access } = entry;
     if (version === null) {
       sink.remove(url);
+      return;
+    }
+    const withheld = this.#receivers.verdictOn(entry, sink.area);
+    if (withheld) {
+      sink.skip(url, withheld);
       return;
     }
     const item = { url, version, rights: access === null ? undefined : rightsOf({ access }) };

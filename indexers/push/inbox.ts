@@ -28,6 +28,7 @@ const SCHEMA = `
   );
   CREATE INDEX IF NOT EXISTS deletions ON entries (sequence) WHERE version IS NULL;
   CREATE TABLE IF NOT EXISTS progress (only INTEGER PRIMARY KEY, indexed INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS receivers (only INTEGER PRIMARY KEY, list TEXT NOT NULL);
   PRAGMA user_version = ${FORMAT};
 `;
 const ENTRY_COLUMNS = 'sequence, url, version, access, size';
@@ -49,6 +50,14 @@ export interface InboxEntry {
   /** The groups as JSON, if the document has its own. */
   readonly access: string | null;
   readonly size: number;
+}
+
+/** An area that takes pushes, or once did. */
+export interface Receiver {
+  /** That of a document with no rights of its own. */
+  readonly acl: string;
+  /** For one that has left the config, the last entry that it may have received. */
+  readonly upTo?: number;
 }
 
 /** What has been written and is not indexed yet. */
@@ -144,6 +153,16 @@ export class Inbox {
         database.prepare('DELETE FROM entries WHERE version IS NULL AND sequence <= ?').run(sequence);
       }),
     );
+  }
+
+  receivers(): Receiver[] {
+    return JSON.parse(String(this.#use((database) => database.value('SELECT list FROM receivers')) ?? '[]'));
+  }
+
+  saveReceivers(receivers: readonly Receiver[]): void {
+    const list = JSON.stringify(receivers);
+    if (list === JSON.stringify(this.receivers())) return;
+    this.#use((database) => database.prepare('REPLACE INTO receivers VALUES (1, ?)').run(list));
   }
 
   close(): void {

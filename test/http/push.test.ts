@@ -8,6 +8,7 @@ import { packageFile } from '../../src/core/package.js';
 import { openInbox, startServer } from '../../src/index.js';
 import { tempFolder } from '../support/folders.js';
 import { TestIndex } from '../support/indexing.js';
+import { titlesFor } from '../support/records.js';
 import { page, startSite } from '../support/site.js';
 
 const CRM = 'https://crm.example.test/';
@@ -155,4 +156,27 @@ test('pushed documents outlast a full run, a repair and a backup', async () => {
 
 test('a PushPrefix needs Writers', async () => {
   await expect(TestIndex.create('', { IndexedArea: { PushPrefix: CRM } })).rejects.toThrow('needs Writers');
+});
+
+test('what was pushed to a closed area does not pass to the open one around it', async () => {
+  const closed = { PushPrefix: `${CRM}hr/`, Writers: 'robots', Access: 'hr' };
+  const index = await TestIndex.create(CRM, { IndexedArea: [AREA, closed] });
+  const inbox = await openInbox(index.config);
+  onTestFinished(() => inbox.close());
+  async function foundAfterRun(groups: string[], options = {}) {
+    await index.run(options);
+    return titlesFor(index, 'memo', groups);
+  }
+  for (const title of ['Pay', 'Leave'])
+    await inbox.put(`${CRM}hr/${title}`, { title, text: `memo on ${title}` });
+  expect(await foundAfterRun([])).toEqual([]);
+
+  await index.configure({ IndexedArea: AREA });
+  expect(await foundAfterRun([])).toEqual([]);
+  expect(index.explain('hr/Pay').reason).toContain(`pushed to the closed area ${CRM}hr/`);
+  await inbox.put(`${CRM}hr/Leave`, { title: 'Leave', text: 'memo for all' });
+  expect(await foundAfterRun([], { full: true })).toEqual(['Leave']);
+
+  await index.configure({ IndexedArea: [AREA, closed] });
+  expect(await foundAfterRun(['hr'])).toEqual(['Leave', 'Pay']);
 });
