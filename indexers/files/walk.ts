@@ -174,7 +174,7 @@ class FolderWalk {
     const item = { url, version: versionOf(entry), rights };
     const isNeeded = this.sink.needs(item);
     if (this.#mailboxes.mayBeMailbox(url)) {
-      if (this.#publishesNothingNew) this.#mailboxes.keepMessages(item);
+      if (this.#publishesNothingNew) await this.#mailboxes.postpone(item, isNeeded);
       else if (await this.#mailboxes.take(item, isNeeded)) return;
     }
     if (!isNeeded) return;

@@ -220,10 +220,12 @@ class RecordFeed {
     if (record.read && record.version !== undefined) {
       const item = { url, link, rights, version: digest(textOf(record.version), link) };
       if (sink.needs(item))
-        await this.#read(record).then((content) => sink.add(item, content), this.#skipper(url));
+        await this.#read(record).then((content) => sink.add(item, content), this.#skipper(url, rights));
       return;
     }
-    const content = record.read ? await this.#read(record).catch(this.#skipper(url)) : contentOf(record);
+    const content = record.read
+      ? await this.#read(record).catch(this.#skipper(url, rights))
+      : contentOf(record);
     const item = content && { url, link, rights, version: versionOf(content, link) };
     if (item && sink.needs(item)) sink.add(item, content);
   }
@@ -236,15 +238,11 @@ class RecordFeed {
   }
 
   /** One record that cannot be read keeps its old copy, and stops no other. */
-  #skipper(url: string): (error: unknown) => undefined {
+  #skipper(url: string, rights?: Rights): (error: unknown) => undefined {
     return (error) => {
       if (this.sink.signal.aborted) throw error;
-      this.sink.skip(url, {
-        state: 'failed',
-        cause: 'record-error',
-        reason: messageOf(error),
-        evidence: 'none',
-      });
+      const reason = messageOf(error);
+      this.sink.skip(url, { state: 'failed', cause: 'record-error', reason, evidence: 'none' }, { rights });
     };
   }
 

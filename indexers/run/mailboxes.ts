@@ -43,10 +43,11 @@ export class MailboxIntake {
     return this.#mailboxes.mayBeMailbox({ url });
   }
 
-  /** Leaves a file's messages as they are, but for their rights. False if some have to be read again. */
-  keepMessages({ url, rights }: Item): boolean {
-    const isForbidden = this.sink.pass.rules.forbidIndexing(url) !== undefined;
-    return isForbidden || this.sink.keepMembers(url + MESSAGE_QUERY, rights);
+  /** In place of `take`, while nothing new may be published. */
+  async postpone(item: Item, isNeeded: boolean): Promise<void> {
+    if (!isNeeded && this.#keepMessages(item)) return;
+    await this.sink.closeMembers(item.url + MESSAGE_QUERY, item);
+    this.sink.holdMembers(item.url + MESSAGE_QUERY);
   }
 
   /**
@@ -55,17 +56,26 @@ export class MailboxIntake {
    */
   async take(item: Item, isNeeded: boolean): Promise<boolean> {
     const { sink } = this;
-    if (!isNeeded && this.keepMessages(item)) return true;
+    if (!isNeeded && this.#keepMessages(item)) return true;
+    await sink.closeMembers(item.url + MESSAGE_QUERY, item);
     try {
       const content = await this.#addMessages(item);
+      if (sink.signal.aborted) return true;
+      await sink.endMembers(item.url + MESSAGE_QUERY);
       if (content && isNeeded) sink.add(item, content);
-      return content !== undefined || sink.signal.aborted;
+      return content !== undefined;
     } catch (error) {
       // The run's own failure, as against the file's.
       if (error instanceof YserverError) throw error;
-      if (codeOf(error) !== 'ENOENT') sink.skip(item.url, readFailure(error));
+      if (codeOf(error) !== 'ENOENT') sink.skip(item.url, readFailure(error), item);
       return true;
     }
+  }
+
+  /** Leaves a file's messages as they are, but for their rights. False if some have to be read again. */
+  #keepMessages({ url, rights }: Item): boolean {
+    const isForbidden = this.sink.pass.rules.forbidIndexing(url) !== undefined;
+    return isForbidden || this.sink.keepMembers(url + MESSAGE_QUERY, rights);
   }
 
   /** Gives the content of the mailbox's own document, or undefined for a file that is no mailbox. */
@@ -95,7 +105,7 @@ export class MailboxIntake {
         failure = { status: error.status, reason: error.message };
         // The machine is at fault, or may be, so what was indexed earlier stays.
         const mayPass = error instanceof ProcessDiedError || error.status === 'package-missing';
-        if (mayPass && !hasOffered) this.keepMessages(item);
+        if (mayPass && !hasOffered) sink.holdMembers(url + MESSAGE_QUERY);
       }
       if (hasAdded) await sink.commit();
       return {

@@ -132,8 +132,7 @@ export class Sink<Options = unknown> {
     const { pass, run } = this;
     const previous = this.#neededRows.get(item);
     if (!previous) throw new Error(`${item.url} was postponed, but is not needed.`);
-    const hasSameRights = pass.aclOf(item.rights, previous.acl) === previous.acl;
-    run.recorder.verdict(pass, hasSameRights ? previous : this.#stamp(previous, RIGHTS_IN_DOUBT), verdict);
+    run.recorder.verdict(pass, this.#closeIfRightsDiffer(previous, item), verdict);
   }
 
   /** The rights of all the area's documents are out of reach. They stay, and are shown to no one. */
@@ -161,6 +160,42 @@ export class Sink<Options = unknown> {
     return true;
   }
 
+  /**
+   * Call it before such a file is read again. Members that were indexed under other rights are shown to no one
+   * until they are listed, since some may stay although the file cannot be read, or no longer has them.
+   */
+  async closeMembers(beginning: string, file: Pick<Item, 'rights'>): Promise<void> {
+    let hasClosed = false;
+    for (const row of this.run.tables.urls.under(beginning)) {
+      if (this.#closeIfRightsDiffer(row, file) !== row) hasClosed = true;
+    }
+    if (hasClosed) await this.commit();
+  }
+
+  /**
+   * Such a file was read to its end. The members that it no longer has lose their version, so that it is read
+   * again until they are gone: their removal comes at the end of the pass, and may be held back.
+   */
+  async endMembers(beginning: string): Promise<void> {
+    const { tables, listed, pending } = this.run;
+    let hasLost = false;
+    for (const row of tables.urls.under(beginning)) {
+      if (listed.has(row.id) || row.version === null) continue;
+      pending.save(row, { ...row, version: null });
+      hasLost = true;
+    }
+    if (hasLost) await this.commit();
+  }
+
+  /** Such a file cannot be read now. Its members stay as they are. */
+  holdMembers(beginning: string): void {
+    const { pass, run } = this;
+    for (const row of run.tables.urls.under(beginning)) {
+      run.listed.add(row.id);
+      run.recorder.unchanged(pass, row);
+    }
+  }
+
   /** Resolves when all that was added is committed. Await it between a file's members and the file itself. */
   async commit(): Promise<void> {
     await this.run.commitAll(this.#pool);
@@ -173,15 +208,18 @@ export class Sink<Options = unknown> {
     if (row) this.run.recorder.absent(this.pass, row, DELETED);
   }
 
-  /** This URL gives no document, nor does anything in it. That of a folder ends in a slash. */
-  skip(url: string, verdict: Verdict): void {
+  /**
+   * This URL gives no document, nor does anything in it. That of a folder ends in a slash. Pass the `item` if
+   * its present rights are known, since an old copy may stay.
+   */
+  skip(url: string, verdict: Verdict, item?: Pick<Item, 'rights'>): void {
     const { pass, run } = this;
     if (!this.wants(url)) return;
     const row = this.#list(url, this.#known.get(url) !== undefined);
     const isAsBefore =
       !row.searchable && row.reason === verdict.reason && row.rule === (verdict.rule ?? null);
     if (isAsBefore) run.recorder.unchanged(pass, row);
-    else this.#judge(row, verdict);
+    else this.#judge(item ? this.#closeIfRightsDiffer(row, item) : row, verdict);
 
     // What could not even be looked at may be a folder.
     const container = url.replace(/\/$/, '');
@@ -267,6 +305,12 @@ export class Sink<Options = unknown> {
     const row = { ...previous, acl };
     this.run.pending.save(previous, row);
     return row;
+  }
+
+  /** For an old copy of what has changed: neither its old rights nor the new ones are safe for it. */
+  #closeIfRightsDiffer(previous: UrlRow, { rights }: Pick<Item, 'rights'>): UrlRow {
+    const hasSameRights = this.pass.aclOf(rights, previous.acl) === previous.acl;
+    return hasSameRights ? previous : this.#stamp(previous, RIGHTS_IN_DOUBT);
   }
 
   /** What the indexer may no longer read is shown to no one, even if its removal is held back or never comes. */

@@ -265,7 +265,7 @@ class ShareWalk {
     const { sink, mailboxes } = this;
     const isNeeded = sink.needs(item);
     if (mailboxes.mayBeMailbox(url)) {
-      if (this.publishesNothingNew) mailboxes.keepMessages(item);
+      if (this.publishesNothingNew) await mailboxes.postpone(item, isNeeded);
       else if (await mailboxes.take(item, isNeeded)) return false;
     }
     if (!isNeeded) return false;

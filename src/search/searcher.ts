@@ -4,6 +4,7 @@ import type { Config } from '../../config/config.js';
 import type { SemanticOptions } from '../../config/schema/semantic.js';
 import { Deadline } from '../core/deadline.js';
 import type { IndexDocument } from '../core/document.js';
+import { mailboxUrlOf } from '../core/url.js';
 import { CURATIONS, type Curation } from '../engine/curations.js';
 import type { Engine, EngineStatus, IndexSearcher } from '../engine/engine.js';
 import { HIDDEN, type HiddenEntry } from '../engine/hidden.js';
@@ -125,6 +126,8 @@ export class SearchService implements Searcher {
 
   findIndexed(url: string, caller = NO_GROUPS): Promise<IndexedFile | undefined> {
     return this.read(caller, async ({ view, access }) => {
+      // A mailbox's file would give its hidden messages away.
+      if (view.principal.withdrawn.prefixes.some((hidden) => mailboxUrlOf(hidden) === url)) return undefined;
       const document = await view.searcher.fetchDocument(url);
       const area = access.areaOf(url);
       return (

@@ -1,12 +1,14 @@
 import { appendFileSync, chmodSync, copyFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { hide, unhide } from '../../indexers/inspect/hide.js';
 import { openSearcher } from '../../src/search/searcher.js';
 import { serveIntranet } from '../http/intranet.js';
 import { archive, mboxMessage, PST_PATH } from '../parsers/container-samples.js';
 import { fixture } from '../parsers/office/samples.js';
 import { writeFiles } from '../support/folders.js';
 import { makeShare } from '../support/indexing.js';
+import { titlesFor } from '../support/records.js';
 
 const KEY = '-----BEGIN OPENSSH PRIVATE KEY-----\nswordfish';
 
@@ -119,6 +121,48 @@ describe('a mailbox is its messages', () => {
     chmodSync(join(share, 'a.mbox'), 0o600);
     expect(await totalForGuests()).toBe(0);
     expect(await index.results('memo')).toHaveLength(2);
+  });
+
+  test.runIf(process.platform !== 'win32')(
+    'those that stay after it has changed and closed are not shown',
+    async () => {
+      const letters = Array.from({ length: 30 }, (_, n) => mboxMessage(`Letter ${n}`, `memo number${n}`));
+      const { share, index } = await makeShare({ 'a.mbox': letters.join('') }, { Access: 'Everyone' });
+      async function rewrite(messages: string[], mode: number) {
+        writeFiles(share, { 'a.mbox': messages.join('') });
+        chmodSync(join(share, 'a.mbox'), mode);
+        const [{ status }] = (await index.run()).areas;
+        return [status, (await titlesFor(index, 'memo', [])).length];
+      }
+      chmodSync(share, 0o755);
+      expect(await rewrite(letters, 0o644)).toEqual(['complete', 10]);
+      expect(await rewrite(letters.slice(0, 1), 0o600)).toEqual(['held-back', 0]);
+      expect(await rewrite(letters, 0o644)).toEqual(['complete', 10]);
+    },
+  );
+
+  test('deleted ones whose removal was held back go once it is confirmed', async () => {
+    const letters = Array.from({ length: 30 }, (_, n) => mboxMessage(`Letter ${n}`, `memo number${n}`));
+    const { share, index } = await makeShare({ 'a.mbox': letters.join('') });
+    await index.run();
+    writeFiles(share, { 'a.mbox': letters[0] });
+    for (const run of ['first', 'second']) {
+      expect((await index.run()).areas[0].status, run).toBe('held-back');
+    }
+    expect(await index.run({ confirmRemoval: true })).toMatchObject({ removed: 29, complete: true });
+  });
+
+  test('it is not sent while one of its messages is hidden', async () => {
+    const site = await serveIntranet(
+      { 'share/a.mbox': RENT + PAINT },
+      { IndexedArea: { FilePrefix: 'share', Access: 'Everyone' } },
+    );
+    const statusOfFile = async () => (await site.get('/file', { url: site.fileUrl('share/a.mbox') })).status;
+    const [{ url }] = JSON.parse((await site.get('/search', { text: 'warehouse' })).text).results;
+    await hide(site.config, [url]);
+    expect(await statusOfFile()).toBe(404);
+    await unhide(site.config, [url]);
+    expect(await statusOfFile()).toBe(200);
   });
 
   test('the size limit is for each message, and one past it is found by its subject', async () => {

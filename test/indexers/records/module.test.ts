@@ -5,6 +5,7 @@ import { packageFile } from '../../../src/core/package.js';
 import { runJson } from '../../support/cli.js';
 import { tempFolder, writeFiles } from '../../support/folders.js';
 import { TestIndex } from '../../support/indexing.js';
+import { titlesFor } from '../../support/records.js';
 
 test('the example indexes its notes, and the manual shows it as it is', async () => {
   const cwd = tempFolder();
@@ -26,7 +27,11 @@ test('the example indexes its notes, and the manual shows it as it is', async ()
 async function indexedModule(body: string) {
   const folder = tempFolder();
   const Source = { Module: 'own.mjs', Timeout: 1, Config: { api: { token: 'hunter2' } } };
-  const index = await TestIndex.create('source://own/', { IndexedArea: { Source } }, folder);
+  const index = await TestIndex.create(
+    'source://own/',
+    { IndexedArea: { Source, Access: 'Everyone' } },
+    folder,
+  );
   const run = (next: string) => {
     writeFiles(folder, { 'own.mjs': `export default async function* (config) { ${next} }` });
     return index.run();
@@ -58,3 +63,19 @@ test('a record with a version is read only when that changes, and may be a file'
   expect(await run(unreadable(2))).toMatchObject({ failed: 1, removed: 0, complete: true });
   expect(await index.results('parking')).toMatchObject([{ title: 'Rules', mime: 'text/html' }]);
 });
+
+test.each(['version: Math.random(),', ''])(
+  'a record {%s} whose access has changed, and that cannot be read, is shown to no one',
+  async (version) => {
+    const record = (access: string, read: string) =>
+      `yield { id: 1, ${version} access: "${access}", read() { ${read} } }; yield { id: 2, text: "b" }`;
+    const [readable, failing] = ['return { title: "Pay", text: "memo" }', 'throw new Error("503")'];
+    const { index, run } = await indexedModule(record('staff', readable));
+    await run(record('staff', failing));
+    expect(await titlesFor(index, 'memo', ['staff'])).toEqual(['Pay']);
+    await run(record('hr', failing));
+    expect(await titlesFor(index, 'memo', ['staff', 'hr'])).toEqual([]);
+    await run(record('hr', readable));
+    expect(await titlesFor(index, 'memo', ['hr'])).toEqual(['Pay']);
+  },
+);
