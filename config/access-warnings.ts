@@ -24,7 +24,7 @@ function problemWith(group: string, possible: ReadonlySet<string> | undefined): 
     return `Access takes "${group}" for the name of a group. To admit all, write Everyone.`;
   }
   if (!possible) return undefined;
-  const meant = possible.size > 0 ? nearest(group, [...possible]) : '';
+  const meant = nearest(group, [...possible]) ?? '';
   const hint = isNear(group, meant) ? ` Did you mean "${meant}"?` : '';
   return `Access names the group "${group}", but no user is in it.${hint}`;
 }

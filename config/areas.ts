@@ -4,7 +4,7 @@ import { readableUrl } from '../src/core/url.js';
 import { defaultName, findRoots, type Root } from './area-roots.js';
 import type { Area, HttpOptions, UrlRule } from './config.js';
 import { withExcludeKeys } from './exclusion.js';
-import { nearest } from './nearest.js';
+import { hintFor } from './nearest.js';
 import { findNestings, type Nesting } from './nesting.js';
 import { TLS_FILES, withPaths } from './paths.js';
 import { AREA_DEFAULTS, type AreaOptions, MODES } from './schema/area.js';
@@ -185,10 +185,7 @@ class AreaResolver {
     const names = Object.keys(this.settings.httpOptions);
     const found = names.find((name) => name.toLowerCase() === wanted.toLowerCase());
     if (found !== undefined) return this.settings.httpOptions[found];
-    const hint =
-      names.length > 0
-        ? `the nearest is ${nearest(wanted, names)}`
-        : 'there is none under the top-level HttpOptions';
+    const hint = names.length > 0 ? hintFor(wanted, names) : 'there is none under the top-level HttpOptions';
     throw this.source.error({
       path: [...path, 'HttpOptions'],
       message: `names no known set; ${hint}`,

@@ -68,6 +68,7 @@ function checkSpecialStarts(document: Document): void {
 }
 
 export function parseYaml(text: string, lineCounter: LineCounter): Document {
+  const fence = /^[ \t]*(?:```|~~~)/m.exec(text);
   const source = hideReferences(withPlainSpaces(text));
   const document = parseDocument(source, {
     lineCounter,
@@ -76,6 +77,11 @@ export function parseYaml(text: string, lineCounter: LineCounter): Document {
     logLevel: 'error',
   });
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  if (error && fence)
+    throw new YamlMistake(
+      fence.index,
+      'this line is a code fence of Markdown, not YAML; remove it and its pair',
+    );
   if (error) throw new YamlMistake(error.pos[0], EXPLANATIONS[error.code] ?? error.message.split(':')[0]);
   checkSpecialStarts(document);
   return document;

@@ -14,7 +14,15 @@ export interface CauseCount {
   readonly cause: string;
   readonly count: number;
   /** The first few. */
-  readonly examples: readonly { readonly url: string; readonly reason: string }[];
+  readonly examples: readonly Example[];
+}
+
+export interface Example {
+  readonly url: string;
+  readonly reason: string;
+  /** The HTTP status, and where it redirects. A run's own report leaves both out. */
+  readonly status?: number;
+  readonly target?: string;
 }
 
 export interface BrokenLink {
@@ -22,6 +30,8 @@ export interface BrokenLink {
   readonly reason: string;
   /** The first few pages that hold the link. */
   readonly referrers: readonly string[];
+  /** The redirects to it that those pages link to, if there are any. */
+  readonly via?: readonly string[];
 }
 
 /** Changes that wait for `--confirm-removal`. */
@@ -84,6 +94,8 @@ export interface Progress extends Readonly<Counts> {
   readonly total: number;
   /** The URL that was settled last. */
   readonly url: string;
+  /** While it reads: how many URLs each area has settled, and how many documents it had before. */
+  readonly areas?: readonly { readonly prefix: string; readonly done: number; readonly before: number }[];
 }
 
 export interface Change {

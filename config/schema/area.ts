@@ -57,7 +57,7 @@ const weight = z.preprocess(
 );
 
 const inheritedKeys = {
-  Name: text.optional().describe('Shown in results, and used by area: and --area.'),
+  Name: z.string().trim().pipe(text).optional().describe('Shown in results, and used by area: and --area.'),
   Options: options.optional().describe('Whether to index, follow links and obey meta robots.'),
   Update: word(['Changed', 'New', 'All', 'Keep'])
     .optional()

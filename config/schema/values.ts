@@ -35,7 +35,8 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape) {
       const key = spelledAs(keys, typed);
       const issue = { code: 'custom' as const, path: [typed] };
       if (key === undefined) {
-        const message = `is an unknown key; the nearest valid one is ${nearest(typed, keys)}`;
+        const meant = nearest(typed, keys);
+        const message = `is an unknown key${meant ? `; the nearest valid one is ${meant}` : ''}`;
         context.addIssue({ ...issue, message, params: { isUnknownKey: true } });
       } else if (key in settings) {
         context.addIssue({ ...issue, message: 'is given twice' });
@@ -76,10 +77,10 @@ export const COMMAS = /,/;
 export const COMMAS_OR_SPACES = /[\s,]/;
 
 export function word<const Word extends string>(words: readonly Word[]) {
-  const error = ({ input }: { input: unknown }) =>
-    typeof input === 'string'
-      ? `must be one of ${words.join(', ')}; the nearest is ${nearest(input, words)}`
-      : `must be one of ${words.join(', ')}`;
+  const error = ({ input }: { input: unknown }) => {
+    const meant = typeof input === 'string' && nearest(input, words);
+    return `must be one of ${words.join(', ')}${meant ? `; the nearest is ${meant}` : ''}`;
+  };
   const respell = (value: unknown) => (typeof value === 'string' && spelledAs(words, value)) || value;
   return z.preprocess(respell, z.enum(words, { error }));
 }

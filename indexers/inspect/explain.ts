@@ -6,7 +6,7 @@ import { sourceOf } from '../registry.js';
 import { AreaRules } from '../url-rules.js';
 import { Platforms } from '../web/presets/platforms.js';
 import { explainByRobots } from '../web/robots/verdicts.js';
-import { locateAll } from './locate.js';
+import { guessUrls, locateAll } from './locate.js';
 import type { Explanation } from './types.js';
 
 type Finding = Pick<Explanation, 'state' | 'reason' | 'cause' | 'rule'>;
@@ -18,7 +18,14 @@ const OUTSIDE: Finding = {
 };
 
 export function explain(config: Config, tables: Tables, urlOrPath: string): Explanation {
-  const [url] = locateAll(config, urlOrPath);
+  const [located] = locateAll(config, urlOrPath);
+  const [url = located, ...namesakes] = tables.urls.get(located)
+    ? []
+    : guessUrls(config, tables, urlOrPath, located);
+  return { ...explainUrl(config, tables, url), ...(namesakes.length > 0 && { namesakes }) };
+}
+
+function explainUrl(config: Config, tables: Tables, url: string): Explanation {
   const area = findArea(config, url);
   if (!area) return { url, ...OUTSIDE, searchable: false };
   const row = tables.urls.get(url);
@@ -45,6 +52,7 @@ function fromRow(row: UrlRow): Explanation {
     state: row.state,
     reason: reasonOf(row),
     cause: row.cause ?? undefined,
+    note: row.note ?? undefined,
     searchable: row.searchable === 1,
     referrer: row.referrer ?? undefined,
     rule: row.rule ?? undefined,

@@ -2,13 +2,28 @@ import { existsSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { type Config, findArea } from '../../config/config.js';
 import { recordsLinkingTo } from '../../src/catalog/record-links.js';
+import type { Tables } from '../../src/catalog/tables.js';
 import { YserverError } from '../../src/core/errors.js';
 import { normalizePageUrl } from '../../src/core/route.js';
-import { caselessPathOf, encodePath, filePathOf, fileUrlOf, isSmbUrl, smbUrlOf } from '../../src/core/url.js';
-import { diskPrefixOf } from '../files/paths.js';
+import {
+  caselessPathOf,
+  encodePath,
+  filePathOf,
+  fileUrlOf,
+  isFileUrl,
+  isSmbUrl,
+  mailboxUrlOf,
+  readableUrl,
+  smbUrlOf,
+  uncPathOf,
+} from '../../src/core/url.js';
+import { diskPrefixOf, pathOfUrl } from '../files/paths.js';
 import { realPathOf } from '../files/skips.js';
 
 const HAS_SCHEME = /^(?:[a-z][\w+.-]+:\/\/|file:)/i;
+const SHARE_ADDRESS = /^(?:smb:\/\/|file:\/\/(?:\/{2,})?)([^/].*)/;
+/** 255 letters of three bytes, escaped. */
+const LONGEST_NAME = 255 * 9;
 
 /** As `locate`, but the link that records show stands for those records too. */
 export function locateAll(config: Config, urlOrPath: string): string[] {
@@ -19,14 +34,49 @@ export function locateAll(config: Config, urlOrPath: string): string[] {
 
 /** The URL that the index would know a typed URL or path by. */
 export function locate(config: Config, urlOrPath: string): string {
-  const typed = urlOrPath.trim();
-  const url = HAS_SCHEME.test(typed) ? normalizePageUrl(typed) : urlOfPath(config, urlOrPath);
+  const path = withoutQuotes(urlOrPath);
+  const typed = path.trim();
+  // Results show a message as the path of its mailbox with a query, which is no part of the file's name.
+  const mailbox = HAS_SCHEME.test(typed) || existsSync(path) ? undefined : mailboxUrlOf(typed);
+  if (mailbox) return locate(config, mailbox) + typed.slice(mailbox.length);
+  const url = HAS_SCHEME.test(typed) ? urlOfAddress(config, typed) : urlOfPath(config, path);
   if (url === undefined || typed === '') {
     throw new YserverError('usage', 'bad-url', `"${typed}" is not an http, https or file URL, nor a path.`);
   }
   if (isSmbUrl(url)) return urlInShare(config, url) ?? url;
   if (!url.startsWith('file:')) return url;
   return urlInArea(config, !url.endsWith('/') && isFolder(url) ? `${url}/` : url);
+}
+
+/**
+ * The known files that may be meant by what was `located` at an unknown URL: all of that name, for a bare
+ * name, or else those at that path in other letter case.
+ */
+export function guessUrls(config: Config, { urls }: Tables, urlOrPath: string, located: string): string[] {
+  const area = findArea(config, located);
+  const name = located.slice(located.lastIndexOf('/') + 1);
+  const isFile = isFileUrl(located) || area?.folder !== undefined;
+  if (!isFile || name === '' || name.length > LONGEST_NAME) return [];
+  if (area?.folder && existsSync(pathOfUrl(area, located))) return [];
+  const namesakes = urls.withName(name);
+  if (!/[\\/]/.test(urlOrPath)) return namesakes;
+  return namesakes.filter((url) => caselessPathOf(url) === caselessPathOf(located));
+}
+
+/** Explorer's "Copy as path" gives a path in quotes, and mail programs put one in angle brackets. */
+function withoutQuotes(typed: string): string {
+  return /^\s*["'«“<](.*)["'»”>]\s*$/s.exec(typed)?.[1] ?? typed;
+}
+
+/** `file://files/share/a.docx` and `smb://files/share/a.docx` are how other programs spell a UNC path. */
+function urlOfAddress(config: Config, address: string): string | undefined {
+  const url = normalizePageUrl(address);
+  if (url === undefined || findArea(config, url)) return url;
+  const hostAndPath = SHARE_ADDRESS.exec(url)?.[1];
+  if (hostAndPath === undefined) return url;
+  const shown =
+    displayedUrl(config, readableUrl(url)) ?? displayedUrl(config, uncPathOf(`smb://${hostAndPath}`));
+  return shown ?? urlInShare(config, `smb://${hostAndPath}`) ?? url;
 }
 
 /** What is no path on this machine may be one as results show it, or a site's address with no scheme. */
@@ -37,12 +87,16 @@ function urlOfPath(config: Config, path: string): string {
   return guess ?? fileUrlOf(resolve(path));
 }
 
+function spellingOf(path: string): string {
+  return path.toLowerCase().replaceAll('\\', '/');
+}
+
 function displayedUrl({ areas }: Config, path: string): string | undefined {
   const [innermost] = areas
     .flatMap(({ folder, prefix, displayPrefix: shown }) =>
       shown && (folder || isSmbUrl(prefix)) ? [{ folder, prefix, shown }] : [],
     )
-    .filter(({ shown }) => path.toLowerCase().startsWith(shown.toLowerCase()))
+    .filter(({ shown }) => spellingOf(path).startsWith(spellingOf(shown)))
     .sort((a, b) => b.shown.length - a.shown.length);
   if (!innermost) return undefined;
   const below = path.slice(innermost.shown.length).replaceAll('\\', '/');

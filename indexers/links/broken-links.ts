@@ -6,6 +6,10 @@ import { LinkRow, linkKey } from './link-row.js';
 
 const REFERRERS_EACH = 10;
 
+function firstOf(urls: readonly string[], limit: number): string[] {
+  return [...new Set(urls)].sort().slice(0, limit);
+}
+
 /** For each of these URLs that any page links to, the first few such pages by URL. */
 export function findReferrers(tables: Tables, urls: readonly string[], limit: number): Map<string, string[]> {
   const referrers = new Map<string, string[]>();
@@ -20,28 +24,53 @@ export function findReferrers(tables: Tables, urls: readonly string[], limit: nu
         const url = wanted.get(row.keyAt(position));
         if (url === undefined) continue;
         const pages = referrers.get(url) ?? [];
-        const isAmongFirst = pages.length < limit || page.url < pages[limit - 1];
-        if (isAmongFirst) referrers.set(url, [...pages, page.url].sort().slice(0, limit));
+        pages.push(page.url);
+        referrers.set(url, pages.length > 2 * limit ? firstOf(pages, limit) : pages);
       }
     }
   }
+  for (const [url, pages] of referrers) referrers.set(url, firstOf(pages, limit));
   return referrers;
 }
 
-/** URLs that answer 404 or 410, with the pages that still link to them. */
-export function findBrokenLinks(tables: Tables, limit: number): BrokenLink[] {
+/** For each of these URLs, the redirects that lead to it, also by way of others. */
+function findRedirects({ areas, urls }: Tables, targets: readonly string[]): Map<string, string[]> {
+  const direct = new Map<string | null, string[]>();
+  for (const { id } of targets.length > 0 ? areas.all() : []) {
+    for (const { url, target } of urls.inState(id, 'redirect')) {
+      const sources = direct.get(target) ?? [];
+      sources.push(url);
+      direct.set(target, sources);
+    }
+  }
+  function leadingTo(target: string): string[] {
+    const found = new Set(direct.get(target));
+    for (const url of found) for (const source of direct.get(url) ?? []) found.add(source);
+    return [...found];
+  }
+  return new Map(targets.map((target) => [target, leadingTo(target)]));
+}
+
+/** URLs that answer 404 or 410, with the pages that still link to them, or to a redirect to them. */
+export function findBrokenLinks(tables: Tables, limit: number, referrersEach = REFERRERS_EACH): BrokenLink[] {
   const rows: UrlRow[] = [];
   for (const row of tables.urls.notFound()) {
     if (rows.push(row) >= limit) break;
   }
   const urls = rows.map(({ url }) => url);
-  const referrers = findReferrers(tables, urls, REFERRERS_EACH);
+  const redirects = findRedirects(tables, urls);
+  const referrers = findReferrers(tables, [...urls, ...[...redirects.values()].flat()], referrersEach);
   return rows
-    .map((row) => ({
-      url: row.url,
-      reason: row.reason ?? '',
-      referrers: referrers.get(row.url) ?? otherReferrer(tables, row),
-    }))
+    .map((row) => {
+      const via = (redirects.get(row.url) ?? []).filter((url) => referrers.has(url));
+      const pages = [row.url, ...via].flatMap((url) => referrers.get(url) ?? []);
+      return {
+        url: row.url,
+        reason: row.reason ?? '',
+        referrers: pages.length > 0 ? firstOf(pages, referrersEach) : otherReferrer(tables, row),
+        ...(via.length > 0 && { via }),
+      };
+    })
     .filter((link) => link.referrers.length > 0);
 }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Area, Config } from '../../config/config.js';
-import { nearest } from '../../config/nearest.js';
+import { hintFor } from '../../config/nearest.js';
 import { explainSqliteError } from '../../src/catalog/database.js';
 import { askForLock, holderGivesWay } from '../../src/catalog/lock.js';
 import { WritableCatalog } from '../../src/catalog/writable-catalog.js';
@@ -28,7 +28,7 @@ export function chooseAreas(config: Config, wanted?: string | readonly string[])
   const isSame = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
   const unknown = chosen.find((name) => !names.some((known) => isSame(known, name)));
   if (unknown !== undefined) {
-    const message = `${config.file} has no area named ${unknown}. The nearest is ${nearest(unknown, names)}.`;
+    const message = `${config.file} has no area named ${unknown}; ${hintFor(unknown, names)}.`;
     throw new YserverError('usage', 'unknown-area', message);
   }
   return config.areas.filter(

@@ -24,6 +24,7 @@ export async function passOver(run: Run, targets: Targets): Promise<IndexReport>
   const startTick = performance.now();
   const allPasses = await prepare(run, targets);
   const passes = allPasses.filter((pass) => !isSidePass(pass));
+  saveStart(run, passes);
 
   let phase: Progress['phase'] = 'reading';
   const ticker = setInterval(() => {
@@ -150,6 +151,17 @@ async function dropStrays({ engine, tables: { urls } }: Run, passes: readonly Pa
   }
 }
 
+/** Each pass stands as interrupted until its report is saved, so that a killed run leaves the truth behind. */
+function saveStart({ catalog, tables }: Run, passes: readonly Pass[]): void {
+  const whole = passes.filter(({ targets, isLive }) => !targets && !isLive);
+  if (whole.length === 0 && tables.notes.runningAreas.length === 0) return;
+  catalog.quickTransaction(() => {
+    for (const pass of whole)
+      tables.areas.set(pass.row.id, 'lastRun', JSON.stringify({ ...pass.report(true), seconds: 0 }));
+    tables.notes.runningAreas = whole.map(({ area }) => area.prefix);
+  });
+}
+
 function saveReport(run: Run, passes: readonly Pass[], startTick: number): IndexReport {
   const { tables, recorder } = run;
   const interrupted = run.signal.aborted;
@@ -158,6 +170,7 @@ function saveReport(run: Run, passes: readonly Pass[], startTick: number): Index
     for (const [position, { row, targets }] of passes.entries()) {
       if (!targets) tables.areas.set(row.id, 'lastRun', JSON.stringify(areas[position]));
     }
+    if (tables.notes.runningAreas.length > 0) tables.notes.runningAreas = [];
   });
   const counts = sumOf(areas);
   const hasCrawled = passes.some(({ area, targets }) => area.startUrls.length > 0 && !targets);

@@ -11,7 +11,10 @@ const REDIRECT_PAGE = { textLength: 1000, seconds: 10 };
 const MAX_CACHED_LINKS = 100_000;
 const NOT_KEPT = -1;
 
-export function resolverOf(url: string, { base, charset }: ParsedDocument): LinkResolver {
+export function resolverOf(
+  url: string,
+  { base, charset }: Pick<ParsedDocument, 'base' | 'charset'>,
+): LinkResolver {
   const resolve = linkResolver(withoutFragment(url), base, charset);
   return (href) => {
     const target = resolve(href);

@@ -9,6 +9,7 @@ const HOLDER_FILE = 'yserver.lock-holder';
 const WANTED_FILE = 'yserver.lock-wanted';
 /** A writer that waits asks again several times within this. */
 const WANTED_MILLISECONDS = 1500;
+const TAKE_LOCK = 'PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE';
 const GIVES_WAY = ', for pushed documents';
 /** Long enough for a writer that has just taken the lock to say who it is. */
 const WAIT_MILLISECONDS = 200;
@@ -24,7 +25,7 @@ export interface WriterLock {
 export function takeWriterLock(indexDir: string, givesWay = false): WriterLock {
   const lock = new Database(join(indexDir, LOCK_FILE), { busyMilliseconds: WAIT_MILLISECONDS });
   try {
-    lock.exec('PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE');
+    lock.exec(TAKE_LOCK);
     const holder = `process ${process.pid} on ${hostname()}, since ${new Date().toISOString()}`;
     leaveNote(join(indexDir, HOLDER_FILE), holder + (givesWay ? GIVES_WAY : ''));
     return { release: () => lock.close() };
@@ -33,6 +34,21 @@ export function takeWriterLock(indexDir: string, givesWay = false): WriterLock {
     if (!isSqliteError(error, 'busy')) throw explainSqliteError(error, lock.file);
     const message = `Another indexer holds the lock on ${indexDir}: ${readHolder(indexDir)}.`;
     throw new YserverError('failure', 'index-locked', message);
+  }
+}
+
+/** Only taking the lock can tell. A writer that comes at that moment waits it out. */
+export function isLockHeld(indexDir: string): boolean {
+  const file = join(indexDir, LOCK_FILE);
+  if (!existsSync(file)) return false;
+  const lock = new Database(file, { busyMilliseconds: 0 });
+  try {
+    lock.exec(TAKE_LOCK);
+    return false;
+  } catch (error) {
+    return isSqliteError(error, 'busy');
+  } finally {
+    lock.close();
   }
 }
 

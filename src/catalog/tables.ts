@@ -17,6 +17,15 @@ export class NoteTable {
   set(key: string, value: string): void {
     this.database.prepare('INSERT OR REPLACE INTO notes VALUES (?, ?)').run(key, JSON.stringify(value));
   }
+
+  /** The prefixes of the areas that the last run began and has not ended. It may have been killed. */
+  get runningAreas(): readonly string[] {
+    return JSON.parse(this.get('running') ?? '[]');
+  }
+
+  set runningAreas(prefixes: readonly string[]) {
+    this.set('running', JSON.stringify(prefixes));
+  }
 }
 
 export interface Tables {

@@ -1,8 +1,9 @@
 import { crc32 } from 'node:zlib';
+import { caselessPathOf } from '../core/url.js';
 import { AclTable } from './acl-table.js';
 import { type Database, damagedCatalog, type SqlValue } from './database.js';
 import { formatOf } from './schema.js';
-import { HELD_BACK, queuedRow, URL_COLUMNS, type UrlRow, type UrlState } from './url-row.js';
+import { HELD_BACK, queuedRow, URL_COLUMNS, URL_STATES, type UrlRow, type UrlState } from './url-row.js';
 
 const PAGE_ROWS = 2000;
 const FIRST_FORMAT_WITH_LINKS = 3;
@@ -217,21 +218,40 @@ export class UrlTable {
     for (const { url } of this.database.prepare<{ url: string }>(sql).iterate(state)) yield url;
   }
 
-  countByState(area: number): { state: UrlState; count: number }[] {
-    const sql = 'SELECT state, count(*) AS count FROM urls WHERE area = ? GROUP BY state';
-    return this.database.prepare<{ state: UrlState; count: number }>(sql).all(area);
+  /** As in `urlsIn`, a document whose last check failed counts as `failed` too. */
+  countByState(area: number): Record<UrlState, number> {
+    const sql =
+      'SELECT state, count(*) AS count, count(cause) AS withCause FROM urls WHERE area = ? GROUP BY state';
+    const rows = this.database.prepare<{ state: UrlState; count: number; withCause: number }>(sql).all(area);
+    const counts = Object.fromEntries(URL_STATES.map((state) => [state, 0])) as Record<UrlState, number>;
+    for (const { state, count, withCause } of rows) {
+      counts[state] += count;
+      if (state === 'indexed') counts.failed += withCause;
+    }
+    return counts;
   }
 
-  /** The first few rows of each cause, each with the number of rows that share it. */
-  examplesByCause(limit: number): CauseExample[] {
+  /** The URLs that end in this file name, in any letter case. */
+  withName(name: string): string[] {
+    const ending = `/${name}`;
+    // LIKE ignores the case of ASCII alone, so there each escaped byte may be any.
+    const pattern = `%${ending.replace(/%../g, '___')}`;
+    const rows = this.database
+      .prepare<{ url: string }>('SELECT url FROM urls WHERE url LIKE ? ORDER BY url')
+      .all(pattern);
+    return rows.map(({ url }) => url).filter((url) => caselessPathOf(url).endsWith(caselessPathOf(ending)));
+  }
+
+  /** Of each cause, `limit` rows after the first `offset`, each with the number of rows that share it. */
+  examplesByCause(limit: number, offset = 0): CauseExample[] {
     const sql = `
       SELECT * FROM (
-        SELECT url, reason, cause, kind, count(*) OVER same AS count, row_number() OVER same AS position
+        SELECT url, reason, status, target, cause, kind, count(*) OVER same AS count, row_number() OVER same AS position
         FROM (SELECT *, iif(state IN ('failed', 'indexed'), 'failed', 'skipped') AS kind FROM urls)
         WHERE cause IS NOT NULL
         WINDOW same AS (PARTITION BY kind, cause ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
-      ) WHERE position <= ?`;
-    return this.database.prepare<CauseExample>(sql).all(limit);
+      ) WHERE position > ? AND position <= ?`;
+    return this.database.prepare<CauseExample>(sql).all(offset, offset + limit);
   }
 
   /** The crawled pages of an area that have this whole text. */
@@ -273,6 +293,8 @@ export interface CauseExample {
   readonly count: number;
   readonly url: string;
   readonly reason: string;
+  readonly status: number | null;
+  readonly target: string | null;
 }
 
 /** URLs in normal form are ASCII, so this sorts after all that begin with the prefix. */

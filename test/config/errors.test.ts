@@ -20,6 +20,7 @@ describe('a mistake is named with its file, line and key', () => {
     [`${AREA}    Exlude: [a]`, '3: IndexedArea.Exlude is an unknown key; the nearest valid one is Exclude'],
     [`${AREA}server:\n  prot: 1`, '4: Server.prot is an unknown key; the nearest valid one is Port'],
     ['IndexedAreas: []', '1: IndexedAreas is an unknown key; the nearest valid one is IndexedArea'],
+    [`\`\`\`yaml\n${AREA}\`\`\`\n`, '1: this line is a code fence of Markdown'],
     [`${AREA}Port: 80`, '(this one belongs under Server)'],
     [`${AREA}    Timeout: 5`, '(this one belongs under HttpOptions'],
     [`${AREA}    HttpOptions:\n      Timout: 5`, '4: IndexedArea.HttpOptions.Timout is an unknown key'],
@@ -140,4 +141,13 @@ test('a missing config says how to make one', async () => {
 test('a native config is sent to import-config', async () => {
   const folder = tempFolder({ 'yandex.cfg': '<Server>\r\n  Port 17000\r\n</Server>\r\n' });
   await expect(loadConfig(join(folder, 'yandex.cfg'))).rejects.toThrow('yserver import-config');
+});
+
+test('the name of an area loses the spaces that were pasted with it', async () => {
+  const { areas } = await parseConfig(`${AREA}    Name: \u00a0wiki\u00a0`, '/etc/s.yml', {});
+  expect(areas[0].name).toBe('wiki');
+});
+
+test('an unknown key that is near no valid one gets no hint', async () => {
+  expect(await errorOf(`${AREA}Pin: yes`)).toBe('/etc/s.yml:3: Pin is an unknown key');
 });

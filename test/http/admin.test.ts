@@ -2,8 +2,10 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { load } from 'cheerio';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { backUp } from '../../indexers/upkeep/backup.js';
 import { closeQueries, reportQueries, saveQueries } from '../../src/http/admin/query-store.js';
 import { followSchedule } from '../../src/http/admin/schedule.js';
+import { openSearcher } from '../../src/search/searcher.js';
 import { tempFolder, writeFiles } from '../support/folders.js';
 import { openSite, page } from '../support/site.js';
 import { manyFiles, SHARE, serveIntranet } from './intranet.js';
@@ -32,8 +34,8 @@ afterEach(() => vi.useRealTimers());
 
 test("the overview has each area's counts and last run, and explains any URL", async () => {
   const $ = await admin({ url: wiki.url('/gone') });
-  expect($('tbody tr:contains("wiki") .number').first().text()).toBe('2');
-  expect($('tbody .badge').text()).toBe('CompleteComplete');
+  expect($('.areas li:contains("wiki") .number').first().text()).toBe('2');
+  expect($('.areas .badge').text()).toBe('CompleteComplete');
   expect($('.verdict').text()).toContain('404');
   expect($('.details').text()).toContain(`Linked from${wiki.url('/')}`);
 });
@@ -57,8 +59,33 @@ test('queries are counted once whatever their case or page, and stay text in a s
   }
   const $ = await admin({ view: 'queries' });
   expect($('.ranking.top li').first().text()).toMatch(/parking\s*2/);
-  expect($('.ranking.missed a').text()).toBe('=qqq(7777)');
+  expect($('.ranking.missed .query').text()).toBe('=qqq(7777)');
   expect(await csv('no-results')).toBe(`\ufeff"query","searches","with no results"\r\n"'=qqq(7777)",1,1\r\n`);
+});
+
+test('an opened result counts only for a search that the same caller has made', async () => {
+  const unopened = async () => (await admin({ view: 'queries' }))('#unopened .query').text();
+  await site.get('/search', { text: 'welcome', opens: 'yes' });
+  await site.get('/search', { text: 'slow', opens: 'yes', log: 'no' });
+  await site.post('/opened?text=welcome', {}, { 'user-agent': 'another' });
+  expect(await unopened()).toBe('welcome');
+  expect((await site.post('/opened?text=welcome')).status).toBe(204);
+  expect(await unopened()).toBe('');
+});
+
+test('only an admin adds synonyms, and a backup has them', async () => {
+  const form = { text: 'Garage', synonym: 'car park, parking' };
+  expect((await site.post('/admin/synonym', form)).status).toBe(401);
+  expect((await site.post('/admin/synonym', { ...form, synonym: ' ,' }, site.admin)).json().error.code).toBe(
+    'no-words',
+  );
+  await site.post('/admin/synonym', form, site.admin);
+  await site.reload();
+  expect(await total('garage')).toBe(24);
+  const { folder } = await backUp(site.config, join(tempFolder(), 'backup'));
+  const restored = await openSearcher({ ...site.config, indexDir: folder });
+  expect((await restored.search({ text: 'garage' })).total).toBe(24);
+  await restored.close();
 });
 
 test('the query log keeps no address, and nothing while it is switched off', async () => {
@@ -105,10 +132,10 @@ test('a run started from the page shows its progress, and can be stopped', async
   });
   await site.post('/admin/start', {}, site.admin);
   await reached;
-  expect((await admin())('progress')).toHaveLength(1);
+  expect((await admin())('#run progress')).toHaveLength(1);
   await site.post('/admin/stop', {}, site.admin);
   await runEnds();
-  expect((await admin())('tbody tr:contains("wiki") .badge').text()).toBe('Stopped');
+  expect((await admin())('.areas li:contains("wiki") .badge').text()).toBe('Stopped');
   wiki.routes['/slow'] = page('Slow');
 });
 

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import { Database } from '../../src/catalog/database.js';
 import { closeQueries, reportQueries, saveQueries } from '../../src/http/admin/query-store.js';
 import { tempFolder } from '../support/folders.js';
 
@@ -27,4 +28,23 @@ test('the query log stops growing once days expire, and its journal stays small'
   }
   expect(sizes.at(-1)).toBeLessThan(1.1 * sizes[RETENTION_DAYS + 1]);
   expect(reportQueries(file, 5, 1).days.map(({ searches }) => searches)).toEqual([0, 0, 2000, 2000, 2000]);
+});
+
+test('a log of the first release opens whole, and its queries are not taken for unopened ones', () => {
+  const file = join(tempFolder(), 'queries.sqlite');
+  const released = new Database(file);
+  released.exec(`
+    CREATE TABLE queries (
+      day TEXT NOT NULL, text TEXT NOT NULL, searches INTEGER NOT NULL, misses INTEGER NOT NULL, PRIMARY KEY (day, text)
+    ) WITHOUT ROWID;
+    INSERT INTO queries VALUES (date('now', 'localtime'), 'leave', 7, 2), (date('now', 'localtime'), 'soup', 3, 0)`);
+  released.close();
+  saveQueries(file, new Map([['leave', { searches: 1, misses: 0, watched: 1, opened: 0 }]]), RETENTION_DAYS);
+  expect(reportQueries(file, 2, 10)).toMatchObject({
+    top: [
+      { text: 'leave', searches: 8, misses: 2 },
+      { text: 'soup', searches: 3 },
+    ],
+    unopened: [{ text: 'leave', watched: 1 }],
+  });
 });

@@ -22,7 +22,7 @@ const LABELS: readonly (readonly [label: string, field: keyof Explanation])[] = 
   ['Parser', 'parser'],
   ['Charset', 'charset'],
 ];
-const URL_FIELDS: readonly (keyof Explanation)[] = ['url', 'target', 'referrer'];
+const URL_FIELDS: readonly (keyof Explanation)[] = ['url', 'reason', 'target', 'referrer'];
 const LABEL_WIDTH = 13;
 
 export async function run(urlOrPath: string, options: ExplainOptions): Promise<void> {
@@ -47,6 +47,7 @@ function printFields(explanation: Explanation): void {
     const value = String(explanation[field]);
     print(`${label}:`.padEnd(LABEL_WIDTH) + (URL_FIELDS.includes(field) ? readableUrl(value) : value));
   }
-  const { visible, access } = explanation;
+  const { visible, access, namesakes = [] } = explanation;
+  for (const url of namesakes) print('Same name:'.padEnd(LABEL_WIDTH) + readableUrl(url));
   if (access) print(`${'Visible:'.padEnd(LABEL_WIDTH)}${visible ? 'yes' : 'no'}: ${access}`);
 }

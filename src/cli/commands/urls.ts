@@ -1,6 +1,7 @@
 import { loadConfig } from '../../../config/load.js';
 import { openInspector } from '../../../indexers/inspect/inspector.js';
 import { openCatalog } from '../../catalog/catalog.js';
+import { readableUrl } from '../../core/url.js';
 import type { UrlsOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 
@@ -23,7 +24,9 @@ export async function run(options: UrlsOptions): Promise<void> {
 function printLines(urls: Iterable<string>): void {
   const lines: string[] = [];
   for (const url of urls) {
-    if (lines.push(url) === LINES_PER_WRITE) print(lines.splice(0).join('\n'));
+    // A program that reads them needs the exact URLs.
+    if (lines.push(process.stdout.isTTY ? readableUrl(url) : url) === LINES_PER_WRITE)
+      print(lines.splice(0).join('\n'));
   }
   if (lines.length > 0) print(lines.join('\n'));
 }

@@ -2,6 +2,8 @@ import type { Config } from '../../../config/config.js';
 import type { Inspector } from '../../../indexers/inspect/types.js';
 import type { Backlog, Inbox, Push } from '../../../indexers/push/inbox.js';
 import type { Caller } from '../../core/acl.js';
+import { codeOf } from '../../core/errors.js';
+import type { Language } from './messages.js';
 import { closeQueries, reportQueries, saveQueries } from './query-store.js';
 
 async function inspect<Result>(config: Config, read: (inspector: Inspector) => Result): Promise<Result> {
@@ -14,9 +16,18 @@ async function inspect<Result>(config: Config, read: (inspector: Inspector) => R
   }
 }
 
+/** Undefined for what is neither a URL nor a path. An error would lose its code between threads. */
 async function explain(config: Config, urlOrPath: string, caller?: Caller) {
   const { withHidden } = await import('../../../indexers/inspect/visibility.js');
-  return withHidden(config, await inspect(config, (inspector) => inspector.explain(urlOrPath, caller)));
+  try {
+    return await withHidden(
+      config,
+      await inspect(config, (inspector) => inspector.explain(urlOrPath, caller)),
+    );
+  } catch (error) {
+    if (codeOf(error) === 'bad-url') return undefined;
+    throw error;
+  }
 }
 
 let inbox: Inbox | undefined;
@@ -40,9 +51,20 @@ const tasks = {
   },
   areas: (config: Config) => inspect(config, (inspector) => inspector.areas()),
   explain,
-  causes: (config: Config, examples: number) => inspect(config, (inspector) => inspector.causes(examples)),
-  brokenLinks: (config: Config, limit: number) =>
-    inspect(config, (inspector) => inspector.brokenLinks(limit)),
+  causes: (config: Config, limit: number, offset: number) =>
+    inspect(config, (inspector) => inspector.causes(limit, offset)),
+  async brokenLinks(config: Config, limit: number, offset: number) {
+    const { brokenLinksPage } = await import('./problems.js');
+    return inspect(config, (inspector) => brokenLinksPage(config, inspector, limit, offset));
+  },
+  async brokenLinksCsv(config: Config, language: Language) {
+    const { brokenLinksCsv } = await import('./problems.js');
+    return inspect(config, (inspector) => brokenLinksCsv(config, inspector, language));
+  },
+  async failuresCsv(config: Config, language: Language) {
+    const { failuresCsv } = await import('./problems.js');
+    return inspect(config, (inspector) => failuresCsv(inspector, language));
+  },
 };
 
 export type Tasks = typeof tasks;

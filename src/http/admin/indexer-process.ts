@@ -1,7 +1,7 @@
 import type { Config } from '../../../config/config.js';
 import type { IndexOptions, IndexReport, Progress } from '../../../indexers/report.js';
 import { runIndex } from '../../../indexers/run/run-index.js';
-import { messageOf } from '../../core/errors.js';
+import { codeOf, messageOf } from '../../core/errors.js';
 
 // The entry point of the process that indexes for a server.
 
@@ -11,7 +11,8 @@ export interface Job extends Pick<IndexOptions, 'area' | 'full' | 'confirmRemova
   readonly followsInbox?: boolean;
 }
 
-export type Outcome = { report: IndexReport; error?: undefined } | { report?: undefined; error: string };
+export type Outcome =
+  { report: IndexReport; error?: undefined } | { report?: undefined; error: string; code?: string };
 
 export type News = { progress: Progress } | { outcome: Outcome };
 
@@ -29,7 +30,7 @@ async function work({ config, ...options }: Job, signal: AbortSignal): Promise<O
       }),
     };
   } catch (error) {
-    return { error: messageOf(error) };
+    return { error: messageOf(error), code: codeOf(error) };
   }
 }
 

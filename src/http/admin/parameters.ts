@@ -3,6 +3,10 @@ import { oneOf, singleValue, wholeNumber } from '../parameters.js';
 
 export const VIEWS = ['overview', 'problems', 'queries'] as const;
 
+/** The codes of the mistakes in a form that the page words beside it. */
+export const REFUSALS = ['no-words', 'not-indexed', 'bad-url', 'outside-areas'] as const;
+
+const LAST_PAGE = 1_000_000;
 const LONGEST_PERIOD = 366;
 
 export const adminParameters = z.object({
@@ -13,7 +17,13 @@ export const adminParameters = z.object({
   user: singleValue().trim().default(''),
   text: singleValue().default(''),
   days: wholeNumber(1, LONGEST_PERIOD).default(30),
+  /** The one list that is at the page `p`. The others are at their first. */
+  list: singleValue().default(''),
+  p: wholeNumber(0, LAST_PAGE).default(0),
+  refused: oneOf(...REFUSALS).optional(),
 });
+
+export type AdminParameters = z.output<typeof adminParameters>;
 
 const yesOrNo = z.stringbool({ error: 'must be yes or no' }).optional();
 

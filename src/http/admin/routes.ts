@@ -1,25 +1,55 @@
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { HttpError } from '../errors.js';
-import { Frame } from '../pages/frame.js';
+import { codeOf } from '../../core/errors.js';
+import { HttpError, invalidParameter } from '../errors.js';
+import { Frame, type LinkParameters } from '../pages/frame.js';
 import { oneOf, readParameters, singleValue } from '../parameters.js';
 import { FOR_ADMINS } from '../route-options.js';
 import type { Services } from '../services.js';
 import { isIndexer } from './indexing.js';
+import { adminParameters, REFUSALS } from './parameters.js';
 
 const startForm = z.object({
   mode: oneOf('changed', 'full', 'confirm-removal').default('changed'),
+  /** The name or the prefix of the only area to pass over. */
+  area: singleValue().optional(),
   /** The area that a confirmation is for, and the number that the page showed. */
   prefix: z.string().optional(),
   count: z.coerce.number().default(0),
 });
 const hideForm = z.object({ url: singleValue() });
+const synonymForm = z.object({ text: singleValue(), synonym: singleValue() });
+const bestBetForm = z.object({ text: singleValue(), url: singleValue() });
+const removalForm = z.object({ key: singleValue() });
+
+/** A mistake in what a person typed is shown beside the form. A script gets the error itself. */
+function refusalOf(error: unknown, { request }: FastifyReply): string {
+  const refusal = REFUSALS.find((code) => code === codeOf(error));
+  if (refusal && request.headers.accept?.includes('text/html')) return refusal;
+  throw error;
+}
 
 export function addAdminRoutes(app: FastifyInstance, services: Services): void {
   const { indexing } = services;
 
-  function backToOverview(reply: FastifyReply) {
-    return reply.redirect(new Frame(reply.request, services.setup).link('admin'), 303);
+  function backTo(reply: FastifyReply, parameters: LinkParameters = {}, fragment = '') {
+    return reply.redirect(new Frame(reply.request, services.setup).link('admin', parameters) + fragment, 303);
+  }
+
+  async function curate(
+    reply: FastifyReply,
+    typed: LinkParameters,
+    change: (curating: typeof import('./curating.js')) => Promise<void>,
+  ) {
+    const { query, visitor, routeOptions } = reply.request;
+    const view = { view: 'queries', days: readParameters(adminParameters, query).days };
+    try {
+      await change(await import('./curating.js'));
+    } catch (error) {
+      return backTo(reply, { ...view, ...typed, refused: refusalOf(error, reply) }, '#curations');
+    }
+    services.log.info({ by: visitor.name, route: routeOptions.url }, 'Changed the synonyms and best bets');
+    return backTo(reply, view, '#curations');
   }
 
   app.get('/admin', FOR_ADMINS, async (_, reply) =>
@@ -33,30 +63,52 @@ export function addAdminRoutes(app: FastifyInstance, services: Services): void {
   );
 
   app.post('/admin/start', FOR_ADMINS, ({ body, visitor }, reply) => {
-    const { mode, prefix, count } = readParameters(startForm, body);
+    const { mode, area, prefix, count } = readParameters(startForm, body);
     if (!isIndexer(services.setup.config)) {
       throw new HttpError(409, 'not-an-indexer', 'This server has no catalog. Start the run on an indexer.');
     }
+    const { areas } = services.setup.config;
+    if (area !== undefined && !areas.some(({ name, prefix }) => area === name || area === prefix)) {
+      throw invalidParameter('The parameter "area" must be the name or the prefix of an area.');
+    }
     indexing.start({
       by: visitor.name ?? '',
+      area,
       full: mode === 'full',
       confirmRemoval: mode === 'confirm-removal' && (prefix === undefined ? 'held-back' : { prefix, count }),
     });
-    return backToOverview(reply);
+    return backTo(reply);
   });
 
   for (const action of ['hide', 'unhide'] as const) {
     app.post(`/admin/${action}`, FOR_ADMINS, async (request, reply) => {
       const { url } = readParameters(hideForm, request.body);
       const actions = await import('../../../indexers/inspect/hide.js');
-      const [entry] = await actions[action](services.setup.config, [url]);
-      services.log.info({ by: request.visitor.name, action, url: entry.url }, 'Changed what is hidden');
-      return reply.redirect(`${new Frame(request, services.setup).link('admin')}#hidden`, 303);
+      try {
+        const [entry] = await actions[action](services.setup.config, [url]);
+        services.log.info({ by: request.visitor.name, action, url: entry.url }, 'Changed what is hidden');
+        return backTo(reply, {}, '#hidden');
+      } catch (error) {
+        return backTo(reply, { refused: refusalOf(error, reply) }, '#explain');
+      }
     });
   }
 
+  app.post('/admin/synonym', FOR_ADMINS, ({ body }, reply) => {
+    const { text, synonym } = readParameters(synonymForm, body);
+    return curate(reply, { text }, ({ addSynonyms }) => addSynonyms(services, text, synonym));
+  });
+  app.post('/admin/best-bet', FOR_ADMINS, ({ body }, reply) => {
+    const { text, url } = readParameters(bestBetForm, body);
+    return curate(reply, { text, url }, ({ addBestBet }) => addBestBet(services, text, url));
+  });
+  app.post('/admin/remove-curation', FOR_ADMINS, ({ body }, reply) => {
+    const { key } = readParameters(removalForm, body);
+    return curate(reply, {}, ({ removeCuration }) => removeCuration(services, key));
+  });
+
   app.post('/admin/stop', FOR_ADMINS, (_, reply) => {
     void indexing.stop();
-    return backToOverview(reply);
+    return backTo(reply);
   });
 }
