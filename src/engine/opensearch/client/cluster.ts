@@ -57,7 +57,8 @@ class WatchedConnection extends Connection {
       isWaiting = false;
       clearTimeout(lateness);
       if (response) {
-        const stall = setTimeout(() => response.destroy(new Error('The answer stalled')), watch.timeout);
+        // Given an error, the client would print it on standard output.
+        const stall = setTimeout(() => response.destroy(), watch.timeout);
         response.once('close', () => clearTimeout(stall));
       }
       callback(error, response);
