@@ -63,8 +63,8 @@ export function publicPageTestOf(config: Config, tables: Tables, hidden: readonl
     if (hiddenPrefixes.find(url)) return false;
     const area = findArea(config, url);
     if (!area || !sourceOf(area).hasOwnRights?.(area)) return true;
-    const row = tables.urls.get(url);
-    return row?.searchable === 1 && !hasOwnRights(row.acl);
+    const acl = tables.urls.aclOfDocument(url);
+    return acl !== undefined && !hasOwnRights(acl);
   };
 }
 

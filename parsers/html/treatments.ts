@@ -38,6 +38,8 @@ class Selectors {
   }
 
   treatmentOf(element: Element, attributes: TagAttributes): Treatment | undefined {
+    // With no layout only icons and markers count, and those are inline.
+    if (this.bySelector.size === 0 && element.layout !== 'inline') return undefined;
     const classes = attributes.get(ATTRIBUTE.class);
     const byClass = classes === undefined ? undefined : this.ofClasses(element, classes);
     if (this.bySelector.size === 0) return byClass;

@@ -53,6 +53,12 @@ export class UrlTable {
     return this.database.value<number>('SELECT id FROM urls WHERE url = ?', url);
   }
 
+  /** Undefined unless the index holds a document for the URL. Several times quicker than `get`. */
+  aclOfDocument(url: string): string | undefined {
+    const id = this.database.value<number | null>('SELECT acl FROM urls WHERE url = ? AND searchable', url);
+    return id === undefined ? undefined : this.acls.textOf(id);
+  }
+
   /** A row with a new id. It is not saved yet. */
   draft(url: string, area: number): UrlRow {
     this.#lastId ??= this.database.value<number>('SELECT max(id) FROM urls') ?? 0;

@@ -89,7 +89,8 @@ const MESSAGE_TYPES = /^(message\/|application\/vnd\.ms-outlook$)/;
 export function copyKeyOf({ text, title, mime, isRecord }: IndexDocument): string {
   const trimmed = text.trim();
   if (trimmed === '') return '';
-  const hash = createHash('sha256').update(trimmed);
+  // Turning the text into UTF-8 would take longer than hashing it.
+  const hash = createHash('sha256').update(trimmed, 'utf16le');
   if (isRecord || MESSAGE_TYPES.test(mime)) hash.update(`\0${title}`);
   return hash.digest().toString('base64url', 0, COPY_KEY_BYTES);
 }
