@@ -8,7 +8,8 @@ export function installCommandOf(...names: readonly string[]): string {
     readFileSync(packageFile('package.json'), 'utf8'),
   );
   const specifiers = names.map((name) => `"${name}@${manifest.peerDependencies?.[name] ?? 'latest'}"`);
-  return `npm install --ignore-scripts ${specifiers.join(' ')}`;
+  // In a checkout of yserver itself, npm would leave an optional peer out unless told to depend on it.
+  return `npm install --save-prod --ignore-scripts ${specifiers.join(' ')}`;
 }
 
 /**
