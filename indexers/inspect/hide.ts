@@ -1,11 +1,13 @@
 /** `yserver hide`: takes documents out of every answer at once, whatever runs meanwhile. */
+import { existsSync } from 'node:fs';
 import { type Config, findArea } from '../../config/config.js';
+import { spellingsOf } from '../../src/catalog/spellings.js';
 import { YserverError } from '../../src/core/errors.js';
-import { readableUrl } from '../../src/core/url.js';
+import { isSmbUrl, readableUrl } from '../../src/core/url.js';
 import { prefixCovers } from '../../src/core/url-prefix.js';
 import { HIDDEN, type HiddenEntry, prefixesOf } from '../../src/engine/hidden.js';
 import { withList } from '../../src/engine/list-store.js';
-import { diskPrefixOf } from '../files/paths.js';
+import { diskPrefixOf, pathOfUrl } from '../files/paths.js';
 import { locateAll } from './locate.js';
 
 /** What is hidden, the oldest first. */
@@ -19,6 +21,21 @@ export function listHidden(
 /** The entry that hides this URL, if there is one. */
 export function findHidden({ areas }: Config, entries: readonly HiddenEntry[], url: string) {
   return entries.find((entry) => prefixesOf(entry, areas).some((prefix) => prefixCovers(prefix, url)));
+}
+
+/** A path that may have been typed in another letter case stands for the files that the index knows. */
+function asIndexed(config: Config, url: string): string[] {
+  const area = findArea(config, url);
+  if (!area || !(area.folder || isSmbUrl(url))) return [url];
+  try {
+    const spellings = spellingsOf(config.indexDir, area.prefix, url);
+    if (spellings.length === 0 || spellings.includes(url)) return [url];
+    // Where letter case matters, it may be another file that no run has seen yet.
+    return area.folder && existsSync(pathOfUrl(area, url)) ? [url, ...spellings] : spellings;
+  } catch {
+    // Hiding must work whatever is wrong with the catalog.
+    return [url];
+  }
 }
 
 function entryFor(config: Config, url: string): HiddenEntry {
@@ -38,6 +55,7 @@ function entryFor(config: Config, url: string): HiddenEntry {
 export async function hide(config: Config, urlsOrPaths: readonly string[]): Promise<HiddenEntry[]> {
   const entries = urlsOrPaths
     .flatMap((typed) => locateAll(config, typed))
+    .flatMap((url) => asIndexed(config, url))
     .map((url) => entryFor(config, url));
   await withList(HIDDEN, config, (list) => list.append(entries));
   return entries;
@@ -61,8 +79,14 @@ function entriesNamed(config: Config, entries: readonly HiddenEntry[], url: stri
 export function unhide(config: Config, urlsOrPaths: readonly string[]): Promise<HiddenEntry[]> {
   return withList(HIDDEN, config, async (list) => {
     const entries = await list.read();
-    const urls = urlsOrPaths.flatMap((typed) => locateAll(config, typed));
-    const undone = urls.flatMap((url) => entriesNamed(config, entries, url));
+    const isListed = (url: string) => entries.some((entry) => entry.url === url);
+    const undone = urlsOrPaths
+      .flatMap((typed) => locateAll(config, typed))
+      .flatMap((url) => {
+        const listed = [...new Set([url, ...asIndexed(config, url)])].filter(isListed);
+        return listed.length > 0 ? listed : url;
+      })
+      .flatMap((url) => entriesNamed(config, entries, url));
     await list.append(undone.map(({ url }) => ({ undo: url })));
     return undone;
   });

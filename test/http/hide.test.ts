@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { backUp } from '../../indexers/upkeep/backup.js';
-import { hide, openSearcher } from '../../src/index.js';
+import { hide, openSearcher, unhide } from '../../src/index.js';
 import { runCli } from '../support/cli.js';
 import { testHiding } from '../support/hiding.js';
 import { serveIntranet } from './intranet.js';
@@ -58,4 +58,27 @@ test('a name under which nothing is indexed is hidden with a warning', async () 
   });
   expect(await runCli(['hide', 'share'], { cwd })).toMatchObject({ status: 0, stderr: '' });
   expect((await runCli(['hide'], { cwd })).status).toBe(2);
+});
+
+test('a path in another letter case hides what Windows would open by it', async () => {
+  const site = await serveIntranet(
+    {
+      'share/Кадры/Pay.txt': 'memo one',
+      'share/Кадры/Old/a.txt': 'memo two',
+      'share/Кадры.txt': 'memo three',
+    },
+    { IndexedArea: { FilePrefix: 'share', DisplayPrefix: '\\\\files\\docs\\', Access: 'Everyone' } },
+  );
+  const total = async () => (await site.get('/search', { text: 'memo' })).json().total;
+  for (const [path, left] of [
+    ['кадры/PAY.TXT', 2],
+    ['КАДРЫ', 1],
+    ['кадры/old/', 2],
+  ] as const) {
+    const typed = `//FILES/docs/${path}`.replaceAll('/', '\\');
+    await hide(site.config, typed);
+    expect(await total(), typed).toBe(left);
+    await unhide(site.config, typed);
+    expect(await total(), typed).toBe(3);
+  }
 });
