@@ -31,7 +31,7 @@ const searchInput = z.object({
 });
 
 const readInput = z.object({
-  url: z.string().describe('The URL of a search result.'),
+  url: z.string().describe('The ID of a search result if it has one, or else its URL.'),
   page: z.int().min(0).optional().describe('The page of a long text, counted from 0.'),
   query: z.string().default('').describe('With no page, opens the page that first holds these words.'),
 });
@@ -48,6 +48,7 @@ function describeResult(result: SearchResult, rank: number): string {
   const { title, url, fragment, address, modified, snippets, missing } = result;
   const lines = [`${rank}. ${title}`, `URL: ${url}${fragment}`];
   if (!/^https?:/.test(address)) lines.push(`Path: ${address}`);
+  if (result.id) lines.push(`ID: ${result.id}`);
   if (modified) lines.push(`Modified: ${modified.slice(0, DATE_LENGTH)}`);
   if (result.semantic) lines.push('Found by meaning, not by the words.');
   if (missing.length > 0) lines.push(`Lacks the words: ${missing.join(', ')}`);

@@ -29,10 +29,10 @@ beforeAll(async () => {
 
 afterAll(() => Promise.all(clients.map((client) => client.close())));
 
-async function connect(headers = {}, options = {}) {
+async function connect(headers = {}, options = {}, { url } = intranet) {
   const client = new Client({ name: 'test', version: '1' }, options);
   await client.connect(
-    new StreamableHTTPClientTransport(new URL(`${intranet.url}/mcp`), { requestInit: { headers } }),
+    new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit: { headers } }),
   );
   clients.push(client);
   async function call(name: string, input: object) {
@@ -81,6 +81,21 @@ test('read gives a long text in pages that add up to it, and can open at a word'
   expect([...new Set(clauses)].join('\n\n')).toBe(LONG_TEXT);
   expect((await call('read', { url, query: 'penalty' })).text).toContain('The penalty is stated last.');
   expect(await call('read', { url, page: 999 })).toMatchObject({ isError: true, text: /last page is/ });
+});
+
+test('a record is read by its ID, since its link may be shared or have a fragment', async () => {
+  const comments = ['toner', 'paper'].map((text) => ({
+    id: text,
+    text,
+    url: 'https://desk.test/7#comments',
+  }));
+  const desk = await serveIntranet(
+    { 'desk.mjs': `export default () => ${JSON.stringify(comments)}` },
+    { IndexedArea: { Source: { Module: 'desk.mjs' }, Access: 'Everyone' } },
+  );
+  const { call } = await connect({}, {}, desk);
+  const [, url] = /^ID: (.*)/m.exec((await call('search', { query: 'paper' })).text) ?? [];
+  expect((await call('read', { url })).text).toMatch(/\npaper$/);
 });
 
 test('MCP refuses wrong credentials, and a request that another site made a browser send', async () => {
