@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../../config/config.js';
 import { isLockWanted } from '../../src/catalog/lock.js';
 import { codeOf } from '../../src/core/errors.js';
+import { BackgroundEmbedding } from '../background-embedding.js';
 import type { IndexReport } from '../report.js';
 import { indexAreas } from '../run/run-index.js';
 import { Inbox } from './inbox.js';
@@ -31,7 +32,7 @@ export async function followInbox(
   const pause = (milliseconds: number) => sleep(milliseconds, undefined, { signal }).catch(() => {});
   const inbox = new Inbox(config.indexDir);
   let isFirst = true;
-  let embedding: Promise<void> = Promise.resolve();
+  const embedding = new BackgroundEmbedding();
 
   async function runOnce(): Promise<void> {
     const endTick = performance.now() + (isFirst ? 0 : OPEN_SECONDS.most * 1000);
@@ -43,13 +44,7 @@ export async function followInbox(
       area: [],
     });
     isFirst = false;
-    listener.ended(report);
-    const { semantic } = config;
-    if (!semantic) return;
-    // The next push must not wait for the vectors.
-    const { embedDocuments } = await import('../embedding.js');
-    const embed = () => embedDocuments(config, semantic, { signal }, report);
-    embedding = embedding.then(embed).then(() => {}, listener.failed);
+    listener.ended(embedding.follow(config, report, { signal }));
   }
 
   try {
@@ -64,8 +59,8 @@ export async function followInbox(
       }
       await pause(POLL_MILLISECONDS);
     }
-    await embedding;
   } finally {
+    await embedding.stop();
     inbox.close();
   }
 }

@@ -18,7 +18,10 @@ const LOCK_RETRY_MILLISECONDS = 50;
 
 /** Brings the index up to date. A document that fails is counted; only a failure of the run itself throws. */
 export async function runIndex(config: Config, options: IndexOptions = {}): Promise<IndexReport> {
-  return indexAreas(config, chooseAreas(config, options.area), options);
+  const words = await indexAreas(config, chooseAreas(config, options.area), options);
+  if (!config.semantic || options.dryRun || words.interrupted) return words;
+  const { embedDocuments } = await import('../embedding.js');
+  return embedDocuments(config, config.semantic, options, words);
 }
 
 /** The areas with these names or prefixes, or all. */
@@ -36,6 +39,7 @@ export function chooseAreas(config: Config, wanted?: string | readonly string[])
   );
 }
 
+/** Indexes the words alone. The vectors are left to the caller. */
 export async function indexAreas(
   config: Config,
   areas: readonly Area[],
@@ -54,11 +58,7 @@ export async function indexAreas(
       catalog.close();
     }
   };
-  if (options.dryRun) return withCatalogCopy(config.indexDir, indexInto);
-  const report = await indexInto(config.indexDir);
-  if (!config.semantic || report.interrupted || options.staysOpen) return report;
-  const { embedDocuments } = await import('../embedding.js');
-  return embedDocuments(config, config.semantic, options, report);
+  return options.dryRun ? withCatalogCopy(config.indexDir, indexInto) : indexInto(config.indexDir);
 }
 
 /** A run that only follows pushed documents gives way to any other, so it is always waited for. */

@@ -3,6 +3,7 @@ import type { Area, Config } from '../../config/config.js';
 import { followConfigFile, hasFileChanged } from '../../config/file-changes.js';
 import { loadConfig } from '../../config/load.js';
 import { codeOf, YserverError } from '../../src/core/errors.js';
+import { BackgroundEmbedding } from '../background-embedding.js';
 import { FolderWatch } from '../files/folder-watch.js';
 import { sourceOf } from '../registry.js';
 import type { IndexOptions, IndexReport } from '../report.js';
@@ -60,10 +61,13 @@ export async function* watchIndex(config: Config, options: WatchOptions): AsyncI
   signal.addEventListener('abort', wake);
   const first = { ...options, onFolder: (path: string | Buffer) => watch.add(path) };
   const later = { ...first, full: false, confirmRemoval: false, wait: false };
-  const passOverFolders = () => indexAreas(config, foldersToWatch(config, options), later);
+  const embedding = new BackgroundEmbedding({ problemsChanged: wake });
+  const passOver = async (areas: readonly Area[], passOptions: IndexOptions) =>
+    embedding.follow(config, await indexAreas(config, areas, passOptions), passOptions);
+  const passOverFolders = () => passOver(foldersToWatch(config, options), later);
   try {
     const areas = chooseAreas(config, options.area);
-    let report: IndexReport | undefined = await watch.renew(() => indexAreas(config, areas, first));
+    let report: IndexReport | undefined = await watch.renew(() => passOver(areas, first));
     let walkSeconds = 0;
     while (true) {
       if (report) yield report;
@@ -83,6 +87,7 @@ export async function* watchIndex(config: Config, options: WatchOptions): AsyncI
     signal.removeEventListener('abort', wake);
     stopFollowing();
     watch.close();
+    await embedding.stop();
   }
 }
 

@@ -147,8 +147,9 @@ export class SearchService implements Searcher {
     return this.engine.status();
   }
 
-  async semanticProblem(): Promise<string | undefined> {
-    return (await this.semantic?.index)?.check();
+  async semanticProblem({ probe = true } = {}): Promise<string | undefined> {
+    const index = await this.semantic?.index;
+    return probe ? index?.check() : index?.lastFailure;
   }
 
   async warmUp(): Promise<void> {

@@ -171,12 +171,15 @@ export interface Searcher {
     caller?: Caller,
     options?: ReadOptions,
   ): Promise<MarkedDocument | undefined>;
-  /** Undefined unless the URL is indexed and visible to the caller. */
+  /** Undefined unless the URL is indexed and visible to the caller, and for a mailbox with a hidden message. */
   findIndexed(url: string, caller?: Caller): Promise<IndexedFile | undefined>;
   /** Counts all areas, so it is not for callers' eyes. */
   status(): Promise<EngineStatus>;
-  /** Why search by meaning does not work now, if it is on and does not. It may name files and hosts. */
-  semanticProblem(): Promise<string | undefined>;
+  /**
+   * Why search by meaning does not work now, if it is on and does not. It may name files and hosts. With
+   * `probe: false` the model is not tried, so it tells only of a failure that the last search has met.
+   */
+  semanticProblem(options?: { readonly probe?: boolean }): Promise<string | undefined>;
   /** Builds what suggestions and correction need, in the background. For a server; it never rejects. */
   warmUp(): Promise<void>;
   /** Areas, access, weights, synonyms and best bets follow this config from now on. The index stays the same. */

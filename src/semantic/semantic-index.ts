@@ -51,6 +51,11 @@ export class SemanticIndex {
     this.#store = openVectorStore(config);
   }
 
+  /** Why the last query went by words alone, if it did. */
+  get lastFailure(): string | undefined {
+    return this.#failure?.message;
+  }
+
   /** Why queries go by words alone, if they do. It tries one, unless one has just been tried. */
   async check(): Promise<string | undefined> {
     if (performance.now() > this.#lastSuccess + REST_MILLISECONDS) {

@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { runIndex } from '../../indexers/run/run-index.js';
+import { watchIndex } from '../../indexers/run/watch.js';
 import { backUp } from '../../indexers/upkeep/backup.js';
 import { openSearcher } from '../../src/search/searcher.js';
 import { downloadedModel } from '../../src/semantic/model/download.js';
@@ -62,6 +63,51 @@ test('words are searchable and other runs go on while it embeds, and after a kil
   const second = await runCli(['index'], { cwd });
   expect(second.status).toBe(0);
   expect(second.stdout).toContain('Passages embedded: 301.');
+});
+
+test('a watcher follows its folder while it embeds, and reports what stops the embedding', async () => {
+  const model = await startEmbeddingsServer();
+  const folder = tempFolder(FILES);
+  const config = await makeConfig({ IndexedArea: SHARE, Semantic: { Url: model.url } }, folder);
+  const stopper = new AbortController();
+  const reports = watchIndex(config, { signal: stopper.signal })[Symbol.asyncIterator]();
+  onTestFinished(async () => {
+    stopper.abort();
+    await reports.return?.();
+  });
+  let hasHung = false;
+  model.fault = () => {
+    hasHung = true;
+    return 'hang';
+  };
+  const first = reports.next();
+  await expect.poll(() => hasHung, SOON).toBe(true);
+  writeFileSync(join(folder, 'share/new.txt'), 'A new memo');
+  expect((await first).value).toMatchObject({ added: 1 });
+  expect((await reports.next()).value).toMatchObject({ added: 1, unchanged: 1 });
+
+  const other = await startEmbeddingsServer();
+  other.fault = () => 400;
+  await makeConfig({ IndexedArea: SHARE, Semantic: { Url: other.url } }, folder);
+  const nextProblems = async () => (await reports.next()).value.embedding?.problems;
+  await expect.poll(nextProblems, SOON).toEqual([expect.stringContaining('answered 400')]);
+});
+
+test('search on the command line says when meaning has failed, and asks the model only if it needs it', async () => {
+  const model = await startEmbeddingsServer();
+  const cwd = tempFolder(FILES);
+  await runIndex(await makeConfig({ IndexedArea: SHARE, Semantic: { Url: model.url } }, cwd));
+  let requests = 0;
+  model.fault = () => {
+    requests++;
+    return 503;
+  };
+  expect(await runCli(['search', '"fire drill"'], { cwd })).toMatchObject({ status: 0, stderr: '' });
+  expect(requests).toBe(0);
+  expect(await runCli(['search', 'пожар'], { cwd })).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/by words alone.*answered 503/),
+  });
 });
 
 test('a backup holds the vectors, and a full run mends damaged ones', async () => {

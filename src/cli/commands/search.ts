@@ -4,7 +4,7 @@ import { describePlaces } from '../../core/places.js';
 import { openSearcher } from '../../search/searcher.js';
 import type { MarkedText, SearchResponse, SearchResult } from '../../search/types.js';
 import type { SearchOptions } from '../options.js';
-import { print, printable, printJson } from '../output.js';
+import { log, print, printable, printJson } from '../output.js';
 import { callerNamed } from '../user.js';
 
 const INDENT = '    ';
@@ -66,6 +66,8 @@ export async function run(text: string, options: SearchOptions): Promise<void> {
       { text, page, numdoc, order, copies: options.copies, language, explain, correct, semantic },
       caller,
     );
+    const problem = await searcher.semanticProblem({ probe: false });
+    if (problem) log(`Warning: this search went by words alone. ${problem}`);
     if (options.json) printJson(response);
     else printResponse(response, page * numdoc + 1);
   } finally {

@@ -85,8 +85,8 @@ export class ThreadedSearcher implements Searcher {
     return this.main.status();
   }
 
-  semanticProblem() {
-    return this.main.semanticProblem();
+  semanticProblem(options?: { readonly probe?: boolean }) {
+    return this.main.semanticProblem(options);
   }
 
   warmUp() {
