@@ -19,7 +19,7 @@ const t = MESSAGES[language];
 const credentials = 'signedIn' in options ? 'include' : 'same-origin';
 
 function serverUrl(path, parameters = {}) {
-  return withParameters(new URL(path, script.src), { ...parameters, lang: language });
+  return withParameters(new URL(path, script.src), parameters);
 }
 
 async function ask(path, parameters, signal) {
@@ -179,7 +179,11 @@ async function search(asked) {
   status.replaceChildren(line(t.searching));
   try {
     showAnswer(
-      await ask('search', { ...parameters, numdoc: options.numdoc, opens: 'yes' }, request.signal),
+      await ask(
+        'search',
+        { ...parameters, numdoc: options.numdoc, lang: language, opens: 'yes' },
+        request.signal,
+      ),
       asked,
     );
   } catch {

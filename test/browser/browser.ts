@@ -39,13 +39,12 @@ export async function openTab(options = {}) {
   return tab;
 }
 
+/** A frame is not entered: give it as a page of its own. */
 export async function expectAccessible(tab) {
   await tab.evaluate(axe.source);
-  const { violations } = await tab.evaluate('axe.run({ preload: false })');
-  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-  expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${tab.url()} ${id}: ${html}`))).toEqual(
-    [],
-  );
+  const { violations } = await tab.evaluate('axe.run({ preload: false, iframes: false })');
+  const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${tab.url()} ${id}: ${html}`));
+  expect.soft(found).toEqual([]);
 }
 
 export function eventually(read) {

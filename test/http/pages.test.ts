@@ -2,10 +2,12 @@ import { parseXml } from '@rgrove/parse-xml';
 import { load } from 'cheerio';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { ru } from '../../src/http/pages/messages/ru.js';
+import { column, pdf } from '../parsers/office/samples.js';
 import { writeFiles } from '../support/folders.js';
 import { html, manyFiles, SHARE, send, serveIntranet } from './intranet.js';
 
 const MARKUP = '<i>"x"</i>';
+const FOLDERS = Array.from({ length: 70 }, (_, index) => `room-${index + 10}`);
 const AREAS = [
   { ...SHARE, DisplayPrefix: '\\\\server\\share' },
   {
@@ -34,6 +36,14 @@ beforeAll(async () => {
       'wiki/private.html': html('Rota', '<meta name="robots" content="noarchive"><p>Night rota</p>'),
       'share/Кадры/Отпуск 2026.txt': 'График отпусков и checkout.',
       'share/long.txt': `${'Filler words go here.\n\n'.repeat(20_000)}The zeppelin hangar is last.`,
+      'share/split.pdf': pdf([
+        column([
+          'The inspection of the boiler begins on the first page and then it',
+          'goes on and on for many long lines until it is at last',
+        ]),
+        column(['carried over to the chimney on the second page.']),
+      ]),
+      ...Object.fromEntries(FOLDERS.map((name) => [`share/${name}/plan.txt`, `Evacuation from ${name}`])),
       ...manyFiles('share', 21, 'Parking space'),
     },
     { IndexedArea: AREAS },
@@ -68,6 +78,18 @@ describe('the search page', () => {
     expect($('.result')).toHaveLength(1);
     expect(texts($('[aria-current]'))).toEqual(['По дате', 'share 21', '3']);
     expect((await follow($('.facets [aria-current]')))('h1').text()).toBe('22 результата');
+  });
+
+  test('lists all the values of a facet on request, though /search gives the commonest', async () => {
+    expect((await site.get('/search', { text: 'evacuation' })).json().facets.folder).toHaveLength(20);
+    const $ = await follow((await open('/', { text: 'evacuation' }))('.facets .more'));
+    expect(texts($('#all-values li span'))).toEqual(FOLDERS);
+  });
+
+  test('puts the ends of a range of dates in order, and refuses a day that is none', async () => {
+    const $ = await open('/', { text: 'parking', since: '2021-05-01', until: '2020-02-03' });
+    expect(texts($('.chosen a'))).toEqual(['Changed from 3 Feb 2020 until 1 May 2021']);
+    expect((await open('/', { text: 'parking', since: '2021-02-30' }))('.error').text()).toContain('"since"');
   });
 
   test('names missing words, and offers to require them', async () => {
@@ -143,12 +165,36 @@ describe('/document', () => {
     expect(pages.flatMap(({ text }) => text.match(/<p>Filler words go here\.<\/p>/g))).toHaveLength(20_000);
   });
 
+  test('names a page where it begins, also in the middle of a paragraph', async () => {
+    const $ = await open('/document', { url: site.fileUrl('share/split.pdf') });
+    expect(texts($('.stored > *'))).toEqual([
+      'Page 1',
+      expect.stringMatching(/^The inspection.*at last$/),
+      'Page 2',
+      'carried over to the chimney on the second page.',
+    ]);
+  });
+
+  test('opens at the first match if the link points past a text that has since changed', async () => {
+    const query = { url: 'http://wiki.example.test/parking.html', text: 'permit' };
+    for (const stale of [{ at: 9999 }, { match: 9 }]) {
+      expect((await open('/document', { ...query, ...stale }))('#match').text()).toBe('permit');
+    }
+  });
+
   test('is neither offered nor shown for a noarchive page', async () => {
     expect((await open('/', { text: 'rota' }))('.result a')).toHaveLength(1);
     expect(
       (await open('/document', { url: 'http://wiki.example.test/private.html' }))('.status').text(),
     ).toBe('404');
+    expect((await site.get('/preview', { url: 'http://wiki.example.test/private.html' })).status).toBe(404);
   });
+});
+
+test('/open leads to a heading of a web page, and for its title to the top', async () => {
+  const url = 'http://wiki.example.test/parking.html';
+  expect((await site.get('/open', { url, heading: 'Rules' })).headers.location).toBe(`${url}#:~:text=Rules`);
+  expect((await site.get('/open', { url, heading: 'Parking' })).headers.location).toBe(url);
 });
 
 test.each([

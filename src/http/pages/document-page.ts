@@ -115,7 +115,9 @@ export async function sendPreview(reply: FastifyReply, services: Services) {
   const frame = new Frame(reply.request, services.setup);
   const offset = passage ?? 0;
   const picture = pictureOf(copy, offset, frame, config);
-  const span = spanAround(copy.text, offset, picture ? PREVIEW.afterWithPicture : PREVIEW.after);
+  const partEnd = copy.parts.find(({ start }) => start > offset)?.start ?? copy.text.length;
+  const after = picture ? Math.min(PREVIEW.afterWithPicture, partEnd - offset) : PREVIEW.after;
+  const span = spanAround(copy.text, offset, after);
   return sendPage(reply, frame, 'preview', {
     ...headOf(copy, offset, frame, config),
     picture,
