@@ -85,7 +85,10 @@ test('/openapi.json states the limits that requests are held to, and only routes
     schema: { type: 'integer', minimum: 1, maximum: 100, default: 10 },
   });
   expect(paths['/file'].get.parameters).toMatchObject([{ name: 'url', required: true }]);
-  for (const path of Object.keys(paths)) expect((await site.get(path)).status).not.toBe(404);
+  for (const [path, operations] of Object.entries(paths)) {
+    const method = Object.keys(operations)[0].toUpperCase();
+    expect((await send(site.url + path, { method })).status, path).not.toBe(404);
+  }
 });
 
 test.each([

@@ -1,9 +1,11 @@
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inflateSync } from 'node:zlib';
 import { beforeAll, expect, test } from 'vitest';
+import { pdf } from '../parsers/office/samples.js';
 import { SHARE, serveIntranet } from './intranet.js';
 
-const PDF = readFileSync('test/fixtures/office/report.pdf');
+const PDF = pdf([[{ text: 'A report', y: 700 }], '1 0 0 rg 0 0 2000 2000 re f']);
 
 let site;
 const pictureOf = (path, page = 1, headers = {}) =>
@@ -27,6 +29,12 @@ test('draws a page as a PNG file, and not again while the file stays the same', 
     'PNG',
   ]);
   expect((await pictureOf('share/open.pdf', 1, { 'if-none-match': headers.etag })).status).toBe(304);
+});
+
+test('draws the page that is asked for, in its colours', async () => {
+  const { bytes } = await pictureOf('share/open.pdf', 2);
+  const rows = inflateSync(bytes.subarray(bytes.indexOf('IDAT') + 'IDAT'.length));
+  expect([...rows.subarray(1, 4)]).toEqual([255, 0, 0]);
 });
 
 test('draws nothing of a closed file, also if it was closed after the run', async () => {
