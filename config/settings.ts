@@ -39,6 +39,7 @@ function placementHint(path: Path): string {
   allKeys ??= listKeys();
   const homes = allKeys
     .filter((key) => key.at(-1)?.toLowerCase() === typed && key[0] !== 'DefaultAreaOptions')
+    .sort((a, b) => a.length - b.length)
     .map((key) => (key.length > 1 ? `under ${key.slice(0, -1).join('.')}` : 'at the top level'));
   return homes.length > 0 ? ` (this one belongs ${homes.join(' or ')})` : '';
 }

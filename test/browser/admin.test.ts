@@ -214,7 +214,6 @@ test.each([
       await expectAccessible(tab);
       expect(await tab.evaluate('document.documentElement.scrollWidth'), name).toBe(width);
       if (lang === 'ru') expect(await tab.innerText('main'), name).not.toMatch(/\b[a-z]+ [a-z]+ [a-z]+\b/i);
-      await tab.screenshot({ path: `/tmp/team/admin-shots/${name}-${width}-${lang}.png`, fullPage: true }); // SHOT
     }
   },
 );

@@ -73,6 +73,14 @@ test('an opened result counts only for a search that the same caller has made', 
   expect(await unopened()).toBe('');
 });
 
+test('a synonym outranks the correction of its word', async () => {
+  expect((await site.get('/search', { text: 'parkong' })).json().correction.applied).toBe(true);
+  await site.post('/admin/synonym', { text: 'parkong', synonym: 'welcome' }, site.admin);
+  expect((await site.get('/search', { text: 'parkong' })).json().results).toMatchObject([
+    { url: wiki.url('/') },
+  ]);
+});
+
 test('only an admin adds synonyms, and a backup has them', async () => {
   const form = { text: 'Garage', synonym: 'car park, parking' };
   expect((await site.post('/admin/synonym', form)).status).toBe(401);

@@ -263,7 +263,7 @@ const ru: typeof en = {
   curationsDown: 'Их список сейчас не удаётся прочитать.',
   synonym: 'Синоним',
   bestBet: 'Закреплённый ответ',
-  synonymLabel: 'Как это названо в документах',
+  synonymLabel: 'Слова из документов',
   bestBetLabel: 'URL или путь документа',
   addSynonym: 'Добавить синоним',
   addBestBet: 'Закрепить ответ',

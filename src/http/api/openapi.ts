@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { VERSION } from '../../core/package.js';
+import { logParameters, openedParameters } from '../admin/parameters.js';
 import { xmlSearchParameters } from '../yandex-xml/request.js';
 import {
   documentResponse,
@@ -75,7 +76,20 @@ export function describeApi(publicUrl: string | undefined) {
       },
     },
     paths: {
-      '/search': { get: operation('search', 'Ranked results', json(searchResponse), searchParameters) },
+      '/search': {
+        get: operation(
+          'search',
+          'Ranked results',
+          json(searchResponse),
+          searchParameters.extend(logParameters.shape),
+        ),
+      },
+      '/opened': {
+        post: {
+          ...operation('opened', 'Tells the query log that a result was opened', {}, openedParameters),
+          responses: { 204: { description: 'It is noted' } },
+        },
+      },
       '/suggest': {
         get: operation('suggest', 'Titles and completions', json(suggestResponse), suggestParameters),
       },

@@ -48,8 +48,9 @@ export async function searchFor(
   reply: FastifyReply,
   request: SearchRequest,
   { searcher, queryLog, setup }: Services,
-  { log = true, opens = false }: LogOptions = {},
+  usual: LogOptions = {},
 ): Promise<SearchResponse> {
+  const { log = true, opens = false } = { ...usual, ...readParameters(logParameters, reply.request.query) };
   const language = readerLanguageOf(reply.request, setup);
   const response = await searcher.search({ ...request, language }, reply.request.visitor, untilHangUp(reply));
   if (log) queryLog.record(reply.request, request, response, opens);
@@ -57,10 +58,9 @@ export async function searchFor(
 }
 
 export function addSearchRoutes(app: FastifyInstance, services: Services): void {
-  app.get('/search', FOR_PROGRAMS, (request, reply) => {
-    const search = toSearchRequest(readSearchState(request.query));
-    return searchFor(reply, search, services, readParameters(logParameters, request.query));
-  });
+  app.get('/search', FOR_PROGRAMS, (request, reply) =>
+    searchFor(reply, toSearchRequest(readSearchState(request.query)), services),
+  );
 
   app.post('/opened', FOR_PROGRAMS, (request, reply) => {
     services.queryLog.recordOpening(request, readParameters(openedParameters, request.query).text);
