@@ -121,9 +121,9 @@ class Search {
   }
 
   private pinsFor(text: string): Promise<Pins | undefined> {
-    const { filter, request, view } = this;
+    const { filter, request } = this;
     const urls = this.context.bestBets.urlsFor(text);
-    return findPins(urls, filter && weighted(0, filter), request.grouping, view);
+    return findPins(urls, filter && weighted(0, filter), request.grouping, this.context);
   }
 
   private rescorersOf(plan: Plan | undefined, hasFullMatch: boolean): Rescorer[] {

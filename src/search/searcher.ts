@@ -116,7 +116,7 @@ export class SearchService implements Searcher {
   ): Promise<MarkedDocument | undefined> {
     const mark = async (context: SearchContext) => {
       const { view, access } = context;
-      const document = await this.fetchDocument(url, view);
+      const document = await context.findDocument(url);
       const area = document && access.areaOf(document.url);
       if (!document || !area || document.noArchive || document.noSnippet) return undefined;
       return presentDocument(document, area, await highlighterFor(text, context), view.deadline);
@@ -220,9 +220,10 @@ export class SearchService implements Searcher {
     const semantic = await this.semantic?.index;
     const deadline = new Deadline(config.limits.searchTime, signal);
     const lexicon = () => deadline.uncounted(() => this.readLexicon());
-    return View.use(this.engine, principal, deadline, (view) =>
-      work({ view, access, synonyms, bestBets, lexicon, semantic }),
-    );
+    return View.use(this.engine, principal, deadline, (view) => {
+      const findDocument = (url: string) => this.fetchDocument(url, view);
+      return work({ view, access, synonyms, bestBets, findDocument, lexicon, semantic });
+    });
   }
 
   /** For what is built once for all callers. Each use of it is then checked against the caller's own view. */

@@ -2,6 +2,7 @@
  * Chooses how to read a typed text. The text is run once as it stands. Only if that finds too little is it
  * read as pasted text, corrected or relaxed, so most searches cost one retrieval.
  */
+import type { IndexDocument } from '../../core/document.js';
 import type { Retrieval, Retrieved } from '../../engine/engine.js';
 import { QUERY_WEIGHTS } from '../../engine/ranking.js';
 import { group, weighted } from '../../query/build.js';
@@ -29,6 +30,8 @@ export interface SearchContext {
   readonly access: Access;
   readonly synonyms: Synonyms;
   readonly bestBets: BestBets;
+  /** By its URL or, for a record, by the link that its result shows. */
+  readonly findDocument: (url: string) => Promise<IndexDocument | undefined>;
   readonly lexicon: () => Promise<Lexicon>;
   /** Absent without `Semantic`. */
   readonly semantic?: SemanticIndex;

@@ -5,6 +5,7 @@
 import type { BestBet } from '../../../config/config.js';
 import { lemmaKeys } from '../../analysis/lemmas.js';
 import { tokenize } from '../../analysis/tokens.js';
+import type { IndexDocument } from '../../core/document.js';
 import type { Grouping } from '../../engine/engine.js';
 import { addressOf } from '../../engine/fields.js';
 import { allOf, anyOf } from '../../query/build.js';
@@ -63,17 +64,17 @@ export async function findPins(
   urls: readonly string[],
   filter: Query | undefined,
   grouping: Grouping | undefined,
-  view: View,
+  { view, findDocument }: { view: View; findDocument(url: string): Promise<IndexDocument | undefined> },
 ): Promise<Pins | undefined> {
   const queries: Query[] = [];
   const hits: Hit[] = [];
   for (const url of urls) {
-    const document = await view.searcher.fetchDocument(url);
+    const document = await findDocument(url);
     if (!document) continue;
     // The address alone ignores letter case, and an id alone may be another indexer's too.
     const query = allOf([
       { kind: 'documents', scores: new Map([[document.id, 0]]) },
-      { kind: 'filter', field: 'url', value: addressOf(url), isPrefix: false },
+      { kind: 'filter', field: 'url', value: addressOf(document.url), isPrefix: false },
     ]);
     const request = {
       query: allOf(filter ? [query, filter] : [query]),

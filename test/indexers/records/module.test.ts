@@ -79,3 +79,13 @@ test.each(['version: Math.random(),', ''])(
     expect(await titlesFor(index, 'memo', ['hr'])).toEqual(['Pay']);
   },
 );
+
+test('a best bet names a record by the link that its result shows', async () => {
+  const url = 'https://desk.test/7';
+  const { index } = await indexedModule(`yield { id: 1, url: "${url}", text: "toner" }`);
+  await index.configure({
+    IndexedArea: { Source: { Module: 'own.mjs' }, Access: 'Everyone' },
+    BestBets: { Queries: ['printer'], Url: url },
+  });
+  expect(await index.results('printer')).toMatchObject([{ url, pinned: true }]);
+});
