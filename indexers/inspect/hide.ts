@@ -6,7 +6,7 @@ import { YserverError } from '../../src/core/errors.js';
 import { isSmbUrl, readableUrl } from '../../src/core/url.js';
 import { prefixCovers } from '../../src/core/url-prefix.js';
 import { HIDDEN, type HiddenEntry, prefixesOf } from '../../src/engine/hidden.js';
-import { withList } from '../../src/engine/list-store.js';
+import { saveListCopies, withList } from '../../src/engine/list-store.js';
 import { diskPrefixOf, pathOfUrl } from '../files/paths.js';
 import { locateAll } from './locate.js';
 
@@ -58,6 +58,7 @@ export async function hide(config: Config, urlsOrPaths: readonly string[]): Prom
     .flatMap((url) => asIndexed(config, url))
     .map((url) => entryFor(config, url));
   await withList(HIDDEN, config, (list) => list.append(entries));
+  await saveListCopies(config);
   return entries;
 }
 
@@ -88,6 +89,7 @@ export function unhide(config: Config, urlsOrPaths: readonly string[]): Promise<
       })
       .flatMap((url) => entriesNamed(config, entries, url));
     await list.append(undone.map(({ url }) => ({ undo: url })));
+    await saveListCopies(config);
     return undone;
   });
 }

@@ -5,7 +5,7 @@ import { explainSqliteError } from '../../src/catalog/database.js';
 import { askForLock, holderGivesWay } from '../../src/catalog/lock.js';
 import { WritableCatalog } from '../../src/catalog/writable-catalog.js';
 import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
-import { moveListsToCluster } from '../../src/engine/list-store.js';
+import { moveLists, saveListCopies } from '../../src/engine/list-store.js';
 import { openEngineWriter } from '../../src/engine/open.js';
 import type { IndexOptions, IndexReport } from '../report.js';
 import { claimIndex } from './config-changes.js';
@@ -50,8 +50,10 @@ export async function indexAreas(
     const catalog = await openInTurn(folder, options);
     try {
       claimIndex(config, catalog);
-      if (!options.dryRun) await moveListsToCluster(config);
-      return await withEngine(config, targets, options, catalog);
+      if (!options.dryRun) await moveLists(config);
+      const report = await withEngine(config, targets, options, catalog);
+      if (!options.dryRun && !report.interrupted) await saveListCopies(config);
+      return report;
     } catch (error) {
       throw explainSqliteError(error, catalog.file);
     } finally {

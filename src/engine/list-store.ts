@@ -1,9 +1,11 @@
 /** Where the administrator's lists lie: in the index's folder, or in the cluster, for all servers to read. */
 import {
   closeSync,
+  existsSync,
   fchownSync,
   fsyncSync,
   openSync,
+  readdirSync,
   readFileSync,
   rmSync,
   statSync,
@@ -22,6 +24,11 @@ const OWNER_ONLY = 0o600;
 
 type Place = Pick<Config, 'indexDir' | 'openSearch'>;
 
+/** With `index`, that of the local copy of a list that lies in a cluster. */
+function fileNameOf({ name }: { readonly name: string }, index?: string): string {
+  return index === undefined ? `${name}.jsonl` : `${name}.of-${index}.jsonl`;
+}
+
 function parseLine<Entry>(line: string): ListChange<Entry>[] {
   try {
     return [JSON.parse(line)];
@@ -39,8 +46,9 @@ class ListFile<Entry extends object> implements StoredList<Entry> {
   constructor(
     private readonly kind: ListKind<Entry>,
     private readonly indexDir: string,
+    name = fileNameOf(kind),
   ) {
-    this.file = join(indexDir, `${kind.name}.jsonl`);
+    this.file = join(indexDir, name);
   }
 
   async read(): Promise<readonly Entry[]> {
@@ -120,14 +128,37 @@ export async function copyLists(place: Place, folder: string): Promise<void> {
   }
 }
 
-/** After a move to OpenSearch, or a restore beside it, takes the folder's lists to where servers read them. */
-export async function moveListsToCluster(place: Place): Promise<void> {
-  if (!place.openSearch) return;
+/** After a change of the engine or of its index, or a restore, takes the folder's lists to where servers now read them. */
+export async function moveLists(place: Place): Promise<void> {
+  const names = readdirSync(place.indexDir);
   for (const kind of KINDS) {
-    const local = new ListFile(kind, place.indexDir);
-    const entries = await local.read();
-    if (entries.length === 0) continue;
-    await withList(kind, place, (list) => list.append(entries));
-    rmSync(local.file);
+    const present = fileNameOf(kind, place.openSearch?.index);
+    const isOfKind = new RegExp(`^${kind.name}(?:\\.of-.+)?\\.jsonl$`);
+    for (const name of names.filter((each) => isOfKind.test(each) && each !== present)) {
+      const former = new ListFile(kind, place.indexDir, name);
+      const entries = await former.read();
+      if (entries.length > 0) await withList(kind, place, (list) => list.append(entries));
+      rmSync(former.file);
+    }
   }
+}
+
+/**
+ * Keeps a copy of a cluster's lists in the folder, if there is one. Once the config has left that cluster,
+ * nothing else could tell what was hidden. It never fails: the next run or `hide` tries again.
+ */
+export async function saveListCopies(place: Place): Promise<void> {
+  const { indexDir, openSearch } = place;
+  if (!openSearch || !existsSync(indexDir)) return;
+  const save = async (kind: ListKind<object>) => {
+    const copy = new ListFile(kind, indexDir, fileNameOf(kind, openSearch.index));
+    const [saved, entries] = await Promise.all([copy.read(), withList(kind, place, (list) => list.read())]);
+    const [savedKeys, keys] = [saved, entries].map((list) => new Set(list.map(kind.keyOf)));
+    const changes = [
+      ...[...savedKeys].filter((key) => !keys.has(key)).map((undo) => ({ undo })),
+      ...entries.filter((entry) => !savedKeys.has(kind.keyOf(entry))),
+    ];
+    if (changes.length > 0) await copy.append(changes);
+  };
+  await Promise.allSettled(KINDS.map(save));
 }

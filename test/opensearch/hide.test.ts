@@ -20,3 +20,19 @@ test('what is hidden stays so through a move to OpenSearch and a rebuild, on a m
   await runJson(['rebuild'], indexer);
   expect(await machine(settings).find('memo')).toEqual(['b.txt']);
 });
+
+test('what is hidden stays so in another index of the cluster, and back in the embedded engine', async () => {
+  const share = tempFolder({ 'a.txt': 'memo one', 'b.txt': 'memo two', 'c.txt': 'memo three' });
+  const IndexedArea = { FilePrefix: share };
+  const settings = { IndexedArea, Engine: newEngine() };
+  const indexer = machine(settings);
+  await runJson(['hide', join(share, 'a.txt'), join(share, 'c.txt')], machine(settings));
+  await indexer.index();
+  await runJson(['hide', join(share, 'b.txt')], indexer);
+  await runJson(['hide', '--undo', join(share, 'c.txt')], indexer);
+  for (const next of [{ IndexedArea, Engine: newEngine() }, { IndexedArea }]) {
+    writeConfig(indexer.cwd, next);
+    await indexer.index();
+    expect(await indexer.find('memo')).toEqual(['c.txt']);
+  }
+});
