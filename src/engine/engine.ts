@@ -89,6 +89,8 @@ export interface Retrieval {
   readonly foldsCopies?: boolean;
   readonly grouping?: Grouping;
   readonly withFacets?: boolean;
+  /** How many values of each facet are needed, if not `MAX_FACET_VALUES`. An engine may give more. */
+  readonly facetValues?: number;
   /**
    * URLs that end in a slash. The `folder` facet counts the matches under each folder that lies directly in
    * one of them. Its values are those folders' URLs, which also end in a slash.

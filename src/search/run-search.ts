@@ -131,11 +131,19 @@ class Search {
   }
 
   private wanted(plan: Plan | undefined, rescorers: readonly Rescorer[]): Wanted {
-    const { order, page, numdoc, grouping, semantic } = this.request;
+    const { order, page, numdoc, grouping, semantic, facetValues } = this.request;
     const windows = [...rescorers.map((rescorer) => rescorer.window), semantic ? HYBRID.window : 0];
     const limit = Math.max((page + 1) * numdoc, ...windows);
     const parentFolders = parentFoldersFor([this.filter, plan?.strict], this.view.principal.areas);
-    return { order, limit, grouping, foldsCopies: this.foldsCopies, withFacets: true, parentFolders };
+    return {
+      order,
+      limit,
+      grouping,
+      foldsCopies: this.foldsCopies,
+      withFacets: true,
+      facetValues,
+      parentFolders,
+    };
   }
 
   /** With no filter, no best bet and no need to relax, the decision has retrieved them already. */

@@ -230,7 +230,16 @@ describe('people', () => {
 
   test('see nothing before they sign in, with RequireLogin', async () => {
     await useServer({ Users: users, RequireLogin: true });
-    for (const path of ['/', '/search', '/suggest', '/xmlsearch', '/document', '/file']) {
+    for (const path of [
+      '/',
+      '/search',
+      '/suggest',
+      '/xmlsearch',
+      '/document',
+      '/preview',
+      '/file',
+      '/picture',
+    ]) {
       expect(await status(path)).toBe(401);
     }
     expect((await site.get('/', { text: 'a' }, PAGE)).headers.location).toBe('./login?next=%3Ftext%3Da');

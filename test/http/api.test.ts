@@ -104,7 +104,19 @@ test.each([
 });
 
 test('no query string makes a route fail', async () => {
-  const paths = ['/', '/search', '/suggest', '/xmlsearch', '/document', '/file', '/open', '/login', '/admin'];
+  const paths = [
+    '/',
+    '/search',
+    '/suggest',
+    '/xmlsearch',
+    '/document',
+    '/preview',
+    '/file',
+    '/picture',
+    '/open',
+    '/login',
+    '/admin',
+  ];
   const names = [
     'text',
     'query',

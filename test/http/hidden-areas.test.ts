@@ -67,7 +67,9 @@ async function everythingShownTo(headers) {
       ['/', { text, xml: 'yes' }],
       ['/xmlsearch', { query: text }],
     ]),
-    ...['/document', '/file', '/open'].flatMap((path) => urls.map((url) => [path, { url }])),
+    ...['/document', '/preview', '/file', '/picture', '/open'].flatMap((path) =>
+      urls.map((url) => [path, { url }]),
+    ),
     ...['/', '/healthz', '/metrics', '/admin', '/admin/failures.csv', '/openapi.json'].map((path) => [
       path,
       {},

@@ -48,11 +48,11 @@ function subfolderPattern(parents: readonly string[]): string {
 export function facetAggregations(
   areas: Areas,
   parentFolders: readonly string[] = [],
-  { countsCopies = false } = {},
+  { countsCopies = false, facetValues = MAX_FACET_VALUES } = {},
 ): object {
   const distinct = { distinct: { cardinality: { field: 'copyKey', precision_threshold: VALUES_PER_SHARD } } };
   const aggs = countsCopies ? distinct : {};
-  const size = countsCopies ? VALUES_PER_SHARD : MAX_FACET_VALUES;
+  const size = countsCopies ? VALUES_PER_SHARD : facetValues;
   const valuesOf = (field: string, include?: string) => ({
     terms: { field, size, shard_size: VALUES_PER_SHARD, include },
     aggs,

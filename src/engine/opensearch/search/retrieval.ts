@@ -61,10 +61,10 @@ export class Retriever {
   ) {}
 
   async retrieve(query: Clause): Promise<Retrieved> {
-    const { order, limit, grouping, withFacets, parentFolders, foldsCopies } = this.request;
+    const { order, limit, grouping, withFacets, facetValues, parentFolders, foldsCopies } = this.request;
     const { areas } = this.visibility;
     const aggs = {
-      ...(withFacets && facetAggregations(areas, parentFolders)),
+      ...(withFacets && facetAggregations(areas, parentFolders, { facetValues })),
       ...(grouping && {
         groups: groupAggregation(grouping, areas, firstDocuments(order, grouping.hitsPerGroup)),
       }),
