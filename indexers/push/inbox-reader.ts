@@ -47,7 +47,8 @@ class InboxReader {
     this.#sinks = new Map(sinks.map((sink) => [sink.area, sink]));
     const { indexed, last } = inbox.progress();
     this.#indexed = indexed;
-    this.#receivers = new Receivers(this.#run.config, inbox.receivers(), last);
+    const areas = sinks.map(({ area }) => area);
+    this.#receivers = new Receivers(this.#run.config, areas, inbox.receivers(), last);
   }
 
   async read(): Promise<void> {

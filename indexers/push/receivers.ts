@@ -9,23 +9,22 @@ import { readableUrl } from '../../src/core/url.js';
 import { prefixCovers } from '../../src/core/url-prefix.js';
 import type { Verdict } from '../verdict.js';
 import type { InboxEntry, Receiver } from './inbox.js';
-import { pushAreasOf } from './push-source.js';
 
 interface FormerReceiver extends Required<Receiver> {
   readonly area: GuardedArea;
 }
 
 export class Receivers {
-  readonly #present: readonly Area[];
   readonly #former: FormerReceiver[] = [];
 
   /** `known` is the `list` of the last run. */
   constructor(
     private readonly config: Config,
+    /** All the areas of the config that take pushes. */
+    private readonly present: readonly Area[],
     known: readonly Receiver[],
     lastSequence: number,
   ) {
-    this.#present = pushAreasOf(config);
     for (const { acl, upTo = lastSequence } of known) {
       const area = decodeAcl(acl)?.stamp;
       if (area && !this.#hasHeir(area)) this.#former.push({ acl, upTo, area });
@@ -34,7 +33,7 @@ export class Receivers {
 
   list(): Receiver[] {
     return [
-      ...this.#present.map((area) => ({ acl: aclOf(this.config, area) })),
+      ...this.present.map((area) => ({ acl: aclOf(this.config, area) })),
       ...this.#former.map(({ acl, upTo }) => ({ acl, upTo })),
     ];
   }
@@ -53,7 +52,7 @@ export class Receivers {
   /** Whether a present area may have its documents: itself, with its `Access` edited or not, or one as closed. */
   #hasHeir(before: GuardedArea): boolean {
     const heir = findArea(this.config, before.prefix);
-    if (!heir || !this.#present.includes(heir)) return false;
+    if (!heir || !this.present.includes(heir)) return false;
     const prefixes = new Set(this.config.areas.map(({ prefix }) => prefix));
     const isItself = heir.prefix === before.prefix && !hasLostItsAccess(heir, before, prefixes);
     return isItself || !isMoreOpen(heir, before);
