@@ -52,7 +52,7 @@ test('a list that cannot be read shows nothing', async () => {
 
 test('a name under which nothing is indexed is hidden with a warning', async () => {
   const { folder: cwd } = await serveIntranet(FILES);
-  expect(await runCli(['hide', 'share/A.txt'], { cwd })).toMatchObject({
+  expect(await runCli(['hide', 'share/aa.txt'], { cwd })).toMatchObject({
     status: 0,
     stderr: expect.stringContaining('Check the spelling'),
   });
