@@ -21,8 +21,9 @@ async function siteInTwoHalves(opened: Promise<unknown>) {
   return await startSite({ '/': page('train', ...paths), ...Object.fromEntries(routes) });
 }
 
+/** Both sites have the same texts, and every document must be counted. */
 async function totalOn(server: { url: string }) {
-  const response = await fetch(`${server.url}/search?text=train`);
+  const response = await fetch(`${server.url}/search?text=train&copies=all`);
   return { status: response.status, total: (await response.json()).total };
 }
 
