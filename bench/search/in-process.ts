@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Config } from '../../config/config.js';
 import type { IndexDocument } from '../../src/core/document.js';
 import { packageFile } from '../../src/core/package.js';
+import { copyKeyOf, isFacetField, labelsOf } from '../../src/engine/fields.js';
 import { measure } from '../support/process.js';
 import { latencyOf } from '../support/server.js';
 import type { QuerySampler, QuerySet } from './queries.js';
@@ -19,16 +20,25 @@ async function timesFrom(program: string, script: string, ...args: string[]): Pr
   return JSON.parse((await measure(program, [packageFile(script), ...args])).stdout);
 }
 
+/** As in our segments, one value holds all of a document's facets, and only a document with copies is folded. */
 function writeTexts(file: string, documents: readonly IndexDocument[]): void {
+  const keys = documents.map(copyKeyOf);
+  const counts = new Map<string, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
   writeFileSync(file, '');
-  for (const { url, title, text, language } of documents) {
-    appendFileSync(file, `${JSON.stringify({ url, title, text, language })}\n`);
+  for (const [index, document] of documents.entries()) {
+    const { url, title, text, language } = document;
+    const facets = labelsOf(document).filter(([field]) => isFacetField(field));
+    const labels = facets.map(([, value]) => value).join();
+    const copyKey = counts.get(keys[index]) === 1 ? '' : keys[index];
+    appendFileSync(file, `${JSON.stringify({ url, title, text, language, labels, copyKey })}\n`);
   }
 }
 
 /**
- * The top ten with their URLs and titles. We always count the matches, so Xapian is timed both counting them
- * and only estimating. Both sides warm up on other queries than those that are timed.
+ * The top ten with their URLs and titles, in CPU time. We always count the matches and their facets and fold
+ * copies, so Xapian is timed doing that too, only counting, and only estimating. Both sides warm up on other
+ * queries than those that are timed.
  */
 export async function compareInProcess(
   config: Config,
@@ -51,7 +61,7 @@ export async function compareInProcess(
   writeFileSync(queries, JSON.stringify(sets));
   const ours = await timesFrom(process.execPath, 'dist/bench/search/our-engine.js', config.file, queries);
   const comparisons: Comparison[] = [];
-  for (const mode of ['counting', 'estimating']) {
+  for (const mode of ['faceting', 'counting', 'estimating']) {
     const peer = await timesFrom(PYTHON, 'bench/search/xapian_peer.py', database, texts, queries, mode);
     for (const [index, { kind, isWarmUp }] of sets.entries()) {
       if (isWarmUp) continue;

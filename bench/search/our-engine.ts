@@ -1,4 +1,4 @@
-// Prints the milliseconds of each query as JSON. Like the peer, it runs in a process of its own.
+// Prints the CPU milliseconds of each query, in all threads, as JSON. Like the peer, it has a process of its own.
 // Usage: our-engine.js CONFIG QUERIES.json
 import { readFileSync } from 'node:fs';
 import { loadConfig } from '../../config/load.js';
@@ -15,9 +15,10 @@ const principal = new Access(config).principalOf('all');
 const times = sets.map((): number[] => []);
 for (const [index, { kind, queries }] of sets.entries()) {
   for (const words of queries) {
-    const start = performance.now();
+    const start = process.cpuUsage();
     await topTen(engine, principal, treeOf(kind, words));
-    times[index].push(performance.now() - start);
+    const { user, system } = process.cpuUsage(start);
+    times[index].push((user + system) / 1000);
   }
 }
 await engine.close();

@@ -1,6 +1,8 @@
-"""Indexes the given text with Xapian, compacts it, and prints the milliseconds of each query as JSON.
+"""Indexes the given text with Xapian, compacts it, and prints the CPU milliseconds of each query as JSON.
 
-Usage: xapian_peer.py DATABASE DOCUMENTS.jsonl QUERIES.json counting|estimating
+Usage: xapian_peer.py DATABASE DOCUMENTS.jsonl QUERIES.json MODE
+
+MODE is "estimating" (the total), "counting" (it), or "faceting": counting, with facets and copies folded.
 """
 import json
 import os
@@ -13,6 +15,8 @@ database, documents, queries, mode = sys.argv[1:]
 STEMMERS = {"en": xapian.Stem("en"), "ru": xapian.Stem("ru")}
 TITLE_WEIGHT = 3
 TOP = 10
+LABELS_SLOT = 0
+COPY_KEY_SLOT = 1
 
 
 def build():
@@ -23,6 +27,8 @@ def build():
             fields = json.loads(line)
             document = xapian.Document()
             document.set_data(fields["url"] + "\n" + fields["title"])
+            document.add_value(LABELS_SLOT, fields["labels"])
+            document.add_value(COPY_KEY_SLOT, fields["copyKey"])
             generator.set_document(document)
             generator.set_stemmer(STEMMERS.get(fields["language"], STEMMERS["en"]))
             generator.index_text(fields["title"], TITLE_WEIGHT)
@@ -45,18 +51,24 @@ def query_of(kind, words):
 
 
 def milliseconds(enquire, kind, words):
-    start = time.perf_counter()
+    start = time.process_time()
+    if mode == "faceting":
+        facets = xapian.ValueCountMatchSpy(LABELS_SLOT)
+        enquire.clear_matchspies()
+        enquire.add_matchspy(facets)
     enquire.set_query(query_of(kind, words))
     for hit in enquire.get_mset(0, TOP, check_at_least):
         hit.document.get_data()
-    return (time.perf_counter() - start) * 1000
+    return (time.process_time() - start) * 1000
 
 
 if not os.path.exists(database):
     build()
 opened = xapian.Database(database)
 enquire = xapian.Enquire(opened)
-check_at_least = opened.get_doccount() if mode == "counting" else 0
+check_at_least = 0 if mode == "estimating" else opened.get_doccount()
+if mode == "faceting":
+    enquire.set_collapse_key(COPY_KEY_SLOT)
 with open(queries, encoding="utf-8") as file:
     sets = json.load(file)
 print(json.dumps([[milliseconds(enquire, each["kind"], words) for words in each["queries"]] for each in sets]))
