@@ -14,7 +14,7 @@ import { asLinkTextQuery, withoutZone, wordKey, wordsOf, wordsOfPhrase } from '.
 import type { Scope } from '../../principal.js';
 import { idfOf, OTHER_FORM_WEIGHT } from '../../ranking.js';
 import { END, PostingsCursor } from '../segment/postings.js';
-import type { FoundWord } from './dictionary.js';
+import type { FoundTerm, FoundWord } from './dictionary.js';
 import { filterScorer } from './filters.js';
 import { type Matches, SLOT_MASK, SparseScores } from './matches.js';
 import { Norms } from './norms.js';
@@ -31,7 +31,7 @@ import {
 } from './scorers.js';
 import { type Corpus, type Leaf, NOWHERE, type Snapshot } from './snapshot.js';
 import type { Visibility } from './visibility.js';
-import { WordScorer } from './word-scorer.js';
+import { wordScorer } from './word-scorer.js';
 
 /** What one run may keep of the things that grow with the query: cursors, link text and positions. */
 const MAX_RUN_BYTES = 256 * MEGABYTE;
@@ -118,15 +118,28 @@ export class Executor {
   /** The number of documents that hold the word, hidden and deleted ones too. */
   private async storedFrequency(word: Word): Promise<number> {
     const found = await this.snapshot.documents.dictionary.lookUp(word, this.deadline);
-    if (found.documentFrequency === undefined) {
-      const mode = this.newMode(false);
-      let count = 0;
-      await this.search(await this.wordWeight(withoutZone(word), mode), mode, (_, matches) => {
-        count += matches.count;
-      });
-      found.documentFrequency = count;
-    }
+    found.documentFrequency ??= await this.countHolders(word);
     return found.documentFrequency;
+  }
+
+  /** Takes the stored frequency of each segment's commonest term, and counts only the documents that lack it. */
+  private async countHolders(word: Word): Promise<number> {
+    const mode = this.newMode(false);
+    const { terms } = await this.lookUp(word, mode);
+    let count = 0;
+    const withoutCommonest: Weight = (context) => {
+      const [commonest, ...others] = terms[context.leaf.index].toSorted(
+        (first, second) => second.info.documentFrequency - first.info.documentFrequency,
+      );
+      if (!commonest) return MATCHES_NOTHING;
+      count += commonest.info.documentFrequency;
+      const holding = (some: FoundTerm[]) => wordScorer(some, { idf: 0 }, context);
+      return requiring(holding(others), MATCHES_NOTHING, holding([commonest]));
+    };
+    await this.search(withoutCommonest, mode, (_, matches) => {
+      count += matches.count;
+    });
+    return count;
   }
 
   private async search(weight: Weight, mode: Mode, collect: Collect): Promise<void> {
@@ -253,10 +266,7 @@ export class Executor {
       zone: word.zone,
       linkText: takesLinkText ? await this.countsInLinkText(word, mode) : undefined,
     };
-    return ({ leaf, norms, deadline }) => {
-      const terms = found.terms[leaf.index];
-      return terms.length === 0 ? MATCHES_NOTHING : new WordScorer(terms, weight, leaf, norms, deadline);
-    };
+    return (context) => wordScorer(found.terms[context.leaf.index], weight, context);
   }
 
   private async twoPhaseWeight(node: Phrase | Near, mode: Mode): Promise<Weight> {

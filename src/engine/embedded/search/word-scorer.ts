@@ -3,7 +3,6 @@
  * by their norm and added up; that weighted count is then saturated once.
  */
 import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
-import type { Deadline } from '../../../core/deadline.js';
 import type { QueryZone } from '../../../query/tree.js';
 import { zoneCovers } from '../../matching/places.js';
 import { OTHER_FORM_WEIGHT, termScore } from '../../ranking.js';
@@ -17,9 +16,7 @@ import {
   WINDOW_SIZE,
   type Window,
 } from './matches.js';
-import type { Norms } from './norms.js';
-import type { Scorer } from './scorers.js';
-import type { Leaf } from './snapshot.js';
+import { type LeafContext, MATCHES_NOTHING, type Scorer } from './scorers.js';
 
 const TERMS_BETWEEN_PAUSES = 64;
 
@@ -49,7 +46,11 @@ const ALL_WANTED = new Uint8Array(WINDOW_SIZE).fill(1);
 const batch = new PostingsBatch();
 const wantedFlags = new Uint8Array(WINDOW_SIZE);
 
-export class WordScorer implements Scorer {
+export function wordScorer(terms: readonly FoundTerm[], weight: WordWeight, context: LeafContext): Scorer {
+  return terms.length === 0 ? MATCHES_NOTHING : new WordScorer(terms, weight, context);
+}
+
+class WordScorer implements Scorer {
   readonly cost: number = 0;
   private readonly cursors: PostingsCursor[] = [];
   private readonly masks: ZoneMasks | undefined;
@@ -59,9 +60,7 @@ export class WordScorer implements Scorer {
   constructor(
     private readonly terms: readonly FoundTerm[],
     private readonly weight: WordWeight,
-    private readonly leaf: Leaf,
-    private readonly norms: Norms,
-    private readonly deadline: Deadline,
+    private readonly context: LeafContext,
   ) {
     for (const { info } of terms) this.cost += info.documentFrequency;
     this.masks = weight.zone && masksOf(weight.zone);
@@ -73,7 +72,8 @@ export class WordScorer implements Scorer {
   }
 
   async match(window: Window, within?: Matches): Promise<Matches> {
-    const { weight, deadline } = this;
+    const { weight } = this;
+    const { leaf, deadline } = this.context;
     const range = within
       ? { start: within.documents[0], end: within.documents[within.count - 1] + 1 }
       : window;
@@ -83,7 +83,7 @@ export class WordScorer implements Scorer {
       if (first > 0 && deadline.isDue()) await deadline.pause();
       this.addTerms(first, range, within, sums);
     }
-    weight.linkText?.addTo(sums, this.leaf.base, range, true);
+    weight.linkText?.addTo(sums, leaf.base, range, true);
     const matches = sums.drain(range);
     if (this.readsCounts) saturate(matches, weight.idf);
     return matches;
@@ -93,7 +93,7 @@ export class WordScorer implements Scorer {
     const { terms, cursors } = this;
     if (within) flagWanted(within);
     for (let term = first; term < Math.min(first + TERMS_BETWEEN_PAUSES, terms.length); term++) {
-      cursors[term] ??= new PostingsCursor(this.leaf.segment.file, terms[term].info);
+      cursors[term] ??= new PostingsCursor(this.context.leaf.segment.file, terms[term].info);
       this.addPostings(cursors[term], terms[term].isAsTyped ? 1 : OTHER_FORM_WEIGHT, range, within, sums);
       this.nextDocument = Math.min(this.nextDocument, cursors[term].document);
     }
@@ -122,7 +122,7 @@ export class WordScorer implements Scorer {
   private addCounts(cursor: PostingsCursor, formWeight: number, sums: Accumulator): void {
     cursor.readCounts(batch);
     if (this.masks) keepInZones(this.masks);
-    this.norms.addWeightedCounts(batch, formWeight, sums);
+    this.context.norms.addWeightedCounts(batch, formWeight, sums);
   }
 }
 
