@@ -40,6 +40,11 @@ export function dependsOnLanguage(form: string): boolean {
   return LATIN_WORD.test(foldAccents(form));
 }
 
+/** The language whose documents alone can have this lemma key. Empty for a key of all documents. */
+export function languageOfKey(key: string): string {
+  return key.slice(0, Math.max(0, key.indexOf(':')));
+}
+
 /**
  * Two forms are one word if they are equal or share a key. The script chooses the rules, so a page in
  * two languages is found in both. Numbers and words of mixed scripts have no keys.

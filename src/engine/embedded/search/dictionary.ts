@@ -3,7 +3,7 @@
  * keys its other grammatical forms. It remembers where their postings lie, and never the postings.
  */
 import { LRUCache } from 'lru-cache';
-import { isStemmedLanguage, lemmaKeys } from '../../../analysis/lemmas.js';
+import { isStemmedLanguage, languageOfKey, lemmaKeys } from '../../../analysis/lemmas.js';
 import { beyondTermsOf, formOf } from '../../../analysis/terms.js';
 import type { Deadline } from '../../../core/deadline.js';
 import type { Word } from '../../../query/tree.js';
@@ -45,6 +45,8 @@ export class FoundWord {
 interface HashedKey {
   readonly text: string;
   readonly hash: number;
+  /** If it has one, only a segment with documents in that language can hold it. */
+  readonly language: string;
 }
 
 /** What is sought in each segment for one word. */
@@ -64,11 +66,11 @@ export class Dictionary {
   });
   /** The languages of the documents that have stems of their own. */
   private readonly languages: string[];
+  private readonly languagesBySegment: string[][];
 
   constructor(private readonly segments: readonly Segment[]) {
-    const labels = segments.flatMap((segment) => segment.column('labels').labels);
-    const languages = labels.flatMap(([field, value]) => (field === 'language' ? value : []));
-    this.languages = [...new Set(languages)].filter(isStemmedLanguage);
+    this.languagesBySegment = segments.map(stemmedLanguagesOf);
+    this.languages = [...new Set(this.languagesBySegment.flat())];
   }
 
   async lookUp(word: Word, deadline: Deadline): Promise<FoundWord> {
@@ -84,12 +86,12 @@ export class Dictionary {
   private async find(word: Word, deadline: Deadline): Promise<FoundWord> {
     const sought = soughtFor(word, this.languages);
     const terms: FoundTerm[][] = [];
-    for (const segment of this.segments) {
+    for (const [index, segment] of this.segments.entries()) {
       if (deadline.isDue()) await deadline.pause();
       terms.push(
         word.match === 'suffix'
           ? await termsEndingIn(segment, word.form, deadline)
-          : termsIn(segment, sought),
+          : termsIn(segment, sought, this.languagesBySegment[index]),
       );
     }
     return new FoundWord(terms);
@@ -103,13 +105,21 @@ export class Dictionary {
   }
 }
 
-function hashed(text: string): HashedKey {
-  return { text, hash: hashOfKey(text) };
+function stemmedLanguagesOf(segment: Segment): string[] {
+  const { labels } = segment.column('labels');
+  return labels.flatMap(([field, value]) => (field === 'language' && isStemmedLanguage(value) ? value : []));
+}
+
+function hashed(text: string, language = ''): HashedKey {
+  return { text, hash: hashOfKey(text), language };
 }
 
 function soughtFor({ form, match }: Word, languages: readonly string[]): Sought {
-  const keys = match === 'lemma' ? lemmaKeys(form, languages).map(hashed) : [];
-  const keysThatAreForms = keys.filter(({ text }) => text !== form && lemmaKeys(text, []).includes(text));
+  const texts = match === 'lemma' ? lemmaKeys(form, languages) : [];
+  const keys = texts.map((text) => hashed(text, languageOfKey(text)));
+  const keysThatAreForms = keys.filter(({ text, language }) => {
+    return language === '' && text !== form && lemmaKeys(text, []).includes(text);
+  });
   return { form: hashed(form), match, keys: match === 'key' ? [hashed(form)] : keys, keysThatAreForms };
 }
 
@@ -118,9 +128,14 @@ function typedEntries({ terms, termFilter }: Segment, { form, match }: Sought): 
   return termFilter.mayHold(form.hash) ? terms.between(form.text, beyondTermsOf(form.text)) : NO_ENTRIES;
 }
 
-function otherEntries({ terms, termFilter, keys, keyFilter }: Segment, sought: Sought): number[] {
+function otherEntries(
+  { terms, termFilter, keys, keyFilter }: Segment,
+  sought: Sought,
+  languages: readonly string[],
+): number[] {
   const entries: number[] = [];
-  for (const { text, hash } of sought.keys) {
+  for (const { text, hash, language } of sought.keys) {
+    if (language !== '' && !languages.includes(language)) continue;
     const { start, end } = keyFilter.mayHold(hash) ? keys.equalTo(text) : NO_ENTRIES;
     for (let entry = start; entry < end; entry++) entries.push(keys.valueAt(entry));
   }
@@ -131,11 +146,12 @@ function otherEntries({ terms, termFilter, keys, keyFilter }: Segment, sought: S
   return entries;
 }
 
-function termsIn(segment: Segment, sought: Sought): FoundTerm[] {
+function termsIn(segment: Segment, sought: Sought, languages: readonly string[]): FoundTerm[] {
   const typed = typedEntries(segment, sought);
   if (typed.end - typed.start > MAX_PREFIX_TERMS) throw prefixTooBroad(sought.form.text);
-  const entries = otherEntries(segment, sought);
+  const entries = otherEntries(segment, sought, languages);
   for (let entry = typed.start; entry < typed.end; entry++) entries.push(entry);
+  if (entries.length === 0) return [];
   // In the table's order, which it reads fastest.
   return entries
     .sort((first, second) => first - second)
