@@ -10,6 +10,8 @@ import type { Query, Word } from '../query/tree.js';
  * suggestions ask. What is decided through a view owes nothing to hidden documents.
  */
 export class View {
+  private readonly urls = new Map<Candidate['key'], string>();
+
   private constructor(
     readonly searcher: IndexSearcher,
     readonly principal: Principal,
@@ -55,12 +57,13 @@ export class View {
     return summaries.filter((summary) => summary !== undefined);
   }
 
+  /** Several rescorers ask for the same ones, so each is read once. */
   async urlsOf(candidates: readonly Candidate[]): Promise<string[]> {
-    const areKnown = candidates.every(({ url }) => url !== undefined);
-    const urls = areKnown
-      ? candidates.map(({ url }) => url)
-      : await this.searcher.read(candidates, [], (document) => document.url());
-    return urls.map((url) => url ?? '');
+    const { urls } = this;
+    const unread = candidates.filter(({ key, url }) => url === undefined && !urls.has(key));
+    if (unread.length > 0)
+      await this.searcher.read(unread, [], (document, index) => urls.set(unread[index].key, document.url()));
+    return candidates.map(({ key, url }) => url ?? urls.get(key) ?? '');
   }
 
   /** Those of the names that are attributes of a visible document. */

@@ -39,6 +39,8 @@ export interface Excerpted {
   readonly excerpts: readonly Excerpt[];
   /** The one excerpt was chosen by its meaning, and is shown whole. */
   readonly isPassage?: boolean;
+  /** Sought words that the document is known not to hold. */
+  readonly lacked?: readonly Word[];
 }
 
 interface ExcerptWord {
@@ -79,7 +81,8 @@ export async function readExcerpts(
       return { document, excerpts: [{ start: passage[0], text: reader.text(...passage) }], isPassage: true };
     const placed = chosen.map(({ word, idf }) => ({ positions: reader.positionsOf(word), idf }));
     const spans = chooseExcerpts(placed, reader.sentences(), reader.textLength(), count);
-    return { document, excerpts: spans.map(([start, end]) => ({ start, text: reader.text(start, end) })) };
+    const excerpts = spans.map(([start, end]) => ({ start, text: reader.text(start, end) }));
+    return { document, excerpts, lacked: sought.filter((_, word) => placed[word].positions.length === 0) };
   });
 }
 

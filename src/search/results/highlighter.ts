@@ -94,9 +94,13 @@ export class Highlighter {
     return marks.slice(0, MAX_MARKS);
   }
 
-  scan(text: string, language: string): Scan {
+  /** A variant key may stand for any word of a text, so it saves much to know that the text `lacks` it. */
+  scan(text: string, language: string, lacks: readonly Word[] = []): Scan {
     const tokenizer = sharedTokenizer();
-    tokenizer.scanText(text, this.unwantedInitials);
+    const unwantedInitials = lacks.some(({ match }) => match === 'key')
+      ? unwantedInitialsFor(this.words.filter((word) => !lacks.includes(word)))
+      : this.unwantedInitials;
+    tokenizer.scanText(text, unwantedInitials);
     const { count, formIds, sentences } = tokenizer;
     const matcher = this.matcherFor(tokenizer, rulesOf(language));
     const matches: Match[] = [];

@@ -73,8 +73,7 @@ export async function presentHits(
     const missing = isSemantic
       ? []
       : spared.filter((_, term) => !isPinned && sparedScores[term][index] === undefined);
-    return {
-      ...describe(excerpted, area, presentation),
+    return Object.assign(describe(excerpted, area, presentation), {
       score,
       missing: missing.map((term) => term.text),
       ...(isSemantic && { semantic: true as const }),
@@ -83,7 +82,7 @@ export async function presentHits(
       pinned: isPinned,
       ...(group && { group }),
       ...(explanations && { explanation: explanations[index] }),
-    };
+    });
   });
 }
 
@@ -111,8 +110,8 @@ function describe(excerpted: Excerpted, area: Area, { highlighter, passages }: P
   const title = titleOf(document);
   const snippets = makeSnippets(excerpted, highlighter, passages);
   const places = snippets.find((snippet) => snippet.marks.length > 0 || excerpted.isPassage)?.places ?? [];
-  return {
-    ...locationOf(document, area),
+  // V8 is slow to add many properties after a leading spread.
+  return Object.assign(locationOf(document, area), {
     title,
     titleMarks: highlighter.marksIn(title, document.language),
     mime: document.mime,
@@ -127,7 +126,7 @@ function describe(excerpted: Excerpted, area: Area, { highlighter, passages }: P
     charset: document.charset ?? null,
     language: document.language || null,
     noArchive: Boolean(document.noArchive || document.noSnippet),
-  };
+  });
 }
 
 export async function presentDocument(

@@ -155,14 +155,14 @@ function wholeSnippet(
 
 /** The best passages of a hit. If only its title or address matches, its description or its beginning. */
 export function makeSnippets(
-  { document, excerpts, isPassage }: Excerpted,
+  { document, excerpts, isPassage, lacked }: Excerpted,
   highlighter: Highlighter,
   count: number,
 ): Snippet[] {
   if (document.noSnippet || count === 0) return [];
   if (isPassage) return [wholeSnippet(excerpts[0], document, highlighter)];
   const sourceOf = ({ text, start }: Partial<Excerpt> & { text: string }): ScannedText => {
-    const { matches, sentenceStarts } = highlighter.scan(text, document.language);
+    const { matches, sentenceStarts } = highlighter.scan(text, document.language, lacked);
     return { text, start, taken: [], matches, sentenceStarts };
   };
   const { description } = document;
