@@ -206,6 +206,8 @@ export const PRESETS: Readonly<Record<PresetName, Preset>> = {
         what: 'the history of a repository',
         url: /^(?:(?!(?:tree|plain)\/)[^/]+\/)+(?:about|atom|blame|blob|commit|diff|log|patch|rawdiff|refs|snapshot|stats|tag)(?:[/?]|$)/,
       },
+      // Its folder links to the plain file too.
+      { what: 'a decorated view of a file', url: /^(?:(?!(?:tree|plain)\/)[^/]+\/)+tree\/.*\.\w+$/ },
       { ...LISTING, page: /<body>\n<h2>\// },
       { what: 'a view of a repository', page: /<div id='cgit'>/, isList: true, isNofollowByDefault: true },
     ],
