@@ -26,8 +26,11 @@ export class AclTable {
     return acl;
   }
 
+  /** The highest number stays, so that SQLite gives out none again. */
   deleteUnused(): void {
-    this.database.exec('DELETE FROM acls WHERE id NOT IN (SELECT DISTINCT acl FROM urls WHERE acl NOTNULL)');
+    this.database.exec(`
+      DELETE FROM acls
+      WHERE id NOT IN (SELECT DISTINCT acl FROM urls WHERE acl NOTNULL) AND id < (SELECT max(id) FROM acls)`);
     this.#ids.clear();
   }
 }

@@ -55,7 +55,7 @@ const FORMAT_2 = `
 
 /** It rewrites no row, so it takes little time and room however large the index is. */
 const FORMAT_3 = `
-  CREATE TABLE acls (id INTEGER PRIMARY KEY AUTOINCREMENT, acl TEXT NOT NULL UNIQUE);
+  CREATE TABLE acls (id INTEGER PRIMARY KEY, acl TEXT NOT NULL UNIQUE);
   ALTER TABLE urls ADD COLUMN acl INTEGER;
   ALTER TABLE urls ADD COLUMN link TEXT;
   ALTER TABLE urls ADD COLUMN readAt INTEGER;
@@ -85,8 +85,7 @@ export function migrate(database: Database, format = FORMAT_VERSION): void {
 }
 
 /** The rows of URLs are too many to copy, and each carries a checksum. */
-const TABLES =
-  "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('urls', 'sqlite_sequence')";
+const TABLES = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'urls'";
 
 /** The key comes first, so that new rows are appended. A column that another index holds has its copy. */
 const UNCOPIED_COLUMNS = `

@@ -102,7 +102,9 @@ test.each([
       ordeal.removeIndex();
       await ordeal.startIndexer().ended;
       const bytes = readFileSync(file);
-      const damaged = withFlippedBit(bytes, bytes.indexOf(ordeal.editions.site.origin));
+      // Each place that holds the address, since some lie in rows that were deleted.
+      const places = [...bytes.toString('latin1').matchAll(new RegExp(ordeal.editions.site.origin, 'g'))];
+      const damaged = places.reduce((flipped, { index }) => withFlippedBit(flipped, index), bytes);
       writeFileSync(file, damaged);
 
       const plan = { target: 'committing rename', call, error } as const;
