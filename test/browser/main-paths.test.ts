@@ -50,7 +50,8 @@ describe.each(BROWSERS)('in %s', (browser) => {
     const tab = await openTabIn(browser);
     await tab.goto(wiki.url('/'));
     await (await tab.waitForSelector('>>> input')).type('permit\n');
-    const result = await tab.waitForSelector('>>> ol a');
+    // Unless it waits for something visible, Puppeteer watches the document, and misses changes in a shadow root.
+    const result = await tab.waitForSelector('>>> ol a', { visible: true });
     expect(await tab.$eval('>>> .panel', (panel) => getComputedStyle(panel).borderRadius)).toBe('12px');
     await Promise.all([tab.waitForNavigation(), result.click()]);
     await expect.poll(() => textOf(tab, 'mark.current'), PATIENCE).toMatch(/^permit/i);
