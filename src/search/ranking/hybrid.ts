@@ -28,7 +28,7 @@ export const HYBRID = {
   neutralSimilarity: 0.2,
   /** What a similarity of 1 is worth, against the score of a best match that has all the words. */
   weight: 0.6,
-  /** The less of the query that match has, the more meaning is worth, down to this share. */
+  /** The less of the query the words can answer, the more meaning is worth, down to this share. */
   leastCoverage: 0.1,
 };
 
@@ -39,6 +39,7 @@ export interface WordMatches {
   /** The same, or its relaxed form. */
   readonly query: Query;
   readonly keywords: readonly Word[];
+  readonly isSentence: boolean;
   /** The best first. Empty in an order by date, where scores play no part. */
   readonly best: readonly Candidate[];
 }
@@ -115,13 +116,29 @@ async function matchesAmong(
   return matches;
 }
 
-/** The score that a similarity of 1 earns. */
-async function fullScoreOf({ keywords, best: [best] }: WordMatches, { searcher }: View): Promise<number> {
-  if (!best) return 1;
-  const [idfs, scores] = await Promise.all([searcher.idfsOf(keywords), searcher.score(keywords, [best])]);
+/**
+ * The share of the query that a search by words can answer, by idf. A few keywords belong together, so it is what
+ * the best match has. No document has all of a sentence, so there it is what any document has.
+ */
+async function coverageOf(
+  { keywords, isSentence }: WordMatches,
+  best: Candidate,
+  { searcher }: View,
+): Promise<number> {
+  const idfs = await searcher.idfsOf(keywords);
+  const areFound = isSentence
+    ? (await searcher.countDocuments(keywords)).map((count) => count > 0)
+    : (await searcher.score(keywords, [best])).map(([score]) => score !== undefined);
   const sumOf = (values: readonly number[]) => values.reduce((sum, value) => sum + value, 0);
-  const coverage = sumOf(idfs.filter((_, word) => scores[word][0] !== undefined)) / sumOf(idfs);
-  return (HYBRID.weight * best.score) / Math.max(coverage, HYBRID.leastCoverage) ** 2;
+  return sumOf(idfs.filter((_, word) => areFound[word])) / sumOf(idfs);
+}
+
+/** The score that a similarity of 1 earns. */
+async function fullScoreOf(words: WordMatches, view: View): Promise<number> {
+  const [best] = words.best;
+  if (!best) return 1;
+  const coverage = Math.max(await coverageOf(words, best, view), HYBRID.leastCoverage);
+  return (HYBRID.weight * best.score) / coverage ** 2;
 }
 
 /** `filter` is what a document must match to be found by meaning. Undefined if meaning changes nothing. */
