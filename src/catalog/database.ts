@@ -73,9 +73,28 @@ export class Database {
         readOnly,
         timeout: busyMilliseconds,
       });
-      if (readOnly) this.prepare('ATTACH ? AS attached').run(file);
+      if (readOnly) this.#attach(busyMilliseconds);
     } catch (error) {
       throw explainSqliteError(error, file);
+    }
+  }
+
+  #attach(busyMilliseconds: number): void {
+    try {
+      this.prepare('ATTACH ? AS attached').run(this.file);
+    } catch (error) {
+      if (!isSqliteError(error, 'cannotOpen')) throw error;
+      // Attaching says "unable to open" for some damage too. Reading the file by itself throws the true cause.
+      const direct = new (loadDriver().DatabaseSync)(this.file, {
+        readOnly: true,
+        timeout: busyMilliseconds,
+      });
+      try {
+        direct.exec('SELECT count(*) FROM sqlite_schema');
+      } finally {
+        direct.close();
+      }
+      throw error;
     }
   }
 
