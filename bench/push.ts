@@ -21,7 +21,7 @@ async function main({ documents }: { documents: number }): Promise<void> {
     Limits: { RequestsPerSecond: 0 },
   });
   const server = await startYserver(config);
-  const generator = new PageGenerator('');
+  const generator = new PageGenerator();
   let [sent, refusals] = [0, 0];
 
   /** Gives the word that only this document has. */

@@ -71,7 +71,7 @@ async function main(options: { documents: string; acls: string; callers: string 
   const folder = scratchFolder();
   const IndexedArea = [{ HttpPrefix: 'http://example.test/' }];
   const config = await loadConfig(writeConfig(folder, { IndexDir: join(folder, 'index'), IndexedArea }));
-  const generator = new PageGenerator(folder);
+  const generator = new PageGenerator();
   await buildIndex(config, generator, Number(options.documents), Number(options.acls));
 
   const engine = await openEngine(config);

@@ -1,16 +1,20 @@
 // Indexes and searches generated collections of growing size.
-import { rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { Command } from 'commander';
+import { packageFile } from '../src/core/package.js';
+import { recordPrefix, recordUrl } from '../src/core/url.js';
 import type { SearchResponse, Suggestion } from '../src/search/types.js';
 import { ENGLISH, PageGenerator, wordOfRank } from './scale/generator.js';
 import { plot } from './scale/plot.js';
 import { misspell } from './search/over-http.js';
 import { folderMegabytes, scratchFolder, writeConfig } from './support/files.js';
 import { measureYserver, watchMemory } from './support/process.js';
-import { describeMachine, printTable, rounded } from './support/report.js';
+import { describeMachine, percentile, printTable, rounded } from './support/report.js';
 import { latencyOf, searchPath, startYserver, timeRequests } from './support/server.js';
 
+const AREA = 'pages';
+const EDITED_PLACES = [0.25, 0.5, 0.75];
 const QUERIES = 300;
 /** A word of three syllables that even the smallest collection holds. */
 const KNOWN_WORD = wordOfRank(ENGLISH, 5000);
@@ -65,23 +69,43 @@ async function measureServing(config: string, generator: PageGenerator): Promise
   }
 }
 
-async function main(options: { sizes: string[]; plot?: string }): Promise<void> {
+/** Edits one page, with its links, and indexes that page alone. It gives the median of a few. */
+async function timeOneChange(config: string, editsFile: string, size: number): Promise<number> {
+  const edits: Record<number, number> = {};
+  const times: number[] = [];
+  for (const share of EDITED_PLACES) {
+    const id = Math.floor(size * share);
+    edits[id] = 1;
+    writeFileSync(editsFile, JSON.stringify(edits));
+    const url = recordUrl(recordPrefix(AREA), `${id}`);
+    const { seconds, stdout } = await measureYserver(['index', url, '--config', config, '--json']);
+    if (JSON.parse(stdout).updated !== 1) throw new Error(`${url} was not updated: ${stdout}`);
+    times.push(seconds);
+  }
+  return percentile(times, 0.5);
+}
+
+async function main(options: { sizes: string[]; plot?: string; keep?: string }): Promise<void> {
   const sizes = options.sizes.map(Number);
-  const folder = scratchFolder();
-  const indexDir = join(folder, 'index');
-  const generator = new PageGenerator(join(folder, 'pages'));
-  const config = writeConfig(folder, { IndexDir: indexDir, IndexedArea: [{ FilePrefix: 'pages' }] });
+  const base = options.keep ? resolve(options.keep) : scratchFolder();
+  const generator = new PageGenerator();
   const columns: Figures[] = [];
   for (const size of sizes) {
     console.error(`Measuring ${size} documents...`);
-    generator.growTo(size);
-    rmSync(indexDir, { recursive: true, force: true });
+    const folder = join(base, `${size}`);
+    const [indexDir, edits] = [join(folder, 'index'), join(folder, 'edits.json')];
+    for (const old of [indexDir, edits]) rmSync(old, { recursive: true, force: true });
+    mkdirSync(folder, { recursive: true });
+    const Source = { Module: packageFile('dist/bench/scale/source.js'), Config: { pages: size, edits } };
+    const config = writeConfig(folder, { IndexDir: indexDir, IndexedArea: [{ Name: AREA, Source }] });
     const { seconds, peakMegabytes } = await measureYserver(['index', '--config', config]);
+    console.error(`Indexed in ${rounded(seconds)} s, with ${rounded(peakMegabytes)} MB.`);
     columns.push({
       'Indexing, s': seconds,
       'Indexing, ms a document': (seconds * 1000) / size,
       'Indexer, peak MB': peakMegabytes,
       'Index, MB': folderMegabytes(indexDir),
+      'One changed page, s': await timeOneChange(config, edits, size),
       ...(await measureServing(config, generator)),
     });
   }
@@ -98,5 +122,6 @@ async function main(options: { sizes: string[]; plot?: string }): Promise<void> 
 await new Command('npm run bench:scale --')
   .option('--sizes <counts...>', 'in ascending order', ['10000', '100000', '1000000'])
   .option('--plot <file>', 'also draw time and memory against size, as SVG')
+  .option('--keep <dir>', 'leave each config and index in this folder')
   .action(main)
   .parseAsync();

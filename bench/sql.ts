@@ -32,7 +32,7 @@ async function openWriter(url: string): Promise<Writer> {
 
 /** The same texts every time, a thousand at once. They hold nothing that SQL would need escaped. */
 function* batchesOf(count: number): Iterable<{ id: number; title: string; text: string }[]> {
-  const generator = new PageGenerator('');
+  const generator = new PageGenerator();
   const words = (length: number) => generator.words(length).join(' ');
   for (let first = 0; first < count; first += ROWS_AT_ONCE) {
     const length = Math.min(ROWS_AT_ONCE, count - first);

@@ -14,4 +14,9 @@ export class IdSet {
   has(id: number): boolean {
     return this.#flags[id] === 1;
   }
+
+  /** In ascending order. */
+  *[Symbol.iterator](): Iterator<number> {
+    for (let id = this.#flags.indexOf(1); id >= 0; id = this.#flags.indexOf(1, id + 1)) yield id;
+  }
 }

@@ -1,5 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import { seededRandom } from '../support/random.js';
 
 // As in real text, frequencies follow Zipf's law over the common words and fall faster among the rare
@@ -8,7 +7,9 @@ const COMMON_WORDS = 20_000;
 const RARE_SHARE = 0.08;
 const RARE_EXPONENT = 1.8;
 const RUSSIAN_SHARE = 0.3;
-const DOCUMENTS_PER_FOLDER = 1000;
+const PAGES_PER_SECTION = 1000;
+const LINKS_IN_TEXT = 2;
+const LINK_WORDS = 2;
 const PARAGRAPHS = 4;
 const SENTENCE_WORDS = { least: 6, spread: 14 };
 const SENTENCES_PER_PARAGRAPH = 3;
@@ -41,25 +42,29 @@ export function wordOfRank({ syllables, endings }: Language, rank: number, endin
   return word + endings[ending];
 }
 
-/** Writes pages of about 150 invented words. */
+/** For each ending, room for the forms of the common words. */
+function commonFormsOf({ endings }: Language): string[][] {
+  return endings.map(() => new Array(COMMON_WORDS));
+}
+
+/** Makes pages of about 150 invented words. */
 export class PageGenerator {
-  private readonly random = seededRandom(1);
-  private written = 0;
-
-  constructor(private readonly folder: string) {}
-
-  growTo(count: number): void {
-    for (; this.written < count; this.written++) {
-      const folder = join(this.folder, String(Math.floor(this.written / DOCUMENTS_PER_FOLDER)));
-      if (this.written % DOCUMENTS_PER_FOLDER === 0) mkdirSync(folder, { recursive: true });
-      writeFileSync(join(folder, `${this.written}.html`), this.page());
-    }
-  }
+  private random = seededRandom(1);
+  /** The generator shares the indexer's process, and is not to weigh on its time. */
+  private readonly commonForms = new Map(
+    [ENGLISH, RUSSIAN].map((language) => [language, commonFormsOf(language)]),
+  );
 
   words(count: number, language = ENGLISH): string[] {
-    return Array.from({ length: count }, () => {
-      return wordOfRank(language, this.rank(), Math.floor(this.random() ** 2 * language.endings.length));
-    });
+    const commonForms = this.commonForms.get(language) ?? [];
+    const words: string[] = [];
+    while (words.length < count) {
+      const rank = this.rank();
+      const ending = Math.floor(this.random() ** 2 * language.endings.length);
+      if (rank < COMMON_WORDS) commonForms[ending][rank] ??= wordOfRank(language, rank, ending);
+      words.push(rank < COMMON_WORDS ? commonForms[ending][rank] : wordOfRank(language, rank, ending));
+    }
+    return words;
   }
 
   private rank(): number {
@@ -67,7 +72,9 @@ export class PageGenerator {
     return Math.floor(COMMON_WORDS * this.random() ** (1 / (1 - RARE_EXPONENT)));
   }
 
-  private page(): string {
+  /** One of a site of `pages`. It links to the front page, to its section, to the next page and to two anywhere. */
+  page(number: number, version: number, pages: number): string {
+    this.random = seededRandom(crc32(`${number} ${version}`) >>> 1 || 1);
     const language = this.random() < RUSSIAN_SHARE ? RUSSIAN : ENGLISH;
     const sentence = () => {
       const length = SENTENCE_WORDS.least + Math.floor(this.random() * SENTENCE_WORDS.spread);
@@ -76,6 +83,11 @@ export class PageGenerator {
     const paragraph = () => `<p>${Array.from({ length: SENTENCES_PER_PARAGRAPH }, sentence).join(' ')}</p>`;
     const title = this.words(TITLE_WORDS, language).join(' ');
     const head = `<html lang="${language === RUSSIAN ? 'ru' : 'en'}"><meta charset="utf-8"><title>${title}</title>`;
-    return `${head}<h1>${title}</h1>${Array.from({ length: PARAGRAPHS }, paragraph).join('')}`;
+    const section = number - (number % PAGES_PER_SECTION);
+    const menu = `<nav><a href="0">Home</a> <a href="${section}">Section</a> <a href="${number + 1}">Next</a></nav>`;
+    const link = () =>
+      `<a href="${Math.floor(this.random() * pages)}">${this.words(LINK_WORDS, language).join(' ')}</a>`;
+    const links = Array.from({ length: LINKS_IN_TEXT }, link).join(', ');
+    return `${head}${menu}<h1>${title}</h1>${Array.from({ length: PARAGRAPHS }, paragraph).join('')}<p>${links}</p>`;
   }
 }

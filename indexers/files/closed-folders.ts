@@ -195,9 +195,11 @@ export class ClosedFolders {
   /** As after a restore from a backup, or on a mount that numbers its inodes anew. */
   #holdsItsDocuments(closed: Area): boolean {
     const id = this.tables?.areas.get(closed.prefix)?.id;
-    const [sample = []] =
-      id === undefined ? [] : (this.tables?.urls.searchableInPages(id, SAMPLED_DOCUMENTS) ?? []);
-    return sample.filter(([, url]) => existsSync(pathOfUrl(closed, url))).length >= sample.length / 2;
+    const sample: string[] = [];
+    for (const { url } of id === undefined ? [] : (this.tables?.urls.documentsIn(id) ?? [])) {
+      if (sample.push(url) === SAMPLED_DOCUMENTS) break;
+    }
+    return sample.filter((url) => existsSync(pathOfUrl(closed, url))).length >= sample.length / 2;
   }
 
   /** Looks wherever an exposed area would read. */

@@ -4,6 +4,7 @@ import { EMPTY_HASH, extendHash } from '../../src/core/hash.js';
 
 const COUNT_BYTES = 4;
 const KEY_BYTES = 6;
+export const KEY_BITS = KEY_BYTES * 8;
 const MAX_TEXT_LENGTH = 80;
 /** Further links to one target mostly name places inside it, which its own text has anyway. */
 const MAX_TEXTS_PER_TARGET = 2;
@@ -77,11 +78,15 @@ export class LinkRow {
 
   constructor(row: Uint8Array) {
     this.#row = Buffer.from(row.buffer, row.byteOffset, row.byteLength);
-    this.count = this.#row.readUInt32LE();
+    this.count = row.length === 0 ? 0 : this.#row.readUInt32LE();
   }
 
   keyAt(position: number): number {
     return this.#row.readUIntLE(COUNT_BYTES + position * KEY_BYTES, KEY_BYTES);
+  }
+
+  positionsByKey(): Map<number, number> {
+    return new Map(Array.from({ length: this.count }, (_, position) => [this.keyAt(position), position]));
   }
 
   /** Stands for the texts, and is quicker to get and to compare. */

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
 import { resolvePath } from '../../config/paths.js';
 import { isMapping, path, seconds, section, text } from '../../config/schema/values.js';
-import { recordPrefix } from '../../src/core/url.js';
+import { recordIdOf, recordPrefix } from '../../src/core/url.js';
 import { defineSource, inTurn } from '../source.js';
 import type { SourceRecord } from './records.js';
 
@@ -28,13 +28,13 @@ function secretsIn(value: unknown, key = ''): string[] {
     : [];
 }
 
-async function* recordsOf({ module, symbol, config }: ModuleOptions, signal: AbortSignal) {
+async function* recordsOf({ module, symbol, config }: ModuleOptions, signal: AbortSignal, ids?: string[]) {
   // With the date in its URL, a process that indexes again loads a module that was edited meanwhile.
   const exports = await import(`${pathToFileURL(module).href}?${statSync(module).mtimeMs}`);
   // Node does not always see the names that a CommonJS module exports.
   const scan = exports[symbol] ?? exports.default?.[symbol];
   if (typeof scan !== 'function') throw new Error(`it exports no function named "${symbol}"`);
-  const records = await scan(config ?? {}, { signal });
+  const records = await scan(config ?? {}, { signal, ids });
   if (!records?.[Symbol.asyncIterator] && !records?.[Symbol.iterator]) {
     throw new Error(`"${symbol}" must yield the documents, or return a list of them`);
   }
@@ -57,11 +57,12 @@ export const moduleSource = defineSource({
   howRead: 'read by a module',
   hasOwnRights: () => true,
   scan: inTurn<ModuleOptions>(async (sink) => {
-    const { options } = sink;
+    const { options, area, pass } = sink;
+    const ids = pass.targets?.map((url) => recordIdOf(area.prefix, url));
     const { feedRecords } = await import('./records.js');
     await feedRecords(sink, {
       subject: `The module ${options.module}`,
-      open: (signal) => recordsOf(options, signal),
+      open: (signal) => recordsOf(options, signal, ids),
       timeoutSeconds: options.timeout,
       secrets: secretsIn(options.config),
     });

@@ -31,6 +31,7 @@ export function dryEngine(catalog: WritableCatalog): EngineWriter {
     commit: async (_changes, updateCatalog) => catalog.quickTransaction(updateCatalog),
     findMissing: async () => [],
     replaceIncomingLinks: nothing,
+    updateIncomingLinks: nothing,
     finish: nothing,
     close: nothing,
   };

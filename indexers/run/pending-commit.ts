@@ -1,6 +1,6 @@
 import { NO_LINKS } from '../../src/catalog/link-bundle.js';
 import type { Tables } from '../../src/catalog/tables.js';
-import type { UrlRow } from '../../src/catalog/url-row.js';
+import { queuedRow, type UrlRow } from '../../src/catalog/url-row.js';
 import { hasOwnRights } from '../../src/core/acl.js';
 import type { AclUpdate, Batch, EngineWriter } from '../../src/engine/writing.js';
 
@@ -79,8 +79,8 @@ export class PendingCommit {
   }
 
   #write(updates: readonly Update[]): void {
-    const { urls, links, areas } = this.tables;
-    const areasWithNewLinks = new Set<number>();
+    const { urls, links } = this.tables;
+    this.#noteLinkChanges(updates.filter(changesLinks));
     const newLinks = new Map<number, Uint8Array>();
     for (const update of updates) {
       const { previous, row } = update;
@@ -89,10 +89,23 @@ export class PendingCommit {
       if (update.links) newLinks.set(previous.id, update.links);
       else if (previous.linksHash !== null && (!row || row.linksHash === null))
         newLinks.set(previous.id, NO_LINKS);
-      if (changesLinks(update)) areasWithNewLinks.add(previous.area).add((row ?? previous).area);
     }
     links.save(newLinks);
-    for (const area of areasWithNewLinks) areas.set(area, 'linksChanged', 1);
+  }
+
+  /** An area that keeps the sums of its links is told what each page was. Any other is to be summed anew. */
+  #noteLinkChanges(updates: readonly Update[]): void {
+    const { urls, links, areas, linkChanges } = this.tables;
+    const summed = areas.all().filter((area) => area.summedDocuments !== null && !area.linksChanged);
+    const summedIds = new Set(summed.map(({ id }) => id));
+    const outdated = new Set<number>();
+    for (const { previous, row = previous } of updates) {
+      if (row.area === previous.area && summedIds.has(row.area)) {
+        const stored = urls.get(row.url) ?? queuedRow(row.id, row.url, row.area);
+        linkChanges.add(row.area, links.pageOf(stored));
+      } else outdated.add(previous.area).add(row.area);
+    }
+    for (const area of outdated) areas.set(area, 'linksChanged', 1);
   }
 }
 
@@ -107,7 +120,7 @@ function aclUpdatesOf(updates: readonly Update[]): AclUpdate[] {
 }
 
 function changesLinks({ previous, row }: Update): boolean {
-  if (!row) return previous.searchable === 1 || previous.linksHash !== null;
+  if (!row) return previous.searchable === 1 || previous.linksHash !== null || previous.target !== null;
   if (row.linksHash !== null && hasOwnRights(row.acl) !== hasOwnRights(previous.acl)) return true;
   const columns = ['linksHash', 'searchable', 'state', 'target', 'area'] as const;
   return columns.some((column) => row[column] !== previous[column]);

@@ -1,12 +1,10 @@
 import { readableUrl } from '../../src/core/url.js';
-import { digest } from '../digest.js';
-import { listHidden } from '../inspect/hide.js';
 import { findBrokenLinks } from '../links/broken-links.js';
-import { incomingLinks, publicPageTestOf } from '../links/incoming.js';
 import { SOURCES, sourceOf } from '../registry.js';
 import type { IndexReport, Progress } from '../report.js';
 import type { Scan, SourceType } from '../source.js';
 import { applyRules, dropOldAreas, reassignUrls, requeueMissing } from './config-changes.js';
+import { publishAllLinks } from './link-stage.js';
 import { Pass, secondsSince } from './pass.js';
 import { progressOf } from './progress.js';
 import { applyConfirmation, settleRemovals } from './removals.js';
@@ -107,9 +105,12 @@ async function finish(run: Run, passes: readonly Pass[], scans: ReadonlyMap<stri
   noteEmptyAreas(run, passes);
   await dropOldAreas(run, passes);
   // The workers give up their memory while the links begin to need theirs.
-  await Promise.all([run.pool.close(), run.livePool.close(), rebuildIncomingLinks(run)]);
+  await Promise.all([run.pool.close(), run.livePool.close(), publishAllLinks(run)]);
   await dropStrays(run, passes);
-  if (run.pending.hasChangedAcls) run.catalog.quickTransaction(() => run.tables.urls.acls.deleteUnused());
+  // This reads every row, so a run over a few pages leaves it to the next whole one that changes rights.
+  if (run.pending.hasChangedAcls && !run.options.urls) {
+    run.catalog.quickTransaction(() => run.tables.urls.acls.deleteUnused());
+  }
   await run.engine.finish();
 }
 
@@ -125,21 +126,6 @@ function noteEmptyAreas(run: Run, passes: readonly Pass[]): void {
       `Nothing under ${readableUrl(area.prefix)} is in the index: all that was found there was skipped or failed.`,
     );
   }
-}
-
-async function rebuildIncomingLinks({ config, tables, engine, catalog, options }: Run): Promise<void> {
-  if (options.dryRun) return;
-  const hidden = await listHidden(config, { isPatient: true });
-  const hiddenUrls = digest(hidden.map(({ url }) => url));
-  const hasHiddenChanged = hiddenUrls !== (tables.notes.get('hidden') ?? digest([]));
-  const isPublicPage = publicPageTestOf(config, tables, hidden);
-  for (const area of tables.areas.all()) {
-    // A repair may have dropped the links of any area.
-    if (!area.linksChanged && !options.full && !hasHiddenChanged) continue;
-    await engine.replaceIncomingLinks(area.prefix, incomingLinks(tables, area, isPublicPage));
-    catalog.quickTransaction(() => tables.areas.set(area.id, 'linksChanged', 0));
-  }
-  if (hasHiddenChanged) catalog.quickTransaction(() => tables.notes.set('hidden', hiddenUrls));
 }
 
 /** An index that lives elsewhere can hold documents that the catalog has never heard of. */

@@ -5,8 +5,10 @@ export interface AreaRow {
   readonly prefix: string;
   /** A hash of the rules that its documents were last held against. */
   readonly rules: string | null;
-  /** The index's incoming links are behind the catalog's outgoing ones. */
+  /** Its incoming links are behind its outgoing ones, and have to be summed anew. */
   readonly linksChanged: 0 | 1;
+  /** How many documents it had when its links were last summed anew. Null unless `backlinks` keeps the sums. */
+  readonly summedDocuments: number | null;
   /** The run that began a pass which has not come to its end. */
   readonly openSince: number | null;
   /** The report of its last pass, as JSON. */
@@ -34,7 +36,9 @@ export class AreaTable {
   }
 
   delete(id: number): void {
-    this.database.prepare('DELETE FROM spares WHERE area = ?').run(id);
+    for (const table of ['spares', 'backlinks', 'link_changes']) {
+      this.database.prepare(`DELETE FROM ${table} WHERE area = ?`).run(id);
+    }
     this.database.prepare('DELETE FROM areas WHERE id = ?').run(id);
   }
 }

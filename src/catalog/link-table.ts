@@ -1,9 +1,11 @@
 import { crc32 } from 'node:zlib';
 import { MEGABYTE } from '../core/limits.js';
+import { AclTable } from './acl-table.js';
 import { type Database, damagedCatalog, type SqlValue } from './database.js';
-import { emptyBundle, packBundle, ROWS_PER_BUNDLE, unpackBundle } from './link-bundle.js';
+import { emptyBundle, NO_LINKS, packBundle, ROWS_PER_BUNDLE, unpackBundle } from './link-bundle.js';
+import { formatOf } from './schema.js';
 import type { UrlRow } from './url-row.js';
-import { pastPrefix } from './url-table.js';
+import { FIRST_FORMAT_WITH_LINKS, pastPrefix } from './url-table.js';
 
 /**
  * Pages are bundled by id, and on a crawled site the order of their URLs is another. So they are read in
@@ -12,20 +14,32 @@ import { pastPrefix } from './url-table.js';
 const ROUND_PAGES = { first: 2000, most: 100_000 };
 const ROUND_BYTES = { wanted: 48 * MEGABYTE, most: 96 * MEGABYTE };
 
-export interface LinkingPage {
-  readonly url: string;
-  readonly isDuplicate: boolean;
+export interface LinkingPage extends Pick<UrlRow, 'url' | 'state' | 'searchable' | 'acl'> {
   readonly outgoing: Uint8Array;
 }
 
-type ListedPage = Pick<UrlRow, 'id' | 'url' | 'state' | 'linksHash'>;
+type ListedPage = Pick<UrlRow, 'id' | 'url' | 'state' | 'searchable' | 'linksHash'> & { acl: number | null };
 
 /** One row of outgoing links a page, under the id of its URL. */
 export class LinkTable {
-  constructor(private readonly database: Database) {}
+  readonly #acls: AclTable;
+  /** Pages are mostly asked for in the order of their ids. */
+  #lastRead?: { readonly number: number; readonly rows: readonly Uint8Array[] };
+
+  constructor(private readonly database: Database) {
+    this.#acls = new AclTable(database);
+  }
+
+  /** The row must be as it is stored. */
+  pageOf({ id, url, state, searchable, acl, linksHash }: UrlRow): LinkingPage {
+    const outgoing = linksHash === null ? NO_LINKS : this.#rowOf(id);
+    if (linksHash !== null && crc32(outgoing) !== linksHash) throw this.#damage(url);
+    return { url, state, searchable, acl, outgoing };
+  }
 
   /** Takes new rows by id. `NO_LINKS` deletes one. */
   save(rows: ReadonlyMap<number, Uint8Array>): void {
+    this.#lastRead = undefined;
     const bundles = new Map<number, Uint8Array[]>();
     for (const [id, row] of rows) {
       const bundle = bundles.get(bundleOf(id)) ?? this.#readBundle(bundleOf(id));
@@ -61,8 +75,11 @@ export class LinkTable {
     condition: string,
     ...values: SqlValue[]
   ): Iterable<LinkingPage> {
+    const acl = formatOf(this.database) < FIRST_FORMAT_WITH_LINKS ? 'NULL' : 'acl';
     const sql = `
-      SELECT json_group_array(json_object('id', id, 'url', url, 'state', state, 'linksHash', linksHash)) FROM (
+      SELECT json_group_array(json_object(
+        'id', id, 'url', url, 'state', state, 'searchable', searchable, 'acl', ${acl}, 'linksHash', linksHash
+      )) FROM (
         SELECT * FROM urls WHERE ${order} > ? AND ${condition} AND linksHash NOTNULL
         ORDER BY ${order} LIMIT ?
       )`;
@@ -76,9 +93,9 @@ export class LinkTable {
         limit = Math.ceil(pages.length / 2);
         continue;
       }
-      for (const [index, { url, state, linksHash }] of pages.entries()) {
+      for (const [index, { url, state, searchable, acl, linksHash }] of pages.entries()) {
         if (crc32(rows[index]) !== linksHash) throw this.#damage(url);
-        yield { url, isDuplicate: state === 'duplicate', outgoing: rows[index] };
+        yield { url, state, searchable, acl: this.#acls.textOf(acl), outgoing: rows[index] };
       }
       if (pages.length < limit) return;
       after = pages[limit - 1][order];
@@ -89,17 +106,21 @@ export class LinkTable {
   /** Undefined if they would take too much memory together. */
   #rowsOf(pages: readonly ListedPage[]): Uint8Array[] | undefined {
     const rows: Uint8Array[] = new Array(pages.length);
-    let open = { number: -1, rows: emptyBundle() };
+    this.#lastRead = undefined;
     let bytes = 0;
     for (const index of [...pages.keys()].sort((first, second) => pages[first].id - pages[second].id)) {
       if (bytes > ROUND_BYTES.most) return undefined;
-      const { id } = pages[index];
-      if (open.number !== bundleOf(id)) open = { number: bundleOf(id), rows: this.#readBundle(bundleOf(id)) };
       // A copy, which lets go of the rest of the bundle.
-      rows[index] = Buffer.from(open.rows[slotOf(id)]);
+      rows[index] = Buffer.from(this.#rowOf(pages[index].id));
       bytes += rows[index].length;
     }
     return rows;
+  }
+
+  #rowOf(id: number): Uint8Array {
+    const number = bundleOf(id);
+    if (this.#lastRead?.number !== number) this.#lastRead = { number, rows: this.#readBundle(number) };
+    return this.#lastRead.rows[slotOf(id)];
   }
 
   #damage(pages: string): Error {

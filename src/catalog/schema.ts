@@ -6,7 +6,7 @@
  */
 import type { Database } from './database.js';
 
-export const FORMAT_VERSION = 3;
+export const FORMAT_VERSION = 4;
 
 const FORMAT_2 = `
   CREATE TABLE areas (
@@ -62,9 +62,26 @@ const FORMAT_3 = `
   CREATE INDEX urlsByLink ON urls (link) WHERE link IS NOT NULL;
 `;
 
+/** What lets a run over a few pages read no more than those. */
+const FORMAT_4 = `
+  ALTER TABLE areas ADD COLUMN summedDocuments INTEGER;
+  CREATE TABLE backlinks (
+    area INTEGER NOT NULL, key INTEGER NOT NULL, checksum INTEGER NOT NULL, json TEXT NOT NULL,
+    PRIMARY KEY (area, key)
+  ) WITHOUT ROWID;
+  CREATE TABLE link_changes (
+    area INTEGER NOT NULL, url TEXT NOT NULL, state TEXT NOT NULL, searchable INTEGER NOT NULL, acl TEXT NOT NULL,
+    checksum INTEGER NOT NULL, outgoing BLOB,
+    PRIMARY KEY (area, url)
+  );
+  CREATE INDEX unsearchableUrls ON urls (area, target) WHERE NOT searchable;
+  CREATE INDEX linkingUrls ON urls (area) WHERE linksHash NOTNULL;
+`;
+
 const STEPS = new Map([
   [2, FORMAT_2],
   [3, FORMAT_3],
+  [4, FORMAT_4],
 ]);
 
 /** 0 for a database that is still empty. */
@@ -84,8 +101,8 @@ export function migrate(database: Database, format = FORMAT_VERSION): void {
   });
 }
 
-/** The rows of URLs are too many to copy, and each carries a checksum. */
-const TABLES = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'urls'";
+/** The rows of URLs and of backlinks are too many to copy, and each carries a checksum. */
+const TABLES = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('urls', 'backlinks')";
 
 /** The key comes first, so that new rows are appended. A column that another index holds has its copy. */
 const UNCOPIED_COLUMNS = `

@@ -1,5 +1,7 @@
 import { AreaTable } from './area-table.js';
+import { BacklinkTable } from './backlink-table.js';
 import type { Database } from './database.js';
+import { LinkChangeTable } from './link-change-table.js';
 import { LinkTable } from './link-table.js';
 import { SpareTable } from './spare-table.js';
 import { UrlTable } from './url-table.js';
@@ -32,6 +34,8 @@ export interface Tables {
   readonly areas: AreaTable;
   readonly urls: UrlTable;
   readonly links: LinkTable;
+  readonly backlinks: BacklinkTable;
+  readonly linkChanges: LinkChangeTable;
   readonly spares: SpareTable;
   readonly notes: NoteTable;
 }
@@ -41,6 +45,8 @@ export function tablesOf(database: Database): Tables {
     areas: new AreaTable(database),
     urls: new UrlTable(database),
     links: new LinkTable(database),
+    backlinks: new BacklinkTable(database),
+    linkChanges: new LinkChangeTable(database),
     spares: new SpareTable(database),
     notes: new NoteTable(database),
   };

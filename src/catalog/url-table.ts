@@ -6,7 +6,7 @@ import { formatOf } from './schema.js';
 import { HELD_BACK, queuedRow, URL_COLUMNS, URL_STATES, type UrlRow, type UrlState } from './url-row.js';
 
 const PAGE_ROWS = 2000;
-const FIRST_FORMAT_WITH_LINKS = 3;
+export const FIRST_FORMAT_WITH_LINKS = 3;
 const STORED_COLUMNS = [...URL_COLUMNS, 'rowChecksum'];
 const SAVE = `INSERT OR REPLACE INTO urls (${STORED_COLUMNS}) VALUES (${STORED_COLUMNS.map(() => '?')})`;
 /** This column and those after it came with format 3. */
@@ -53,12 +53,6 @@ export class UrlTable {
     return this.database.value<number>('SELECT id FROM urls WHERE url = ?', url);
   }
 
-  /** Undefined unless the index holds a document for the URL. Several times quicker than `get`. */
-  aclOfDocument(url: string): string | undefined {
-    const id = this.database.value<number | null>('SELECT acl FROM urls WHERE url = ? AND searchable', url);
-    return id === undefined ? undefined : this.acls.textOf(id);
-  }
-
   /** A row with a new id. It is not saved yet. */
   draft(url: string, area: number): UrlRow {
     this.#lastId ??= this.database.value<number>('SELECT max(id) FROM urls') ?? 0;
@@ -80,11 +74,13 @@ export class UrlTable {
       this.save({ ...row, lastmod });
   }
 
-  /** In one area, or in all. */
+  /** In one area, or in all. It counts the entries of two indexes, which is far quicker than reading rows. */
   countSearchable(area?: number): number {
-    const sql = 'SELECT count(*) FROM urls WHERE searchable';
-    const { database } = this;
-    return Number(area === undefined ? database.value(sql) : database.value(`${sql} AND area = ?`, area));
+    const sql =
+      area === undefined
+        ? 'SELECT (SELECT count(*) FROM urls) - (SELECT count(*) FROM urls WHERE NOT searchable)'
+        : 'SELECT (SELECT count(*) FROM urls WHERE area = ?1) - (SELECT count(*) FROM urls WHERE area = ?1 AND NOT searchable)';
+    return Number(this.database.value(sql, ...(area === undefined ? [] : [area])));
   }
 
   /** Documents whose removal or replacement waits for a confirmation. */
@@ -134,9 +130,17 @@ export class UrlTable {
     return this.#where(`area = ? AND NOT searchable AND (${isDeadEnd})`, area);
   }
 
-  /** Rows that stand for another URL. */
-  aliases(area: number): Iterable<UrlRow> {
-    return this.#where('area = ? AND target IS NOT NULL AND NOT searchable', area);
+  /** Whether any row stands for another URL. */
+  hasAliases(area: number): boolean {
+    const sql = 'SELECT 1 FROM urls WHERE area = ? AND target NOTNULL AND NOT searchable LIMIT 1';
+    return this.database.value(sql, area) !== undefined;
+  }
+
+  /** The URLs that stand for this one. */
+  aliasesOf(area: number, target: string): string[] {
+    const sql = 'SELECT url FROM urls WHERE area = ? AND target = ? AND NOT searchable';
+    const rows = this.database.prepare<{ url: string }>(sql).all(area, target);
+    return rows.map(({ url }) => url).sort();
   }
 
   /** Rows that have never been tried, in the order of their discovery. */
@@ -201,18 +205,18 @@ export class UrlTable {
     }
   }
 
-  /** The documents of an area, `size` at a time. */
-  *searchableInPages(area: number, size: number): Iterable<[id: number, url: string][]> {
+  /** The documents of an area, in the order of their ids. */
+  *documentsIn(area: number): Iterable<Pick<UrlRow, 'id' | 'url'>> {
     const sql = `
-      SELECT json_group_array(json_array(id, url))
-      FROM (SELECT * FROM urls WHERE area = ? AND searchable AND id > ? ORDER BY id LIMIT ?)`;
+      SELECT json_group_array(json_object('id', id, 'url', url))
+      FROM (SELECT * FROM urls WHERE area = ? AND searchable AND id > ? ORDER BY id LIMIT ${PAGE_ROWS})`;
     for (let lastId = 0; ; ) {
-      const page: [number, string][] = JSON.parse(
-        this.database.value<string>(sql, area, lastId, size) ?? '[]',
+      const page: Pick<UrlRow, 'id' | 'url'>[] = JSON.parse(
+        this.database.value<string>(sql, area, lastId) ?? '[]',
       );
-      yield page;
-      if (page.length < size) return;
-      lastId = page[size - 1][0];
+      yield* page;
+      if (page.length < PAGE_ROWS) return;
+      lastId = page[PAGE_ROWS - 1].id;
     }
   }
 

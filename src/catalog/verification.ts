@@ -1,9 +1,13 @@
+import { BacklinkTable } from './backlink-table.js';
 import type { Catalog } from './catalog.js';
 import { Database, damagedCatalog, IN_MEMORY } from './database.js';
+import { LinkChangeTable } from './link-change-table.js';
 import { LinkTable } from './link-table.js';
 import { formatOf, migrate } from './schema.js';
 import { SpareTable } from './spare-table.js';
 import { UrlTable } from './url-table.js';
+
+const FIRST_FORMAT_WITH_BACKLINKS = 4;
 
 /** Reads all of the catalog, and throws if it is damaged. Only URLs and blobs need more than SQLite's own check. */
 export function verifyCatalog(catalog: Catalog): void {
@@ -14,6 +18,9 @@ export function verifyCatalog(catalog: Catalog): void {
     new UrlTable(catalog).verify();
     new LinkTable(catalog).verify();
     new SpareTable(catalog).verify();
+    if (formatOf(catalog) < FIRST_FORMAT_WITH_BACKLINKS) return;
+    new BacklinkTable(catalog).verify();
+    new LinkChangeTable(catalog).verify();
   });
 }
 

@@ -89,6 +89,11 @@ export function recordUrl(prefix: string, id: string): string {
   return prefix + (/^~*\.\.?$/.test(id) ? '~' : '') + encodeURIComponent(id.toWellFormed());
 }
 
+/** The reverse of `recordUrl`. */
+export function recordIdOf(prefix: string, url: string): string {
+  return unescapeBytes(url.slice(prefix.length).replace(/^~(?=~*\.\.?$)/, '')).toString();
+}
+
 export function isRecordUrl(url: string): boolean {
   return url.startsWith(RECORD_SCHEME);
 }

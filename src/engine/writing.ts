@@ -51,6 +51,8 @@ export interface EngineWriter {
   commit(changes: Changes, updateCatalog: () => void): Promise<void>;
   /** Replaces all that is known of the links within the area with this prefix. */
   replaceIncomingLinks(areaPrefix: string, links: Iterable<IncomingLinks>): Promise<void>;
+  /** The same for these documents alone. One with a count of 0 loses its links. */
+  updateIncomingLinks(areaPrefix: string, links: Iterable<IncomingLinks>): Promise<void>;
   /**
    * Holds the index against the URLs that the catalog calls indexed, and gives those that it lacks and
    * that must be read again. It is cheap when nothing is wrong, and then does not call `indexedUrls`.

@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Catalog, openCatalog } from '../../src/catalog/catalog.js';
-import { formatOf, migrate } from '../../src/catalog/schema.js';
+import { FORMAT_VERSION, formatOf, migrate } from '../../src/catalog/schema.js';
 import { tablesOf } from '../../src/catalog/tables.js';
 import { verifyCatalog } from '../../src/catalog/verification.js';
 import { WritableCatalog } from '../../src/catalog/writable-catalog.js';
@@ -31,7 +31,7 @@ test('a released catalog is read as it is, and its first writer migrates all of 
   expect(before.format).toBe(2);
   expect(before.urls.filter(({ searchable }) => searchable).map(({ acl }) => acl)).toEqual(['', '', '', '']);
   WritableCatalog.open(indexDir).close();
-  expect(contentsOf(indexDir)).toMatchObject({ ...before, format: 3 });
+  expect(contentsOf(indexDir)).toMatchObject({ ...before, format: FORMAT_VERSION });
 });
 
 test('a migration that runs out of room changes nothing, and the next one succeeds', () => {
@@ -44,5 +44,5 @@ test('a migration that runs out of room changes nothing, and the next one succee
   catalog.close();
   expect(contentsOf(indexDir)).toEqual(before);
   WritableCatalog.open(indexDir).close();
-  expect(contentsOf(indexDir).format).toBe(3);
+  expect(contentsOf(indexDir).format).toBe(FORMAT_VERSION);
 });

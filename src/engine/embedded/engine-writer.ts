@@ -13,7 +13,7 @@ import { DROPPED, renumberDocuments } from './build/merge.js';
 import { chooseMerge } from './build/merge-policy.js';
 import { mergeInThread } from './build/merge-thread.js';
 import { dropDamagedSegments, refuseNewerSegments } from './maintenance.js';
-import { applyChanges } from './replacements.js';
+import { applyChanges, withoutIds } from './replacements.js';
 import { LiveSegment } from './segment/live-segment.js';
 import { Segment } from './segment/segment.js';
 import {
@@ -58,11 +58,15 @@ export class EmbeddedEngineWriter implements EngineWriter {
   }
 
   async replaceIncomingLinks(areaPrefix: string, links: Iterable<IncomingLinks>): Promise<void> {
-    const { SegmentBuilder } = await import('./build/segment-builder.js');
-    const builder = new SegmentBuilder(this.indexDir);
-    const names = await builder.writeAll(links, (incoming) => builder.addLinks(incoming));
-    const added = names.map((name) => this.openNew(name, areaPrefix));
+    const added = await this.writeLinks(areaPrefix, links);
     this.publish([...this.segments.filter((live) => live.linkArea !== areaPrefix), ...added], added);
+  }
+
+  async updateIncomingLinks(areaPrefix: string, links: Iterable<IncomingLinks>): Promise<void> {
+    const ids = new Set<number>();
+    const added = await this.writeLinks(areaPrefix, links, ids);
+    const kept = this.segments.map((live) => (live.linkArea === areaPrefix ? withoutIds(live, ids) : live));
+    this.publish([...kept.filter((live) => live.liveCount > 0), ...added], added);
   }
 
   async findMissing(expected: ExpectedDocuments, { repair }: { repair: boolean }): Promise<string[]> {
@@ -114,6 +118,17 @@ export class EmbeddedEngineWriter implements EngineWriter {
     } catch {
       // The run has its own error to report, and the next one starts by doing this.
     }
+  }
+
+  /** Notes in `ids` each document that it was given. */
+  private async writeLinks(areaPrefix: string, links: Iterable<IncomingLinks>, ids?: Set<number>) {
+    const { SegmentBuilder } = await import('./build/segment-builder.js');
+    const builder = new SegmentBuilder(this.indexDir);
+    const names = await builder.writeAll(links, (incoming) => {
+      ids?.add(incoming.id);
+      if (incoming.count > 0) builder.addLinks(incoming);
+    });
+    return names.map((name) => this.openNew(name, areaPrefix));
   }
 
   private get segments(): readonly LiveSegment[] {
@@ -176,9 +191,13 @@ export class EmbeddedEngineWriter implements EngineWriter {
 
   private async mergeWhileNeeded(): Promise<void> {
     while (!this.closing.signal.aborted && !this.mergeFailure) {
-      const mergeable = this.segments.filter((live) => !live.holdsLinkText && !live.segment.isOutdated);
-      const sources = chooseMerge(mergeable);
-      if (sources.length === 0) return;
+      const current = this.segments.filter((live) => !live.segment.isOutdated);
+      // Documents are merged with documents, and link text with that of its own area.
+      const kinds = [...new Set(current.map((live) => live.linkArea))];
+      const sources = kinds
+        .map((linkArea) => chooseMerge(current.filter((live) => live.linkArea === linkArea)))
+        .find((chosen) => chosen.length > 0);
+      if (!sources) return;
       await this.merge(sources);
     }
   }
@@ -186,7 +205,11 @@ export class EmbeddedEngineWriter implements EngineWriter {
   private async merge(sources: readonly LiveSegment[]): Promise<void> {
     const name = newSegmentName();
     const order = {
-      sources: sources.map(({ segment, overlay }) => ({ path: segment.file.path, overlay })),
+      sources: sources.map(({ segment, overlay, linkArea }) => ({
+        path: segment.file.path,
+        overlay,
+        linkArea,
+      })),
       target: segmentPath(this.indexDir, name),
     };
     const latest = (source: LiveSegment) => this.segments.find((live) => live.name === source.name);
@@ -199,7 +222,7 @@ export class EmbeddedEngineWriter implements EngineWriter {
       throw error;
     }
 
-    const merged = withLaterChanges(this.openNew(name), sources, latest);
+    const merged = withLaterChanges(this.openNew(name, sources[0].linkArea), sources, latest);
     const others = this.segments.filter((live) => !sources.some((source) => source.name === live.name));
     this.publish(merged.liveCount > 0 ? [...others, merged] : others, [merged]);
   }

@@ -2,6 +2,7 @@
 import type { Changes } from '../writing.js';
 import { urlHashOf } from './segment/columns.js';
 import type { LiveSegment } from './segment/live-segment.js';
+import { BYTE_BITS, bitAt, setBit } from './storage/bytes.js';
 
 /**
  * Leaves one live document for each URL, the last one added, and none for the removed URLs. Link text
@@ -42,10 +43,28 @@ function withoutRepeats(live: LiveSegment, seen: UrlMap<true>): LiveSegment {
   return live.without(repeats);
 }
 
-function withoutIds(live: LiveSegment, removedIds: ReadonlySet<number>): LiveSegment {
-  if (removedIds.size === 0) return live;
-  const ids = live.segment.column('ids');
-  return live.without([...live.liveDocuments()].filter((row) => removedIds.has(ids[row])));
+export function withoutIds(live: LiveSegment, ids: ReadonlySet<number>): LiveSegment {
+  return ids.size === 0 ? live : live.without(liveWithValueIn(live, live.segment.column('ids'), ids));
+}
+
+/** Each commit goes through a column of every segment, and a bit for each sought value spares it most look-ups. */
+const SIEVE_BITS = 1 << 20;
+const sieve = new Uint8Array(SIEVE_BITS / BYTE_BITS);
+
+/** The live documents that have one of these integers in the column. */
+function liveWithValueIn(
+  live: LiveSegment,
+  column: Int32Array | Float64Array,
+  values: ReadonlySet<number> | ReadonlyMap<number, unknown>,
+): number[] {
+  sieve.fill(0);
+  for (const value of values.keys()) setBit(sieve, value & (SIEVE_BITS - 1));
+  const found: number[] = [];
+  for (let document = 0; document < column.length; document++) {
+    if (bitAt(sieve, column[document] & (SIEVE_BITS - 1)) === 0) continue;
+    if (values.has(column[document]) && !live.isDeleted(document)) found.push(document);
+  }
+  return found;
 }
 
 type LazyUrl = () => string;
@@ -73,8 +92,7 @@ class UrlMap<Value> {
     const found = new Map<number, Value>();
     if (this.byHash.size === 0) return found;
     const urlHashes = live.segment.column('urlHashes');
-    for (let document = 0; document < urlHashes.length; document++) {
-      if (!this.byHash.has(urlHashes[document]) || live.isDeleted(document)) continue;
+    for (const document of liveWithValueIn(live, urlHashes, this.byHash)) {
       const value = this.get(urlHashes[document], () => live.segment.urlOf(document));
       if (value !== undefined) found.set(document, value);
     }

@@ -16,7 +16,7 @@ import { ensureIndex } from './layout/index-definition.js';
 import { idOf, loadEntries, type Origin, REFERENCES_ONLY, referenceOf } from './layout/stored.js';
 import { migrateIfOlder } from './rebuild.js';
 import { EntrySender, originOf, type WriterSettings } from './write/entry-sender.js';
-import { replaceLinks } from './write/incoming-links.js';
+import { replaceLinks, updateLinks } from './write/incoming-links.js';
 import { moveEmbeddedIndex } from './write/move.js';
 
 /** Of a document that is fetched by its URL alone. It sets how many go into one request. */
@@ -43,6 +43,11 @@ class OpenSearchWriter implements EngineWriter {
 
   async replaceIncomingLinks(areaPrefix: string, links: Iterable<IncomingLinks>): Promise<void> {
     await replaceLinks(this.cluster, areaPrefix, links);
+    await publish(this.cluster, identityOf(this.catalog));
+  }
+
+  async updateIncomingLinks(areaPrefix: string, links: Iterable<IncomingLinks>): Promise<void> {
+    await updateLinks(this.cluster, areaPrefix, links);
     await publish(this.cluster, identityOf(this.catalog));
   }
 

@@ -104,12 +104,16 @@ export class TestIndex {
     await this.writer.commit({ batches, removedUrls: removed.map(urlOf) }, () => {});
   }
 
-  async link(textsByName: Record<string, readonly string[]>, areaPrefix = SITE): Promise<void> {
+  async link(
+    textsByName: Record<string, readonly string[]>,
+    areaPrefix = SITE,
+    keepsOthers = false,
+  ): Promise<void> {
     const links = Object.entries(textsByName).map(([name, texts]) => {
       const url = urlOf(name);
       return { id: idOf(url), url, count: texts.length, texts };
     });
-    await this.writer.replaceIncomingLinks(areaPrefix, links);
+    await this.writer[keepsOthers ? 'updateIncomingLinks' : 'replaceIncomingLinks'](areaPrefix, links);
   }
 
   search(query: Query, request: TestRequest = {}) {

@@ -93,6 +93,19 @@ export function describeWriting(createStore: CreateStore): void {
       expect(await index.found(linkWord('new'))).toEqual(['b']);
     });
 
+    test('updates of links change only their documents, and the upkeep after many loses none', async () => {
+      const names = Array.from({ length: 10 }, (_, n) => `p${n}`);
+      const index = await indexOf(...['kept', 'lost', ...names].map((name) => page(name, '')));
+      await index.link({ kept: ['old'], lost: ['old'], p0: ['old'] });
+      for (const name of names) await index.link({ [name]: ['new', name], lost: [] }, SITE, true);
+      await index.writer.finish();
+      expect(await index.found(linkWord('old'))).toEqual(['kept']);
+      expect(await index.found(linkWord('new'))).toEqual(names);
+      expect(await index.found(linkWord('p3'))).toEqual(['p3']);
+      await index.link({});
+      expect(await index.found(linkWord('new'))).toEqual([]);
+    });
+
     test('an index that matches its catalog is checked without listing it', async () => {
       const index = await indexOf(page('a', ''), page('b', ''));
       const indexedUrls = vi.fn(() => []);

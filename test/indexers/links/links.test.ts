@@ -1,9 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { incomingLinks } from '../../../indexers/links/incoming.js';
 import { LinkRow, LinkRowWriter, linkKey } from '../../../indexers/links/link-row.js';
-import { openCatalog } from '../../../src/catalog/catalog.js';
-import { tablesOf } from '../../../src/catalog/tables.js';
 import { writeFiles } from '../../support/folders.js';
 import { makeShare, TestIndex } from '../../support/indexing.js';
 import { page, redirect, startSite } from '../../support/site.js';
@@ -76,17 +73,4 @@ test('link text follows a redirect, and never crosses from one area into another
   expect(await anchored(index, 'holidays')).toEqual(['hr/leave']);
   expect(await index.find('connect')).toEqual(['/it/vpn']);
   expect(await anchored(index, 'layoffs')).toEqual([]);
-});
-
-test('every page that links to a document counts, and each text up to three times', async () => {
-  const texts = ['menu', 'menu', 'menu', 'menu', 'other', 'menu', 'other'];
-  const pages = texts.map((text, number) => [`${number}.html`, `<a href="target.html">${text}</a>`]);
-  const { index } = await makeShare({ 'target.html': 'Target', ...Object.fromEntries(pages) });
-  await index.run();
-  const catalog = openCatalog(index.config.indexDir);
-  const tables = tablesOf(catalog);
-  expect([...incomingLinks(tables, tables.areas.all()[0], () => true)]).toMatchObject([
-    { count: 7, texts: ['menu', 'menu', 'menu', 'other', 'other'] },
-  ]);
-  catalog.close();
 });

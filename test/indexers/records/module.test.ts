@@ -89,3 +89,12 @@ test('a best bet names a record by the link that its result shows', async () => 
   });
   expect(await index.results('printer')).toMatchObject([{ url, pinned: true }]);
 });
+
+test('a run for single documents names their ids, and removes no other', async () => {
+  const { index } = await indexedModule(
+    'for (const id of arguments[1].ids ?? ["a/я", "b"]) yield { id, text: arguments[1].ids ? "second" : "first" }',
+  );
+  const urls = [`source://own/${encodeURIComponent('a/я')}`];
+  expect(await index.run({ urls })).toMatchObject({ updated: 1, added: 0, removed: 0 });
+  expect(await index.results('first')).toHaveLength(1);
+});

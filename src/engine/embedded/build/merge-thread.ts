@@ -3,7 +3,11 @@ import { YserverError } from '../../../core/errors.js';
 import { packageFile } from '../../../core/package.js';
 
 export interface MergeOrder {
-  readonly sources: readonly { readonly path: string; readonly overlay: Uint8Array }[];
+  readonly sources: readonly {
+    readonly path: string;
+    readonly overlay: Uint8Array;
+    readonly linkArea?: string;
+  }[];
   readonly target: string;
 }
 

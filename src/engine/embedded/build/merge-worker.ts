@@ -14,8 +14,8 @@ const CACHE_MEGABYTES = 16;
 const order: MergeOrder = workerData;
 try {
   const cache = new PageCache(CACHE_MEGABYTES);
-  const sources = order.sources.map(({ path, overlay }) =>
-    LiveSegment.of(new Segment(path, cache), { name: path, overlay }),
+  const sources = order.sources.map(({ path, overlay, linkArea }) =>
+    LiveSegment.of(new Segment(path, cache), { name: path, overlay, linkArea }),
   );
   mergeSegments(sources, new SegmentWriter(order.target));
 } catch (error) {

@@ -23,20 +23,32 @@ export function renumberDocuments(sources: readonly LiveSegment[]): Int32Array[]
 /** Writes the live documents of the sources, in their order, as one segment. */
 export function mergeSegments(sources: readonly LiveSegment[], writer: SegmentWriter): void {
   for (const live of sources) {
-    for (const document of live.liveDocuments()) {
-      const { segment } = live;
-      const { text, summary } = segment.storedBytesOf(document);
-      writer.output.copy(text);
-      writer.run.copy(summary);
-      const row = rowAt(document, (name) => segment.column(name));
-      row.acls = live.aclOf(document);
-      writer.endDocument(row, segment.urlOf(document));
-    }
+    const copy = live.holdsLinkText ? copyLinkText : copyDocument;
+    for (const document of live.liveDocuments()) copy(live, document, writer);
   }
   const segments = sources.map(({ segment }) => segment);
   const newTermEntries = mergeTerms(segments, renumberDocuments(sources), writer);
   mergeKeys(segments, newTermEntries, writer);
   writer.finish();
+}
+
+function copyDocument(live: LiveSegment, document: number, writer: SegmentWriter): void {
+  const { segment } = live;
+  const { text, summary } = segment.storedBytesOf(document);
+  writer.output.copy(text);
+  writer.run.copy(summary);
+  const row = rowAt(document, (name) => segment.column(name));
+  row.acls = live.aclOf(document);
+  writer.endDocument(row, segment.urlOf(document));
+}
+
+function copyLinkText({ segment }: LiveSegment, row: number, writer: SegmentWriter): void {
+  writer.output.copy(segment.storedBytesOf(row).text);
+  writer.endDocument({
+    ids: segment.column('ids')[row],
+    linkCounts: segment.column('linkCounts')[row],
+    textLengths: segment.column('textLengths')[row],
+  });
 }
 
 /** Gives, for each source, the new entry of each of its terms, or `DROPPED`. */

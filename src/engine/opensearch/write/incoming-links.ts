@@ -26,24 +26,40 @@ async function* findTargets(cluster: Cluster, query: Clause): AsyncGenerator<Tar
 }
 
 async function* findChanged(cluster: Cluster, areaPrefix: string, links: Iterable<IncomingLinks>) {
-  const linkedUrls = new Set<string>();
   for (const page of inPages(links)) {
-    const byUrl = new Map(page.map(({ url, count, texts }) => [url, { areaPrefix, count, texts }]));
-    for (const url of byUrl.keys()) linkedUrls.add(url);
+    const byUrl = new Map(
+      page.map(({ url, count, texts }) => [url, count > 0 ? { areaPrefix, count, texts } : undefined]),
+    );
     for await (const targets of findTargets(cluster, terms('url', [...byUrl.keys()]))) {
       const linked = targets.map((target) => ({ ...target, newLinks: byUrl.get(target.url) }));
-      yield linked.filter(({ newLinks, digest }) => newLinks && digestOf(newLinks) !== digest);
+      yield linked.filter(({ newLinks, digest }) => (newLinks && digestOf(newLinks)) !== digest);
     }
+  }
+}
+
+async function* findChangedOrUnlinked(cluster: Cluster, areaPrefix: string, links: Iterable<IncomingLinks>) {
+  const linkedUrls = new Set<string>();
+  for (const page of inPages(links)) {
+    for (const { url } of page) linkedUrls.add(url);
+    yield* findChanged(cluster, areaPrefix, page);
   }
   for await (const targets of findTargets(cluster, term('linksArea', areaPrefix))) {
     yield targets.filter(({ url }) => !linkedUrls.has(url));
   }
 }
 
+export function replaceLinks(cluster: Cluster, areaPrefix: string, links: Iterable<IncomingLinks>) {
+  return indexAgain(cluster, findChangedOrUnlinked(cluster, areaPrefix, links));
+}
+
+export function updateLinks(cluster: Cluster, areaPrefix: string, links: Iterable<IncomingLinks>) {
+  return indexAgain(cluster, findChanged(cluster, areaPrefix, links));
+}
+
 /** Links are part of the document that they lead to, so each one whose links changed is indexed again. */
-export async function replaceLinks(cluster: Cluster, areaPrefix: string, links: Iterable<IncomingLinks>) {
+async function indexAgain(cluster: Cluster, targets: AsyncIterable<Target[]>): Promise<void> {
   const sender = new EntrySender(cluster);
-  for await (const changed of findChanged(cluster, areaPrefix, links)) {
+  for await (const changed of targets) {
     for await (const entry of loadEntries<Target>(cluster, changed, { realtime: true })) {
       await sender.add({ ...entry, links: entry.reference.newLinks });
     }
