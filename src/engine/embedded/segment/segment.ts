@@ -12,7 +12,7 @@ import { ANALYSIS_VERSION } from '../../../analysis/tokenizer.js';
 import type { DocumentSummary } from '../../engine.js';
 import { BloomFilter, type FilterLocation } from '../storage/bloom-filter.js';
 import { ByteReader } from '../storage/bytes.js';
-import { SEGMENT_FORMAT_VERSION } from '../storage/file-format.js';
+import { OLDEST_SEARCHABLE_VERSION } from '../storage/file-format.js';
 import { FileReader, newerFile, type PageCache } from '../storage/file-reader.js';
 import { SortedTable, type TableLocation } from '../storage/sorted-table.js';
 import { type Column, type ColumnName, codecOf } from './columns.js';
@@ -82,7 +82,7 @@ export class Segment {
   /** If so, only its stored documents can be read, and it has to be migrated before it is searched. */
   get isOutdated(): boolean {
     const { formatVersion, description } = this.file;
-    return formatVersion < SEGMENT_FORMAT_VERSION || description.analysisVersion < ANALYSIS_VERSION;
+    return formatVersion < OLDEST_SEARCHABLE_VERSION || description.analysisVersion < ANALYSIS_VERSION;
   }
 
   /** It is read whole on first use, and kept. */
@@ -91,7 +91,7 @@ export class Segment {
     if (!column) {
       const { columns } = this.file.description;
       const extent = columns[name] ?? columns[FORMER_NAMES[name] ?? name];
-      const bytes = extent && this.file.copyInto(new Uint8Array(extent.length), extent.offset);
+      const bytes = extent && new Uint8Array(this.file.bytesOnce(extent.offset, extent.length));
       column = codecOf(name).read(bytes, this.documentCount);
       this.columns.set(name, column);
     }
@@ -136,15 +136,15 @@ export class Segment {
     return leadingHeadingsIn(this.summaryReader(document));
   }
 
-  /** For copying a document into another segment as it is. */
+  /** For copying a document into another segment as it is. Valid until the next read. */
   storedBytesOf(document: number): { text: Buffer; summary: Buffer } {
-    const { file } = this;
+    const { bytes, offset } = this.summaryReader(document);
     return {
-      text: file.bytesOnce(this.column('storedOffsets')[document], this.column('storedLengths')[document]),
-      summary: file.bytesOnce(
-        this.column('summaryOffsets')[document],
-        this.column('summaryLengths')[document],
+      text: this.file.bytesOnce(
+        this.column('storedOffsets')[document],
+        this.column('storedLengths')[document],
       ),
+      summary: bytes.subarray(offset, offset + this.column('summaryLengths')[document]),
     };
   }
 

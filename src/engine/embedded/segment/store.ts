@@ -15,7 +15,8 @@
  * Numbers in parts are varints. A block holds `BLOCK_LENGTH` UTF-16 code units as UTF-8, or one more
  * where it would split a surrogate pair.
  */
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { createRequire } from 'node:module';
+import { inflateRawSync } from 'node:zlib';
 import { Sentences } from '../../../analysis/sentences.js';
 import { isBodyZone } from '../../../analysis/zones.js';
 import type { IndexDocument, Span } from '../../../core/document.js';
@@ -27,14 +28,11 @@ import type { FileReader } from '../storage/file-reader.js';
 const PART = { sentences: 0, headings: 1, blocks: 2 };
 const PART_COUNT = Object.keys(PART).length;
 
-const BLOCK_LENGTH = 12_288;
-const CODEC = { none: 0, deflate: 1 };
-/** A shorter text gains too little to pay for starting the compressor. */
-const MIN_COMPRESSED_LENGTH = 300;
-const MAX_BYTES_PER_CODE_UNIT = 3;
-// The window need only span a block, and output chunks under 4 KB come from Node's pool.
-const DEFLATE_OPTIONS = { level: 4, windowBits: 15, memLevel: 6, chunkSize: 4000 };
-const INFLATE_OPTIONS = { windowBits: 15, chunkSize: BLOCK_LENGTH * MAX_BYTES_PER_CODE_UNIT };
+const BLOCK_LENGTH = 4096;
+/** Formats 2 and 3 wrote deflate, which takes a third less room and ten times as long to unpack. */
+const CODEC = { none: 0, deflate: 1, lz4: 2 };
+/** A shorter text gains too little to pay for calling the compressor. */
+const MIN_COMPRESSED_LENGTH = 600;
 
 const ZONE_CHANGES = 1;
 const GAP_SHIFT = 1;
@@ -44,13 +42,26 @@ const LAST_SINGLE_UNIT = 0xffff;
 
 const partWriters = Array.from({ length: PART_COUNT }, () => new ByteWriter());
 
+let lz4Library: typeof import('lz4-napi') | undefined;
+
+/** Loaded on first use, so that a thread that only merges never has an addon to unload. */
+function lz4(): typeof import('lz4-napi') {
+  lz4Library ??= createRequire(import.meta.url)('lz4-napi') as typeof import('lz4-napi');
+  return lz4Library;
+}
+
+function decodeBlock(stored: Buffer, codec: number): string {
+  if (codec === CODEC.none) return stored.toString();
+  return (codec === CODEC.lz4 ? lz4().uncompressSync(stored) : inflateRawSync(stored)).toString();
+}
+
 export function writeStoredText(
   output: ByteWriter,
   document: Pick<IndexDocument, 'text' | 'headings'>,
   sentences: Sentences,
 ): void {
   const { text, headings } = document;
-  const codec = text.length < MIN_COMPRESSED_LENGTH ? CODEC.none : CODEC.deflate;
+  const codec = text.length < MIN_COMPRESSED_LENGTH ? CODEC.none : CODEC.lz4;
   const blocks = encodeText(text, codec);
   writeSentences(partWriters[PART.sentences], sentences);
   writeHeadings(partWriters[PART.headings], headings);
@@ -72,7 +83,7 @@ function encodeText(text: string, codec: number): { textLength: number; bytes: B
     let end = Math.min(start + BLOCK_LENGTH, text.length);
     if ((text.codePointAt(end - 1) ?? 0) > LAST_SINGLE_UNIT) end++;
     const plain = Buffer.from(text.slice(start, end));
-    const bytes = codec === CODEC.deflate ? deflateRawSync(plain, DEFLATE_OPTIONS) : plain;
+    const bytes = codec === CODEC.lz4 ? lz4().compressSync(plain) : plain;
     blocks.push({ textLength: end - start, bytes });
     start = end;
   }
@@ -107,11 +118,20 @@ function writeHeadings(output: ByteWriter, headings: readonly Span[]): void {
   }
 }
 
+interface BlockList {
+  readonly codec: number;
+  readonly textLength: number;
+  /** Where each block starts, and where the last ends: in the text, and in the file. */
+  readonly starts: readonly number[];
+  readonly offsets: readonly number[];
+}
+
 /** Reads the parts of a stored text as they are asked for. */
 export class StoredText {
   /** Of each part, and then of the first block. */
   private readonly offsets: number[];
-  private lastBlock = { offset: -1, text: '' };
+  private blocks: BlockList | undefined;
+  private lastBlock = { index: -1, text: '' };
 
   constructor(
     private readonly file: FileReader<unknown>,
@@ -165,34 +185,37 @@ export class StoredText {
   }
 
   text(from = 0, to = Number.POSITIVE_INFINITY): string {
-    const { codec, textLength, lengths } = this.blockList();
+    const { textLength, starts } = this.blockList();
     const end = Math.min(to, textLength);
-    let offset = this.offsets[PART_COUNT];
     let text = '';
-    for (let start = 0; start < end; ) {
-      const blockLength = lengths.varint();
-      const byteLength = lengths.varint();
-      if (start + blockLength > from) {
-        text += this.blockText(offset, byteLength, codec).slice(Math.max(0, from - start), end - start);
-      }
-      start += blockLength;
-      offset += byteLength;
+    for (let block = 0; starts[block] < end; block++) {
+      if (starts[block + 1] <= from) continue;
+      text += this.blockText(block).slice(Math.max(0, from - starts[block]), end - starts[block]);
     }
     return text;
   }
 
-  private blockText(offset: number, byteLength: number, codec: number): string {
-    if (this.lastBlock.offset !== offset) {
-      const stored = this.file.bytesOnce(offset, byteLength);
-      const plain = codec === CODEC.deflate ? inflateRawSync(stored, INFLATE_OPTIONS) : stored;
-      this.lastBlock = { offset, text: plain.toString() };
+  private blockText(index: number): string {
+    if (this.lastBlock.index !== index) {
+      const { codec, offsets } = this.blockList();
+      const stored = this.file.bytesOnce(offsets[index], offsets[index + 1] - offsets[index]);
+      this.lastBlock = { index, text: decodeBlock(stored, codec) };
     }
     return this.lastBlock.text;
   }
 
-  private blockList(): { codec: number; textLength: number; lengths: ByteReader } {
+  private blockList(): BlockList {
+    if (this.blocks) return this.blocks;
     const reader = new ByteReader(this.part(PART.blocks));
-    return { codec: reader.varint(), textLength: reader.varint(), lengths: reader };
+    const [codec, textLength] = [reader.varint(), reader.varint()];
+    const starts = [0];
+    const offsets = [this.offsets[PART_COUNT]];
+    for (let block = 0; !reader.isAtEnd; block++) {
+      starts.push(starts[block] + reader.varint());
+      offsets.push(offsets[block] + reader.varint());
+    }
+    this.blocks = { codec, textLength, starts, offsets };
+    return this.blocks;
   }
 
   private part(part: number): Buffer {

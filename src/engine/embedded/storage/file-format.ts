@@ -9,7 +9,9 @@
  */
 import { YserverError } from '../../../core/errors.js';
 
-export const SEGMENT_FORMAT_VERSION = 3;
+export const SEGMENT_FORMAT_VERSION = 4;
+/** It differs only in the codec of stored text, which each document names. Older ones are migrated. */
+export const OLDEST_SEARCHABLE_VERSION = 3;
 /** The first that was released. */
 export const OLDEST_SEGMENT_FORMAT_VERSION = 2;
 /** "YSEG". */

@@ -16,8 +16,7 @@ import {
 } from './file-format.js';
 
 const OFFSET_IN_PAGE = PAGE_SIZE - 1;
-/** Enough for the pages that one request reads of its documents. */
-const BRIEF_MEGABYTES = 1;
+const STRETCH_BYTES = 16 * PAGE_SIZE;
 
 interface Page {
   readonly bytes: Buffer;
@@ -33,8 +32,11 @@ function pageOf(padded: Buffer): Page {
 /** A file's verified pages by number. The cache empties entries to make room. */
 type PageTable = (Page | undefined)[];
 
-/** The oldest page goes first: reading a hot one again now and then costs less than tracking every use of it. */
-class PageRing {
+/**
+ * Bounds the memory that the pages of many files take. The oldest page goes first: reading a hot one again
+ * now and then costs less than tracking every use of it.
+ */
+export class PageCache {
   private readonly tables: PageTable[] = [];
   private readonly pageNumbers: number[] = [];
   private readonly capacity: number;
@@ -54,18 +56,18 @@ class PageRing {
   }
 }
 
-/** Bounds the memory that the pages of many files take. */
-export class PageCache {
-  readonly lasting: PageRing;
-  /** For stored text, which the next request seldom needs, and which would push out all the rest. */
-  readonly brief = new PageRing(BRIEF_MEGABYTES);
+/**
+ * The pages that `bytesOnce` read last, from any file. Stored text passes through here, since the next request
+ * seldom needs it, and in the cache it would push out all the rest.
+ */
+const stretch = {
+  file: undefined as FileReader<unknown> | undefined,
+  start: 0,
+  end: 0,
+  bytes: Buffer.allocUnsafeSlow(STRETCH_BYTES),
+};
 
-  constructor(megabytes: number) {
-    this.lasting = new PageRing(megabytes);
-  }
-}
-
-/** Reads a checked file by position. Whatever it returns has been verified and never changes. */
+/** Reads a checked file by position. Whatever it returns has been verified. */
 export class FileReader<Description> {
   readonly description: Description;
   readonly dataLength: number;
@@ -94,11 +96,24 @@ export class FileReader<Description> {
     }
   }
 
-  /** For bytes that will not be needed again soon. */
+  /** For bytes that will not be needed again soon. They are valid until the next call, on any file. */
   bytesOnce(offset: number, length: number): Buffer {
-    const start = offset & OFFSET_IN_PAGE;
-    if (length === 0 || start + length > PAGE_SIZE) return this.copyInto(Buffer.allocUnsafe(length), offset);
-    return this.pageAt(offset, this.cache.brief).bytes.subarray(start, start + length);
+    if (stretch.file !== this || offset < stretch.start || offset + length > stretch.end) {
+      if (offset + length > this.dataLength) throw new RangeError(`Read past the end of ${this.path}`);
+      const start = offset & ~OFFSET_IN_PAGE;
+      const end = Math.min(pageCountOf(offset + length) * PAGE_SIZE, this.dataLength);
+      if (end - start > STRETCH_BYTES) {
+        const bytes = Buffer.allocUnsafeSlow(end - start);
+        this.readVerified(bytes, start, end);
+        return bytes.subarray(offset - start, offset - start + length);
+      }
+      stretch.file = undefined;
+      this.readVerified(stretch.bytes, start, end);
+      stretch.file = this;
+      stretch.start = start;
+      stretch.end = end;
+    }
+    return stretch.bytes.subarray(offset - stretch.start, offset - stretch.start + length);
   }
 
   /** Puts the reader on these bytes, and leaves their end unmarked. Within one page it copies nothing. */
@@ -106,7 +121,7 @@ export class FileReader<Description> {
     const start = offset & OFFSET_IN_PAGE;
     const isInOnePage = length > 0 && start + length <= PAGE_SIZE;
     const page = isInOnePage ? this.pageAt(offset) : pageOf(Buffer.allocUnsafe(length + UINT32_BYTES));
-    if (!isInOnePage) this.copyInto(page.bytes, offset, this.cache.lasting);
+    if (!isInOnePage) this.copyInto(page.bytes, offset);
     reader.bytes = page.bytes;
     reader.view = page.view;
     reader.offset = isInOnePage ? start : 0;
@@ -116,14 +131,29 @@ export class FileReader<Description> {
   int32(offset: number): number {
     const start = offset & OFFSET_IN_PAGE;
     if (start + UINT32_BYTES <= PAGE_SIZE) return this.pageAt(offset).view.getInt32(start, true);
-    return this.copyInto(Buffer.allocUnsafe(UINT32_BYTES), offset, this.cache.lasting).readInt32LE(0);
+    return this.copyInto(Buffer.allocUnsafe(UINT32_BYTES), offset).readInt32LE(0);
   }
 
-  /** Fills `bytes` with those at this offset. */
-  copyInto<Bytes extends Uint8Array>(bytes: Bytes, offset: number, ring = this.cache.brief): Bytes {
+  verifyAllPages(): void {
+    for (let offset = 0; offset < this.dataLength; offset += STRETCH_BYTES) {
+      stretch.file = undefined;
+      this.bytesOnce(offset, Math.min(STRETCH_BYTES, this.dataLength - offset));
+    }
+  }
+
+  close(): void {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    if (stretch.file === this) stretch.file = undefined;
+    this.pages.fill(undefined);
+    closeSync(this.descriptor);
+  }
+
+  /** Fills `bytes` with those at this offset, through the cache. */
+  private copyInto(bytes: Buffer, offset: number): Buffer {
     for (let copied = 0; copied < bytes.length; ) {
       const start = (offset + copied) & OFFSET_IN_PAGE;
-      const piece = this.pageAt(offset + copied, ring).bytes.subarray(start, start + bytes.length - copied);
+      const piece = this.pageAt(offset + copied).bytes.subarray(start, start + bytes.length - copied);
       if (piece.length === 0) throw new RangeError(`Read past the end of ${this.path}`);
       bytes.set(piece, copied);
       copied += piece.length;
@@ -131,32 +161,28 @@ export class FileReader<Description> {
     return bytes;
   }
 
-  verifyAllPages(): void {
-    for (let pageNumber = 0; pageNumber < this.pages.length; pageNumber++) this.readPage(pageNumber);
+  private pageAt(offset: number): Page {
+    return this.pages[offset >>> PAGE_BITS] ?? this.loadPage(offset >>> PAGE_BITS);
   }
 
-  close(): void {
-    if (this.isClosed) return;
-    this.isClosed = true;
-    this.pages.fill(undefined);
-    closeSync(this.descriptor);
-  }
-
-  private pageAt(offset: number, ring = this.cache.lasting): Page {
-    const pageNumber = offset >>> PAGE_BITS;
-    const cached = this.pages[pageNumber];
-    if (cached) return cached;
-    const page = this.readPage(pageNumber);
-    ring.admit(this.pages, pageNumber, page);
+  private loadPage(pageNumber: number): Page {
+    const start = pageNumber * PAGE_SIZE;
+    const end = Math.min(start + PAGE_SIZE, this.dataLength);
+    const page = pageOf(Buffer.allocUnsafeSlow(end - start + UINT32_BYTES));
+    this.readVerified(page.bytes, start, end);
+    this.cache.admit(this.pages, pageNumber, page);
     return page;
   }
 
-  private readPage(pageNumber: number): Page {
-    const offset = pageNumber * PAGE_SIZE;
-    // The checksums follow the data, so the padding can always be read.
-    const page = pageOf(this.read(offset, Math.min(PAGE_SIZE, this.dataLength - offset) + UINT32_BYTES));
-    if (crc32(page.bytes) === this.checksums.readUInt32LE(pageNumber * UINT32_BYTES)) return page;
-    throw damagedFile(this.path, `the checksum of bytes ${offset} to ${offset + page.bytes.length} is wrong`);
+  /** Reads whole pages into the beginning of `target`. */
+  private readVerified(target: Buffer, start: number, end: number): void {
+    this.fill(target, start, end - start);
+    for (let offset = start; offset < end; offset += PAGE_SIZE) {
+      const pageEnd = Math.min(offset + PAGE_SIZE, end);
+      const checksum = this.checksums.readUInt32LE((offset >>> PAGE_BITS) * UINT32_BYTES);
+      if (crc32(target.subarray(offset - start, pageEnd - start)) === checksum) continue;
+      throw damagedFile(this.path, `the checksum of bytes ${offset} to ${pageEnd} is wrong`);
+    }
   }
 
   private readTail(): { dataLength: number; formatVersion: number; tail: Buffer } {
@@ -182,20 +208,20 @@ export class FileReader<Description> {
   }
 
   private read(offset: number, length: number): Buffer {
-    // The number of a closed descriptor may already belong to another file.
-    if (this.isClosed) throw new Error(`${this.path} is closed`);
     const bytes = Buffer.allocUnsafeSlow(length);
-    for (let filled = 0; filled < length; ) {
-      const count = this.readSome(bytes.subarray(filled), offset + filled);
-      if (count === 0) throw damagedFile(this.path, 'it is cut short');
-      filled += count;
-    }
+    this.fill(bytes, offset, length);
     return bytes;
   }
 
-  private readSome(target: Buffer, offset: number): number {
+  private fill(target: Buffer, offset: number, length: number): void {
+    // The number of a closed descriptor may already belong to another file.
+    if (this.isClosed) throw new Error(`${this.path} is closed`);
     try {
-      return readSync(this.descriptor, target, 0, target.length, offset);
+      for (let filled = 0; filled < length; ) {
+        const count = readSync(this.descriptor, target, filled, length - filled, offset + filled);
+        if (count === 0) throw damagedFile(this.path, 'it is cut short');
+        filled += count;
+      }
     } catch (error) {
       throw codeOf(error) === 'EIO' ? damagedFile(this.path, `the disk cannot read byte ${offset}`) : error;
     }
