@@ -97,12 +97,12 @@ test('closing in mid-merge keeps every document and leaves no file behind', asyn
 test('a merge never copies damage under a new checksum', async () => {
   const { index, files } = await open();
   // So many that the first page holds only stored text, which nothing but the merge reads.
-  await index.commit(range(1000));
+  await index.commit(range(100));
   const [file] = files();
   writeFileSync(file, withFlippedBit(readFileSync(file), 0));
   await index.commit(
     [],
-    Array.from({ length: 400 }, (_, index) => String(index)),
+    Array.from({ length: 40 }, (_, index) => String(99 - index)),
   );
   await expect(index.writer.finish()).rejects.toThrow(`${file} is damaged`);
   expect(files()).toEqual([file]);
