@@ -14,7 +14,11 @@ const NO_ATTRIBUTES: ReadonlySet<string> = new Set();
 
 /** Brackets around a run of operands change nothing, so sequences never nest. */
 function sequenceOf(nodes: readonly (Syntax | undefined)[]): Syntax | undefined {
-  const items = nodes.flatMap((node) => (node?.kind === 'sequence' ? node.items : (node ?? [])));
+  const items: Syntax[] = [];
+  for (const node of nodes) {
+    if (node?.kind === 'sequence') for (const item of node.items) items.push(item);
+    else if (node) items.push(node);
+  }
   return items.length > 1 ? { kind: 'sequence', items } : items[0];
 }
 

@@ -43,6 +43,8 @@ const OTHER_LANGUAGES = [
     van voor waar waarom wanneer was wat welke werd wie wordt zijn`),
 ];
 
+const ALL_LANGUAGES = new Set([ENGLISH, RUSSIAN, ...OTHER_LANGUAGES].flatMap((language) => [...language]));
+
 const MIN_WORDS_OF_A_LANGUAGE = 2;
 
 const QUESTION_WORDS = setOf(`
@@ -59,6 +61,7 @@ function candidatesAmong(terms: readonly Term[]): Map<Term, string> {
 }
 
 function latinStopWordsFor(forms: readonly string[]): ReadonlySet<string> {
+  if (forms.filter(isAnyStopWord).length < MIN_WORDS_OF_A_LANGUAGE) return ENGLISH;
   const countIn = (language: ReadonlySet<string>) => forms.filter((form) => language.has(form)).length;
   const likely = OTHER_LANGUAGES.filter((language) => countIn(language) >= MIN_WORDS_OF_A_LANGUAGE);
   return likely.reduce((best, language) => (countIn(language) > countIn(best) ? language : best), ENGLISH);
@@ -77,7 +80,7 @@ export function isStopWord(form: string): boolean {
 }
 
 export function isAnyStopWord(form: string): boolean {
-  return isStopWord(form) || OTHER_LANGUAGES.some((language) => language.has(form));
+  return ALL_LANGUAGES.has(form);
 }
 
 export function isQuestionWord(form: string): boolean {

@@ -42,9 +42,10 @@ export type Lattice = readonly Edge[];
 
 /** The paths with the fewest words, among those whose every word exists. */
 export function shortestPaths(lattice: Lattice, exists: (word: Word) => boolean): Word[][] {
+  const lastFirst = lattice.filter((edge) => exists(edge.word)).sort((a, b) => b.from - a.from);
+  if (lastFirst.length === 0) return [];
   const end = Math.max(...lattice.map((edge) => edge.to));
   const pathsFrom = new Map<number, Word[][]>([[end, [[]]]]);
-  const lastFirst = lattice.filter((edge) => exists(edge.word)).sort((a, b) => b.from - a.from);
   for (const { from, to, word } of lastFirst) {
     const longer = (pathsFrom.get(to) ?? []).map((rest) => [word, ...rest]);
     const paths = [...(pathsFrom.get(from) ?? []), ...longer].sort((a, b) => a.length - b.length);
@@ -63,7 +64,10 @@ function keyed(key: string): Word {
 
 /** One word after another, with a choice at each place. */
 function row(...places: readonly (readonly Word[])[]): Lattice {
-  return places.flatMap((words, from) => words.map((word) => ({ from, to: from + 1, word })));
+  const edges: Edge[] = [];
+  for (const [from, words] of places.entries())
+    for (const word of words) edges.push({ from, to: from + 1, word });
+  return edges;
 }
 
 function piecesOf(text: string, cuts: readonly number[]): string[] {

@@ -192,7 +192,9 @@ class Search {
     const { query, total } = matches;
     const reader = request.language || (/\p{sc=Cyrillic}/u.test(request.text) ? 'ru' : 'en');
     const window =
-      rescorers.length > 0 && !request.grouping ? await translationWindow(matches.candidates, view) : 0;
+      rescorers.length > 0 && !request.grouping
+        ? await translationWindow(matches.candidates, reader, view)
+        : 0;
     let { candidates } = matches;
     if (query && candidates.length < Math.min(window, total)) {
       ({ candidates } = await view.searcher.retrieve({

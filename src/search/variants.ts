@@ -32,21 +32,34 @@ type Statistics = Pick<IndexSearcher, 'countDocuments' | 'idfsOf'>;
 /** One term, or neighbours that may be one in a document. */
 interface Stretch {
   readonly terms: readonly Term[];
+  /** The fewest documents that hold one of its typed words. */
+  readonly leastCount: number;
   readonly lattices: readonly Lattice[];
+  /** Those of all the lattices. */
+  readonly words: readonly Word[];
 }
 
+/** Asks the index once about each distinct word, and gives the answers in the order of `words`. */
 async function lookUp(
   words: readonly Word[],
   measure: (words: readonly Word[]) => Promise<number[]>,
-): Promise<(word: Word) => number> {
-  const distinct = new Map(words.map((word) => [wordKey(word), word]));
-  const values = distinct.size > 0 ? await measure([...distinct.values()]) : [];
-  const byKey = new Map([...distinct.keys()].map((key, index) => [key, values[index]]));
-  return (word) => byKey.get(wordKey(word)) ?? 0;
+): Promise<number[]> {
+  const distinct: Word[] = [];
+  const indexByKey = new Map<string, number>();
+  const indexes = words.map((word) => {
+    const key = wordKey(word);
+    const index = indexByKey.get(key) ?? distinct.push(word) - 1;
+    indexByKey.set(key, index);
+    return index;
+  });
+  const values = distinct.length > 0 ? await measure(distinct) : [];
+  return indexes.map((index) => values[index]);
 }
 
 function typedWords(terms: readonly Term[]): Word[] {
-  return terms.flatMap(wordsOf).map((word) => toWord(word));
+  const words: Word[] = [];
+  for (const term of terms) for (const word of wordsOf(term)) words.push(toWord(word));
+  return words;
 }
 
 /** Each term, each row of numbers, and each other pair of neighbours. */
@@ -77,8 +90,32 @@ function withinBudget<Item>(items: readonly Item[], budget: number, costOf: (ite
   });
 }
 
-function wordsOfLattices({ lattices }: Stretch): Word[] {
-  return lattices.flat().map((edge) => edge.word);
+/** For each term, the fewest documents that hold one of its words. */
+async function countTyped(terms: readonly Term[], statistics: Statistics): Promise<Map<Term, number>> {
+  const counts = await lookUp(typedWords(terms), (words) => statistics.countDocuments(words));
+  return new Map(terms.map((term) => [term, Math.min(...counts.splice(0, wordsOf(term).length))]));
+}
+
+async function stretchesOf(
+  query: string,
+  runs: readonly (readonly Term[])[],
+  statistics: Statistics,
+): Promise<Stretch[]> {
+  const isProse = runs.some((run) => run.length > MAX_KEYWORD_TERMS);
+  const commonFrom = isProse ? COMMON_WORD_DOCUMENTS.prose : COMMON_WORD_DOCUMENTS.keyword;
+  const counts = await countTyped(runs.flat(), statistics);
+  const stretches: Stretch[] = [];
+  let lookUps = 0;
+  for (const terms of runs.flatMap((run) => stretchesIn(run, isProse))) {
+    const leastCount = Math.min(...terms.map((term) => counts.get(term) ?? 0));
+    const lattices = variantsOf(query, terms, leastCount >= commonFrom);
+    const words: Word[] = [];
+    for (const lattice of lattices) for (const { word } of lattice) words.push(word);
+    if (words.length > 0) stretches.push({ terms, leastCount, lattices, words });
+    lookUps += words.length;
+  }
+  if (lookUps <= MAX_LOOKUPS) return stretches;
+  return withinBudget(stretches, MAX_LOOKUPS, ({ words }) => new Set(words.map(wordKey)).size);
 }
 
 /** The spellings whose words all exist, but for the typed one. */
@@ -96,36 +133,34 @@ export async function findVariants(
   runs: readonly (readonly Term[])[],
   statistics: Statistics,
 ): Promise<VariantsByTerm> {
-  const countDocuments = (words: readonly Word[]) => statistics.countDocuments(words);
-  const isProse = runs.some((run) => run.length > MAX_KEYWORD_TERMS);
-  const rows = runs.flatMap((run) => stretchesIn(run, isProse));
-  const typedCount = await lookUp(typedWords(rows.flat()), countDocuments);
-  const commonFrom = isProse ? COMMON_WORD_DOCUMENTS.prose : COMMON_WORD_DOCUMENTS.keyword;
-  const all = rows.map((terms): Stretch => {
-    const isCommon = typedWords(terms).every((word) => typedCount(word) >= commonFrom);
-    return { terms, lattices: variantsOf(query, terms, isCommon) };
-  });
-  const stretches = withinBudget(
-    all,
-    MAX_LOOKUPS,
-    (stretch) => new Set(wordsOfLattices(stretch).map(wordKey)).size,
-  );
-  const count = await lookUp(stretches.flatMap(wordsOfLattices), countDocuments);
-  const existing = stretches.flatMap((stretch) =>
-    spellingsOf(stretch, (word) => count(word) > 0).map((words) => ({ terms: stretch.terms, words })),
-  );
-  const found = withinBudget(existing, MAX_VARIANT_WORDS, ({ terms, words }) => terms.length * words.length);
-  const weighed = found.flatMap(({ terms, words }) => [...typedWords(terms), ...words]);
-  const idf = await lookUp(weighed, (words) => statistics.idfsOf(words));
-  const idfOf = (words: readonly Word[]) => words.reduce((sum, word) => sum + idf(word), 0);
-
   const variants = new Map<Term, Variant[]>();
-  for (const { terms, words } of found) {
-    const typed = typedWords(terms);
+  const stretches = await stretchesOf(query, runs, statistics);
+  const sought = stretches.flatMap(({ words }) => words);
+  const counts = await lookUp(sought, (words) => statistics.countDocuments(words));
+  const held = new Set(sought.filter((_, index) => counts[index] > 0));
+  const exists = (word: Word) => held.has(word);
+  const existing = stretches
+    .filter(({ words }) => words.some(exists))
+    .flatMap((stretch) => {
+      const typed = typedWords(stretch.terms);
+      return spellingsOf(stretch, exists).map((words) => ({ stretch, typed, words }));
+    });
+  if (existing.length === 0) return variants;
+
+  const found = withinBudget(
+    existing,
+    MAX_VARIANT_WORDS,
+    ({ stretch, words }) => stretch.terms.length * words.length,
+  );
+  const weighed = found.flatMap(({ typed, words }) => [...typed, ...words]);
+  const idfs = await lookUp(weighed, (words) => statistics.idfsOf(words));
+  const idfByWord = new Map(weighed.map((word, index) => [word, idfs[index]]));
+  const idfOf = (words: readonly Word[]) => words.reduce((sum, word) => sum + (idfByWord.get(word) ?? 0), 0);
+  for (const { stretch, typed, words } of found) {
     // With no typed spelling to rank above it, a variant stands for the term in full.
-    const share = typed.every((word) => typedCount(word) > 0) ? VARIANT_WEIGHT : 1;
-    const weight = (share * Math.min(1, idfOf(typed) / idfOf(words))) / terms.length;
-    for (const term of terms) {
+    const share = stretch.leastCount > 0 ? VARIANT_WEIGHT : 1;
+    const weight = (share * Math.min(1, idfOf(typed) / idfOf(words))) / stretch.terms.length;
+    for (const term of stretch.terms) {
       const pattern = literalQuery({ words, zone: term.zone });
       variants.set(term, [...(variants.get(term) ?? []), { pattern, weight }]);
     }

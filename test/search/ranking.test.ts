@@ -1,4 +1,7 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { runIndex } from '../../indexers/run/run-index.js';
 import { indexFiles, indexTexts, page } from './support.js';
 
 test('a word counts most in a title, then in a heading, then in the text', async () => {
@@ -68,4 +71,40 @@ test('a hyphen after a quotation of any kind excludes nothing', async () => {
   const index = await indexTexts({ schools: 'Die Model C Schulen' });
   for (const text of ['„Model C“-Schulen', '«Model C»-Schulen', '"Model C"-Schulen'])
     expect(await index.found(text)).toBe('schools');
+});
+
+test("a title that is just the query ranks first, however long the site's name after it", async () => {
+  const titled = (title: string, text: string) => page(`${title} — Acme Staff Handbook Online`, `<p>${text}`);
+  const { ranked } = await indexFiles({
+    'docs/a.html': titled('Travel expenses of drivers', 'On travel expenses, and more on travel expenses.'),
+    'docs/b.html': titled('4.2. The travel expenses', 'Keep all receipts, and hand them in within a week.'),
+  });
+  expect(await ranked('travel expenses')).toEqual(['b', 'a']);
+});
+
+test('a file name may shorten the words and run them together', async () => {
+  const { ranked } = await indexTexts({
+    notes: 'To configure a printer, or to configure a printer again, ask us',
+    configprinter: 'To configure a printer, open the settings and choose it there',
+  });
+  expect(await ranked('configure printer')).toEqual(['configprinter', 'notes']);
+});
+
+test('a document that begins with the query ranks above one that comes to it late', async () => {
+  const filler = 'The office opens early and closes late. '.repeat(40);
+  const { ranked } = await indexTexts({
+    a: `${filler} We hold a fire drill.`,
+    b: `We hold a fire drill on each floor. ${filler}`,
+  });
+  expect(await ranked('fire drill')).toEqual(['b', 'a']);
+});
+
+test('ranking follows titles that change between two searches', async () => {
+  const [named, other] = [page('Parking', '<p>Ask first'), page('Parking fines and fees', '<p>On parking')];
+  const index = await indexFiles({ 'docs/a.html': named, 'docs/b.html': other });
+  expect(await index.ranked('parking')).toEqual(['a', 'b']);
+  writeFileSync(join(index.folder, 'docs/a.html'), other);
+  writeFileSync(join(index.folder, 'docs/b.html'), named);
+  await runIndex(index.config, { full: true });
+  expect(await index.ranked('parking')).toEqual(['b', 'a']);
 });

@@ -22,7 +22,7 @@ import type { View } from '../view.js';
 import { QueryExpansion } from './expansion.js';
 import { isPastedText } from './pasted.js';
 import { itemsOf, type Plan, planQuery } from './plan.js';
-import type { Relaxation } from './relaxation.js';
+import { ENOUGH_RESULTS, type Relaxation } from './relaxation.js';
 import type { Synonyms } from './synonyms.js';
 
 export interface SearchContext {
@@ -70,10 +70,11 @@ function onlyExcludesWords(root: Syntax): boolean {
 /** The whole text as one phrase, if it may be a copy. */
 function verbatimOf(root: Syntax, isPasted: boolean): Query[] {
   const uses = listTerms(root);
-  const words = uses.flatMap(({ term }) => wordsOf(term)).map(({ form }) => toWord({ form, match: 'exact' }));
   const mayBeCopy =
     isPasted || (uses.length >= COPIED_WORDS.min && uses.every(({ role }) => role === 'wanted'));
-  if (!mayBeCopy || words.length < 2 || words.length > COPIED_WORDS.max) return [];
+  if (!mayBeCopy) return [];
+  const words = uses.flatMap(({ term }) => wordsOf(term)).map(({ form }) => toWord({ form, match: 'exact' }));
+  if (words.length < 2 || words.length > COPIED_WORDS.max) return [];
   return [weighted(QUERY_WEIGHTS.verbatim, { kind: 'phrase', words })];
 }
 
@@ -129,8 +130,9 @@ class Attempts {
 }
 
 async function relaxationOf({ plan, found }: Attempt, view: View): Promise<Relaxation | undefined> {
-  const { relaxation, lastResort } = plan;
+  const relaxation = found.total < ENOUGH_RESULTS ? plan.relaxation() : undefined;
   if (!relaxation || found.total >= relaxation.below) return undefined;
+  const lastResort = plan.lastResort();
   return lastResort && (await view.count(relaxation.query)) === 0 ? lastResort : relaxation;
 }
 

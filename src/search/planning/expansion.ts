@@ -51,7 +51,11 @@ export class QueryExpansion {
     synonyms: Synonyms,
     { searcher }: View,
   ): Promise<QueryExpansion> {
-    const excluded = new Set(listTerms(root).flatMap(({ term, role }) => (role === 'excluded' ? term : [])));
+    const excluded = new Set(
+      listTerms(root)
+        .filter(({ role }) => role === 'excluded')
+        .map(({ term }) => term),
+    );
     const runs = runsOf(root).filter((run) => run.length > 0 && !excluded.has(run[0]));
     return new QueryExpansion(synonyms.find(runs), await findVariants(text, runs, searcher));
   }

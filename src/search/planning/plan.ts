@@ -23,16 +23,18 @@ export interface Plan {
   readonly isSentence: boolean;
   /** Finds the documents with every word. */
   readonly strict: Query;
-  /** Absent if the query has no word to spare. */
-  readonly relaxation?: Relaxation;
+  /** Undefined if the query has no word to spare. Most queries find enough, so it is made on demand. */
+  relaxation(): Relaxation | undefined;
   /** For when even `relaxation` finds nothing. */
-  readonly lastResort?: Relaxation;
+  lastResort(): Relaxation | undefined;
   /** The words and phrases to mark. */
   readonly patterns: readonly (Word | Phrase)[];
   /** The terms that documents may have in other spellings, with those spellings. */
   readonly withVariants: VariantsByTerm;
   /** The first words that carry the meaning, in typed order. */
   readonly keywords: readonly Word[];
+  /** Their distinct forms, without the stop words that a few keywords still include. */
+  readonly tellingForms: readonly string[];
 }
 
 export function itemsOf(root: Syntax): readonly Syntax[] {
@@ -56,9 +58,17 @@ export function planQuery(text: string, root: Syntax, expansion: QueryExpansion)
   const isSentence = readsAsSentence(text, plainTerms);
   const leftOut = isSentence ? stopWords : new Set<Syntax>();
   const items = itemsOf(root).filter((item) => !leftOut.has(item));
-  const terms = listTerms(root).flatMap(({ term, role }) =>
-    role === 'excluded' || leftOut.has(term) ? [] : term,
-  );
+  const patterns: (Word | Phrase)[] = [];
+  const keywords: Word[] = [];
+  const tellingForms = new Set<string>();
+  for (const { term, role } of listTerms(root)) {
+    if (role === 'excluded' || leftOut.has(term)) continue;
+    patterns.push(...expansion.patternsOf(term));
+    for (const word of wordsOf(term).slice(0, MAX_KEYWORDS - keywords.length)) {
+      keywords.push(toWord(word));
+      if (!stopWords.has(term)) tellingForms.add(word.form);
+    }
+  }
   const isParagraph = plainTerms.length >= PARAGRAPH_WORDS;
   const isProse = plainTerms.length >= LONG_SENTENCE_WORDS || (isSentence && text.trimEnd().endsWith('?'));
   const relaxAs = (asProse: boolean) =>
@@ -68,10 +78,11 @@ export function planQuery(text: string, root: Syntax, expansion: QueryExpansion)
     root,
     isSentence,
     strict: allOf(withoutRepeats(items).map((item) => compile(item, expansion.queryOf))),
-    relaxation: relaxAs(isParagraph),
-    lastResort: isProse && !isParagraph && !items.every(isPlain) ? relaxAs(true) : undefined,
-    patterns: terms.flatMap((term) => expansion.patternsOf(term)),
+    relaxation: () => relaxAs(isParagraph),
+    lastResort: () => (isProse && !isParagraph && !items.every(isPlain) ? relaxAs(true) : undefined),
+    patterns,
     withVariants: expansion.variants,
-    keywords: terms.flatMap((term) => wordsOf(term).map((word) => toWord(word))).slice(0, MAX_KEYWORDS),
+    keywords,
+    tellingForms: [...tellingForms],
   };
 }

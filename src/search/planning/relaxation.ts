@@ -6,7 +6,7 @@ import { isPlain, listTerms, type Syntax, type Term, wordsOf } from '../../query
 import type { Query, Word } from '../../query/tree.js';
 
 /** A query of plain words is relaxed when fewer documents than this have them all. */
-const ENOUGH_RESULTS = 10;
+export const ENOUGH_RESULTS = 10;
 
 /** Words such as `boundary-layer` or `and/or` mean something apart, unlike the pieces of `AB-1234/5`. */
 const JOINED_WORDS = /^\p{L}+(?:[-‐‑–/:'’]\p{L}+)+$/u;

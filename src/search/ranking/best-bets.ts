@@ -14,7 +14,7 @@ import { isPlain } from '../../query/syntax.js';
 import type { Query } from '../../query/tree.js';
 import { itemsOf } from '../planning/plan.js';
 import type { View } from '../view.js';
-import { type Hit, hitOf, withGain } from './rescoring.js';
+import { type Hit, hitOf, withGains } from './rescoring.js';
 
 /** For each word, its form and lemmas. */
 type Words = readonly (readonly string[])[];
@@ -103,7 +103,10 @@ export function pinnedFirst(hits: readonly Hit[], pins: Pins): Hit[] {
   });
   const best = Math.max(...[...pinned, ...hits.slice(0, 1)].map(({ score }) => score));
   return [
-    ...pinned.map((hit) => ({ ...withGain(hit, 'best bet', best - hit.score), isPinned: true })),
+    ...pinned.map((hit) => ({
+      ...withGains(hit, [{ name: 'best bet', value: best - hit.score }]),
+      isPinned: true,
+    })),
     ...rest,
   ];
 }

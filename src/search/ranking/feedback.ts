@@ -9,7 +9,7 @@ import { toWord } from '../../query/compile.js';
 import { isAnyStopWord } from '../../query/stop-words.js';
 import type { Query, Word } from '../../query/tree.js';
 import { type Excerpted, readExcerpts } from '../results/excerpts.js';
-import { candidatesOf, type Rescorer, weightOf } from './rescoring.js';
+import { candidatesOf, gainsNamed, type Rescorer, weightOf } from './rescoring.js';
 
 const FEEDBACK = {
   window: 100,
@@ -67,7 +67,6 @@ function sharedWords(examples: readonly Example[], keywords: readonly Word[]): Q
 
 export function feedback(keywords: readonly Word[]): Rescorer {
   return {
-    name: 'related words',
     window: FEEDBACK.window,
     async gainsOf(hits, view) {
       const best = hits.slice(0, FEEDBACK.documents).filter((hit) => hit.score > 0);
@@ -78,7 +77,8 @@ export function feedback(keywords: readonly Word[]): Rescorer {
       const query = sharedWords(examples, keywords);
       if (!query) return [];
       const [scores] = await view.searcher.score([query], candidatesOf(hits));
-      return hits.map((hit, index) => (scores[index] ?? 0) * weightOf(hit, view));
+      const gains = hits.map((hit, index) => (scores[index] ?? 0) * weightOf(hit, view));
+      return gainsNamed('related words', gains);
     },
   };
 }

@@ -3,7 +3,7 @@
  * documents so far. Its window does not depend on the page that is asked for, and no document leaves it,
  * so pages never overlap.
  *
- *     const hits = await rescore(candidates, [proximity(words), opening(words)], view);
+ *     const hits = await rescore(candidates, [placesOfKeywords(words), freshness], view);
  */
 import type { Candidate } from '../../engine/engine.js';
 import type { ScorePart } from '../types.js';
@@ -18,13 +18,19 @@ export interface Hit {
   readonly isPinned?: boolean;
 }
 
+/** What a rescorer adds to one hit's score, in the parts that an explanation names. */
+export type Gains = readonly ScorePart[] | undefined;
+
 export interface Rescorer {
-  /** Names its part of a score in an explanation. */
-  readonly name: string;
   /** How many of the best documents it looks at. */
   readonly window: number;
-  /** What each hit gains. None may fall below the last of a full window. The hits come best first. */
-  gainsOf(hits: readonly Hit[], view: View): Promise<readonly (number | undefined)[]>;
+  /** For each hit. None may fall below the last of a full window. The hits come best first. */
+  gainsOf(hits: readonly Hit[], view: View): Promise<readonly Gains[]>;
+}
+
+/** For a rescorer whose gain is in one part. */
+export function gainsNamed(name: string, values: readonly (number | undefined)[]): Gains[] {
+  return values.map((value) => (value ? [{ name, value }] : undefined));
 }
 
 export function hitOf(candidate: Candidate): Hit {
@@ -50,13 +56,17 @@ export async function rescore(
   for (const rescorer of rescorers) {
     const window = hits.slice(0, rescorer.window);
     const gains = await rescorer.gainsOf(window, view);
-    const lifted = window.map((hit, index) => withGain(hit, rescorer.name, gains[index]));
-    hits.splice(0, lifted.length, ...lifted.sort((first, second) => second.score - first.score));
+    if (!gains.some(Boolean)) continue;
+    const lifted = window.map((hit, index) => withGains(hit, gains[index]));
+    lifted.sort((first, second) => second.score - first.score);
+    for (let index = 0; index < lifted.length; index++) hits[index] = lifted[index];
   }
   return hits;
 }
 
-export function withGain(hit: Hit, name: string, value: number | undefined): Hit {
-  if (!value) return hit;
-  return { candidate: hit.candidate, score: hit.score + value, gains: [...hit.gains, { name, value }] };
+export function withGains(hit: Hit, added: Gains): Hit {
+  if (!added) return hit;
+  let { score } = hit;
+  for (const { value } of added) score += value;
+  return { candidate: hit.candidate, score, gains: hit.gains.length > 0 ? hit.gains.concat(added) : added };
 }

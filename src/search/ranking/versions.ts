@@ -5,13 +5,14 @@
  *     /de/samba.html 9.1, /fr/samba.html 9.0, /ru/samba.html 8.8, /ru/nfs.html 6.0 // as retrieved
  *     /ru/samba.html 9.1, /ru/nfs.html 6.0, /de/samba.html 4.6, /fr/samba.html 2.3 // for a Russian reader
  */
-import { LRUCache } from 'lru-cache';
-import { tokenize } from '../../analysis/tokens.js';
+import { sharedTokenizer } from '../../analysis/tokens.js';
+import { EMPTY_HASH, extendHash } from '../../core/hash.js';
 import { readableUrl } from '../../core/url.js';
 import type { Candidate } from '../../engine/engine.js';
-import { titleOf } from '../results/address.js';
 import type { View } from '../view.js';
-import { candidatesOf, type Hit, type Rescorer } from './rescoring.js';
+import { DocumentCache } from './document-cache.js';
+import { documentNames, type Names } from './names.js';
+import { candidatesOf, gainsNamed, type Hit, type Rescorer } from './rescoring.js';
 
 interface Spreading {
   readonly window: number;
@@ -23,12 +24,16 @@ interface Spreading {
 
 const TRANSLATIONS = { window: 30, leastShare: 0.5, decay: 0.5 };
 const MAX_TRANSLATION_WINDOW = 600;
+/** With so few in the window, it still holds two pages of different documents. */
+const FEW_TRANSLATIONS = 10;
 const EDITIONS = { window: 30, leastShare: 0.75, decay: 0.7 };
 /** Editions are looked for only if two of so many best hits have like titles. */
 const FIRST_EDITIONS = 10;
 const COMPARED_CHARACTERS = 3000;
 /** The share of their words that two editions have in common, at least. */
 const LEAST_OVERLAP = 0.5;
+
+const MAX_KEPT = { addresses: 20_000, beginnings: 2000 };
 
 const DAY = 86_400_000;
 const FRESHNESS = { window: 30, gain: 0.03, halfLifeInDays: 730 };
@@ -56,10 +61,16 @@ function spread(
 
 /** The indexes that share a key, for each key that several have. */
 function familiesBy(keys: readonly (string | undefined)[]): number[][] {
-  const families = new Map<string, number[]>();
-  for (const [index, key] of keys.entries())
-    if (key) families.set(key, [...(families.get(key) ?? []), index]);
-  return [...families.values()].filter((members) => members.length > 1);
+  const firsts = new Map<string, number>();
+  const families = new Map<number, number[]>();
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index];
+    if (!key) continue;
+    const first = firsts.get(key);
+    if (first === undefined) firsts.set(key, index);
+    else if (!families.get(first)?.push(index)) families.set(first, [first, index]);
+  }
+  return [...families.values()];
 }
 
 /** `it`, `hr` and `id` name a language only with a region, since by themselves they mostly mean something else. */
@@ -83,53 +94,61 @@ interface SplitUrl {
   readonly rest: string;
 }
 
-/** One search asks about each URL several times. */
-const splitUrls = new LRUCache<string, SplitUrl>({ max: 4 * MAX_TRANSLATION_WINDOW });
-
 function splitLanguage(url: string): SplitUrl {
-  const known = splitUrls.get(url);
-  if (known) return known;
   let language: string | undefined;
   const rest = url.replace(LANGUAGE_MARK, (_mark, folder, subdomain, parameter, ending) => {
     language = (folder ?? subdomain ?? parameter ?? ending).slice(0, 2).toLowerCase();
     return '';
   });
-  const split = { language, rest };
-  splitUrls.set(url, split);
-  return split;
+  return { language, rest };
 }
 
-/** The reader's language is best, then the site's own, which has no mark, and then English. */
-function rankOfLanguage(url: string, reader: string): number {
-  const preferred = [reader, undefined, 'en'];
-  const rank = preferred.indexOf(splitLanguage(url).language);
-  return rank < 0 ? preferred.length : rank;
+const splitUrls = new DocumentCache(MAX_KEPT.addresses, async (candidates, view) =>
+  (await view.urlsOf(candidates)).map(splitLanguage),
+);
+
+/** Puts the reader's language first, then the site's own, which has no mark, and then English. */
+function sortByLanguage(
+  members: number[],
+  urls: readonly (SplitUrl | undefined)[],
+  reader: string,
+): number[] {
+  const worstFirst = ['en', undefined, reader];
+  const worthOf = (member: number) => worstFirst.lastIndexOf(urls[member]?.language);
+  return members.sort((first, second) => worthOf(second) - worthOf(first));
 }
 
-function translationsAmong(urls: readonly string[]): number[][] {
-  return familiesBy(urls.map((url) => splitLanguage(url).rest));
+function translationsAmong(urls: readonly (SplitUrl | undefined)[]): number[][] {
+  return familiesBy(urls.map((url) => url?.rest));
 }
 
 /**
  * How many candidates it takes to hold a few pages of different documents with all their translations.
  * It is 0 if the best ones have none.
  */
-export async function translationWindow(candidates: readonly Candidate[], view: View): Promise<number> {
-  const families = translationsAmong(await view.urlsOf(candidates.slice(0, TRANSLATIONS.window)));
-  const largest = Math.max(0, ...families.map((members) => members.length));
+export async function translationWindow(
+  candidates: readonly Candidate[],
+  reader: string,
+  view: View,
+): Promise<number> {
+  const urls = await splitUrls.of(candidates.slice(0, TRANSLATIONS.window), view);
+  const families = translationsAmong(urls);
+  if (families.length === 0) return 0;
+  const repeats = families.reduce((sum, members) => sum + members.length - 1, 0);
+  const suitsReader = (members: readonly number[]) =>
+    members.some((member) => urls[member]?.language === reader);
+  if (repeats <= FEW_TRANSLATIONS && families.every(suitsReader)) return TRANSLATIONS.window;
+  const largest = Math.max(...families.map((members) => members.length));
   return Math.min(MAX_TRANSLATION_WINDOW, largest * TRANSLATIONS.window);
 }
 
 export function translations(window: number, reader: string): Rescorer {
   return {
-    name: 'translations',
     window,
     async gainsOf(hits, view) {
-      const urls = await view.urlsOf(candidatesOf(hits));
-      const families = translationsAmong(urls);
-      const ranks = urls.map((url) => rankOfLanguage(url, reader));
-      for (const members of families) members.sort((first, second) => ranks[first] - ranks[second]);
-      return spread(hits, families, { ...TRANSLATIONS, window });
+      const urls = await splitUrls.of(candidatesOf(hits), view);
+      const families = translationsAmong(urls).map((members) => sortByLanguage(members, urls, reader));
+      return gainsNamed('translations', spread(hits, families, { ...TRANSLATIONS, window }));
     },
   };
 }
@@ -144,11 +163,9 @@ export async function inReadersLanguage(
   for (const [index, candidate] of candidates.entries()) {
     if (!candidate.copies) continue;
     const all = [{ ...candidate, copies: undefined }, ...candidate.copies];
-    const urls = await view.urlsOf(all);
+    const urls = await splitUrls.of(all, view);
     const family = translationsAmong(urls).find((members) => members[0] === 0) ?? [0];
-    const [best] = family.sort(
-      (first, second) => rankOfLanguage(urls[first], reader) - rankOfLanguage(urls[second], reader),
-    );
+    const [best] = sortByLanguage(family, urls, reader);
     chosen[index] = { ...all[best], score: candidate.score, copies: all.toSpliced(best, 1) };
   }
   return chosen;
@@ -159,86 +176,109 @@ const EDITION_WORDS =
   /\d+|(?<!\p{L})(?:v|ver|version|rev|revision|ed|edition|draft|final|old|new|copy|current|от|г|года?|ред|редакция|версия|копия|проект|черновик|стар(?:ый|ая|ое)|нов(?:ый|ая|ое)|действующ\p{L}+)(?!\p{L})/gu;
 const YEAR = /(?<!\d)(?:199|20[0-4])\d(?!\d)/g;
 
-interface Edition {
-  /** What the titles of all editions share. */
-  readonly name: string;
-  /** The year that it names, or else that of its last change. */
-  readonly year: number;
-  readonly modified: number;
+/** What the titles of all editions share. It lives as long as the names that it is made from. */
+const editionTitles = new WeakMap<Names, string>();
+
+function editionTitleOf(names: Names): string {
+  let shared = editionTitles.get(names);
+  if (shared === undefined) {
+    const title = names.title.toLowerCase().replace(/\.[a-z]{2,4}$/, '');
+    shared = title.replace(EDITION_WORDS, '').replace(/\P{L}+/gu, '');
+    editionTitles.set(names, shared);
+  }
+  return shared;
 }
 
-async function readEditions(hits: readonly Hit[], { searcher }: View): Promise<(Edition | undefined)[]> {
-  return searcher.read(candidatesOf(hits), [], (reader) => {
-    const document = reader.summary();
-    const { modified = 0, path } = document;
-    const title = titleOf(document).toLowerCase();
-    const name = title
-      .replace(/\.[a-z]{2,4}$/, '')
-      .replace(EDITION_WORDS, '')
-      .replace(/\P{L}+/gu, '');
-    const named = (title.match(YEAR) ?? readableUrl(path).match(YEAR))?.at(-1);
-    return { name, modified, year: named ? Number(named) : new Date(modified).getUTCFullYear() };
-  });
+/** The year that it names, or else that of its last change. */
+function yearOf({ title, path }: Names, modified: number): number {
+  const named = (title.match(YEAR) ?? readableUrl(path).match(YEAR))?.at(-1);
+  return named ? Number(named) : new Date(modified).getUTCFullYear();
 }
 
-function overlapOf(first: ReadonlySet<string>, second: ReadonlySet<string>): number {
+/** The hashes of a text's distinct words, in ascending order. */
+function hashesOfWords(text: string): Int32Array {
+  const tokenizer = sharedTokenizer();
+  tokenizer.scanText(text);
+  const formIds = new Set(tokenizer.formIds.subarray(0, tokenizer.count));
+  return Int32Array.from(formIds, (id) => {
+    const form = tokenizer.vocabulary.forms[id];
+    let hash = EMPTY_HASH;
+    for (let index = 0; index < form.length; index++) hash = extendHash(hash, form.charCodeAt(index));
+    return hash;
+  }).sort();
+}
+
+const beginnings = new DocumentCache(MAX_KEPT.beginnings, (candidates, { searcher }) =>
+  searcher.read(candidates, [], (document) =>
+    hashesOfWords(document.text(0, Math.min(document.textLength(), COMPARED_CHARACTERS))),
+  ),
+);
+
+function overlapOf(first: Int32Array, second: Int32Array): number {
   let shared = 0;
-  for (const form of first) if (second.has(form)) shared++;
-  return shared / (first.size + second.size - shared);
+  let next = 0;
+  for (const hash of first) {
+    while (next < second.length && second[next] < hash) next++;
+    if (second[next] === hash) shared++;
+  }
+  return shared / (first.length + second.length - shared);
 }
 
 /** Of documents with like titles, the families whose texts begin much alike. */
 async function withLikeTexts(
   members: readonly number[],
   hits: readonly Hit[],
-  { searcher }: View,
+  view: View,
 ): Promise<number[][]> {
-  const forms = await searcher.read(
-    members.map((member) => hits[member].candidate),
-    [],
-    (reader) => {
-      const beginning = reader.text(0, Math.min(reader.textLength(), COMPARED_CHARACTERS));
-      return new Set(tokenize(beginning).map((token) => token.form));
-    },
-  );
-  const families: { readonly forms: ReadonlySet<string>; readonly members: number[] }[] = [];
-  for (const [index, own = new Set<string>()] of forms.entries()) {
-    const family = families.find((other) => overlapOf(other.forms, own) >= LEAST_OVERLAP);
+  const words = await beginnings.of(candidatesOf(members.map((member) => hits[member])), view);
+  const families: { readonly words: Int32Array; readonly members: number[] }[] = [];
+  for (const [index, own = new Int32Array()] of words.entries()) {
+    const family = families.find((other) => overlapOf(other.words, own) >= LEAST_OVERLAP);
     if (family) family.members.push(members[index]);
-    else families.push({ forms: own, members: [members[index]] });
+    else families.push({ words: own, members: [members[index]] });
   }
   return families.map((family) => family.members);
 }
 
+async function withLikeTitles(hits: readonly Hit[], view: View) {
+  const names = await documentNames.of(candidatesOf(hits), view);
+  return { names, families: familiesBy(names.map((own) => own && editionTitleOf(own))) };
+}
+
 /** Editions have like titles and texts, and different dates. In each family the newest is first. */
 async function editionsAmong(hits: readonly Hit[], view: View): Promise<number[][]> {
-  const first = await readEditions(hits.slice(0, FIRST_EDITIONS), view);
-  if (familiesBy(first.map((edition) => edition?.name)).length === 0) return [];
-  const all = [...first, ...(await readEditions(hits.slice(FIRST_EDITIONS), view))];
-  const newerFirst = (one: number, other: number) => {
-    const [a, b] = [all[one], all[other]];
-    return a && b ? b.year - a.year || Math.trunc((b.modified - a.modified) / DAY) : 0;
-  };
+  if ((await withLikeTitles(hits.slice(0, FIRST_EDITIONS), view)).families.length === 0) return [];
+  const { names, families: namesakes } = await withLikeTitles(hits, view);
+  const modified = hits.map(({ candidate }) => candidate.modified ?? 0);
+  const years = new Array<number>(hits.length);
+  for (const member of namesakes.flat()) {
+    const own = names[member];
+    if (own) years[member] = yearOf(own, modified[member]);
+  }
+  const newerFirst = (one: number, other: number) =>
+    years[other] - years[one] || Math.trunc((modified[other] - modified[one]) / DAY);
   const differInDate = (members: readonly number[]) =>
     members.some((member) => newerFirst(member, members[0]) !== 0);
   const families: number[][] = [];
-  for (const members of familiesBy(all.map((edition) => edition?.name)).filter(differInDate)) {
+  for (const members of namesakes.filter(differInDate)) {
     families.push(...(await withLikeTexts(members, hits, view)).filter(differInDate));
   }
   return families.map((members) => members.sort(newerFirst));
 }
 
+const EDITIONS_GAIN = 'editions';
+
 export const editions: Rescorer = {
-  name: 'editions',
   window: EDITIONS.window,
-  gainsOf: async (hits, view) => spread(hits, await editionsAmong(hits, view), EDITIONS),
+  gainsOf: async (hits, view) =>
+    gainsNamed(EDITIONS_GAIN, spread(hits, await editionsAmong(hits, view), EDITIONS)),
 };
 
 /** For each hit of a page that follows another edition of itself, the index of the first. */
 export async function leadingEditions(hits: readonly Hit[], view: View): Promise<Map<number, number>> {
   const leaders = new Map<number, number>();
   // Most pages have none, and ranking has found that out already.
-  if (!hits.some(({ gains }) => gains.some(({ name }) => name === editions.name))) return leaders;
+  if (!hits.some(({ gains }) => gains.some(({ name }) => name === EDITIONS_GAIN))) return leaders;
   for (const members of await editionsAmong(hits, view)) {
     const leader = Math.min(...members);
     for (const member of members)
@@ -249,14 +289,15 @@ export async function leadingEditions(hits: readonly Hit[], view: View): Promise
 
 /** Of near-equal documents, the newer comes first. Age counts in whole days from the newest of the hits. */
 export const freshness: Rescorer = {
-  name: 'freshness',
   window: FRESHNESS.window,
   async gainsOf(hits) {
-    const dates = hits.flatMap(({ candidate }) => candidate.modified ?? []);
-    const [oldest, newest] = [Math.min(...dates), Math.max(...dates)];
+    const dates = hits.map(({ candidate }) => candidate.modified).filter((date) => date !== undefined);
+    const newest = Math.max(...dates);
     const shareAt = (time: number) => 0.5 ** (Math.trunc((newest - time) / DAY) / FRESHNESS.halfLifeInDays);
-    return hits.map(({ candidate: { modified }, score }) =>
-      modified === undefined ? 0 : FRESHNESS.gain * score * (shareAt(modified) - shareAt(oldest)),
+    const leastShare = shareAt(Math.min(...dates));
+    const gains = hits.map(({ candidate: { modified }, score }) =>
+      modified === undefined ? 0 : FRESHNESS.gain * score * (shareAt(modified) - leastShare),
     );
+    return gainsNamed('freshness', gains);
   },
 };
