@@ -14,6 +14,7 @@ export interface Root {
   readonly sourceOptions: object;
   prefix: string;
   folder?: string;
+  origin?: string;
   readonly startUrls: string[];
   readonly sitemaps: readonly string[];
   readonly options: AreaOptions;
@@ -41,8 +42,8 @@ function rootsOf(settings: Record<string, unknown>, path: Path, source: ConfigSo
     const foreignKey = sourceKeys.find((key) => !(key in sourceType.keys));
     const ownKey = sourceKeys.find((key) => key in sourceType.keys);
     if (foreignKey) written.refuse(foreignKey, `does not go with ${ownKey}; an area has one source`);
-    return roots.map(({ prefix, folder, startUrls = [], sitemaps = [], options: sourceOptions }) => {
-      const where = { prefix, folder, startUrls: [...startUrls], sitemaps };
+    return roots.map(({ prefix, folder, origin, startUrls = [], sitemaps = [], options: sourceOptions }) => {
+      const where = { prefix, folder, origin, startUrls: [...startUrls], sitemaps };
       return { ...where, sourceType, sourceOptions: sourceOptions ?? {}, options, path };
     });
   }

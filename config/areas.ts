@@ -17,6 +17,7 @@ type Inherited = Omit<
   Area,
   | 'prefix'
   | 'folder'
+  | 'origin'
   | 'startUrls'
   | 'sitemaps'
   | 'source'
@@ -93,6 +94,7 @@ class AreaResolver {
       signsIn: sourceType.signsIn?.(options) ?? false,
       prefix,
       folder,
+      origin: root.origin,
       startUrls,
       sitemaps,
       location: this.source.locate(path),

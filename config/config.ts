@@ -46,6 +46,8 @@ export interface Area {
   /** The name of the source that reads it, and what that source has made of its keys. */
   readonly source: string;
   readonly sourceOptions: object;
+  /** For records, stands for where they come from, whatever the area's name. */
+  readonly origin?: string;
   /** The absolute path that `prefix` stands for, when documents are read from disk. */
   readonly folder?: string;
   /** In normal form, with the prefix first if it was written as `HttpPrefix`. Empty with a `folder`. */
@@ -105,6 +107,8 @@ export interface Config {
   readonly file: string;
   /** When the file was last written, or else when the text was parsed. In milliseconds since 1970. */
   readonly editedAt: number;
+  /** Stands for its text and for the `Access` that this gives, so that a copy is known again. */
+  readonly digest: string;
   readonly indexDir: string;
   /** In the order of the file. */
   readonly areas: readonly Area[];

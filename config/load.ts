@@ -1,8 +1,9 @@
+import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { resolveAreas } from './areas.js';
 import { resolveBestBets } from './best-bets.js';
-import type { Config } from './config.js';
+import type { Area, Config } from './config.js';
 import { resolvePath, resolveProgram, TLS_FILES, withPaths } from './paths.js';
 import { withModelFolder } from './schema/semantic.js';
 import { readSettings } from './settings.js';
@@ -31,6 +32,12 @@ export async function loadConfig(file: string, environment = process.env): Promi
   return { ...(await parseConfig(text, path, environment)), editedAt: Math.floor(stats?.mtimeMs ?? 0) };
 }
 
+/** A copy may get other line ends. The environment may give the same text another `Access`. */
+function digestOf(text: string, areas: readonly Area[]): string {
+  const facts = [text.trim().split(/\s*[\r\n]/), areas.map(({ access }) => access)];
+  return createHash('sha256').update(JSON.stringify(facts)).digest('base64url');
+}
+
 /** As `loadConfig`, for the text of a file at this absolute path. */
 export async function parseConfig(text: string, file: string, environment = process.env): Promise<Config> {
   const source = new ConfigSource(file, text, environment);
@@ -41,6 +48,7 @@ export async function parseConfig(text: string, file: string, environment = proc
   return {
     file,
     editedAt: Date.now(),
+    digest: digestOf(text, areas),
     indexDir: resolvePath(folder, settings.indexDir),
     areas,
     workers: settings.workers,

@@ -39,6 +39,8 @@ export interface SourceRoot<Options> {
   readonly options?: Options;
   /** The absolute path that `prefix` stands for. Areas also nest by their folders. */
   readonly folder?: string;
+  /** Where the prefix is made of the area's name: stands for what it reads. It must hold no secret. */
+  readonly origin?: string;
   readonly startUrls?: readonly string[];
   readonly sitemaps?: readonly string[];
 }

@@ -38,9 +38,12 @@ export interface Extraction extends Partial<DocumentContent> {
   readonly warnings?: readonly string[];
   /** How many attachments, members and objects were left unread. `warnings` names the first of them. */
   readonly unread?: number;
+  /** It holds a file that would not be sent by itself, such as a key, or files that were not looked at. */
+  readonly withholdsMembers?: boolean;
 }
 
-type MayBeAbsent = 'wholeText' | 'base' | 'canonical' | 'refresh' | 'language' | 'modified' | 'charset';
+type MayBeAbsent =
+  'wholeText' | 'base' | 'canonical' | 'refresh' | 'language' | 'modified' | 'charset' | 'withholdsMembers';
 
 /** An extraction with its gaps filled. Its title is never junk, and is empty only if its name is. */
 export interface ParsedDocument

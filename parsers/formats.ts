@@ -180,3 +180,12 @@ export const BUILT_IN_FORMATS: readonly Format[] = [
   },
   ...OFFICE_FORMATS,
 ];
+
+const CONTAINER_TYPES = new Set(
+  BUILT_IN_FORMATS.flatMap(({ holdsFiles, mimeTypes }) => (holdsFiles ? mimeTypes : [])),
+);
+
+/** Of archives and mail. */
+export function isContainerType(mime: string): boolean {
+  return CONTAINER_TYPES.has(mime);
+}

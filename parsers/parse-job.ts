@@ -30,6 +30,7 @@ export class ParseJob {
   private readonly warnings: string[] = [];
   private unread = 0;
   private members = 0;
+  private withholdsMembers = false;
   private exclude: readonly PathRule[] = [];
   private excluded: RuleList | undefined;
   /** The outermost document's, as far as it is known. */
@@ -50,11 +51,11 @@ export class ParseJob {
     if (withholding) return withheld(withholding, request);
     try {
       const { format, extraction } = await this.extract(request, []);
-      const { unread } = this;
+      const { unread, withholdsMembers } = this;
       const warnings = [...(extraction.warnings ?? []), ...this.warnings];
       if (unread > MAX_WARNINGS) warnings.push(`and ${unread - MAX_WARNINGS} more were left unread`);
       const hasOcr = this.settings.ocr !== undefined;
-      return success({ ...extraction, warnings, unread }, format, nameOf(request), hasOcr);
+      return success({ ...extraction, warnings, unread, withholdsMembers }, format, nameOf(request), hasOcr);
     } catch (error) {
       return failure(error, request, this.format);
     }
@@ -100,7 +101,13 @@ export class ParseJob {
       ocr: this.ocr,
       embed: (file, into) => this.embed(file, into, request, [...path, file.name]),
       wouldRead: (name) => !this.refusalOf({ url: request.url, name: lastSegment(name) }),
-      leaveUnread: (warning) => this.leaveUnread(path, warning),
+      leaveUnread: (warning) => {
+        this.withholdsMembers = true;
+        this.leaveUnread(path, warning);
+      },
+      passOver: () => {
+        this.withholdsMembers = true;
+      },
       unwrap: async (name, bytes) => {
         const inner = { ...request, name, bytes, contentType: undefined };
         return (await this.extract(inner, [...path, ''])).extraction;
@@ -114,14 +121,18 @@ export class ParseJob {
     request: ParseRequest,
     path: readonly string[],
   ): Promise<EmbedResult> {
-    if ((await this.isExcluded(request, path)) || !this.hasRoomFor(path, into)) return 'skipped';
     const { url, charset } = request;
+    const label = this.labelOf(file, url);
+    const isExcluded = await this.isExcluded(request, path);
+    if (isExcluded || !this.hasRoomFor(path, into)) {
+      this.withholdsMembers ||= isExcluded || this.mayHoldSecrets(label);
+      return 'skipped';
+    }
     const place = { kind: file.kind, name: file.name };
     into.startPart(place);
     // The name of an embedded object is made up, and no reader sees it.
     if (!file.isUntyped) into.addBlock(file.name);
     try {
-      const label = this.labelOf(file, url);
       const refusal = this.refusalOf(label);
       if (refusal) throw refusal;
       const inner = { ...label, bytes: await file.read(), charset: charset ?? charsetOf(file.contentType) };
@@ -134,12 +145,18 @@ export class ParseJob {
     } catch (error) {
       const cause = toUnreadable(error);
       if (cause.status === 'empty') return 'skipped';
+      this.withholdsMembers ||= cause.status === 'withheld' || this.mayHoldSecrets(label);
       if (cause.status === 'too-large') into.markTruncated();
       this.leaveUnread(path, cause.message);
       return cause.status === 'unsupported' || cause.status === 'withheld' ? 'skipped' : cause;
     } finally {
       into.startPart();
     }
+  }
+
+  /** Of a file that is not read, only the name can tell. */
+  private mayHoldSecrets(label: DocumentLabel): boolean {
+    return Boolean(this.registry.withholdingOf(label) ?? this.registry.formatOf(label)?.holdsFiles);
   }
 
   /** Mail programs often give a wrong type, such as text/plain, while the name is right. */

@@ -38,6 +38,8 @@ export interface ParseContext {
   wouldRead(name: string): boolean;
   /** Counts and names something in the document that cannot be read and is no file, such as its cut end. */
   leaveUnread(warning: string): void;
+  /** Notes a file in the document that is neither named nor read, such as a hidden one. */
+  passOver(): void;
   /** Parses the one file that this document is a wrapping of. Its failure is the document's. */
   unwrap(name: string, bytes: Uint8Array): Promise<Extraction>;
   /** The text in an image (PNG, JPEG, TIFF, BMP or PNM), a paragraph a line. Absent when OCR is off. */

@@ -27,7 +27,7 @@ const LIMITS: Record<keyof Limits, [type: z.ZodType<number>, description: string
   renderTime: [time, 'Seconds for the browser to build one page.'],
 
   requestsPerSecond: [integer(0), 'HTTP requests from one caller; 0 means no limit.'],
-  searchTime: [time, 'Seconds for one search or stored copy.'],
+  searchTime: [time, 'Seconds of work for one search or stored copy.'],
 };
 
 const keys = Object.entries(LIMITS).map(([name, [type, description]]) => [

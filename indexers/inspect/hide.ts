@@ -1,12 +1,15 @@
 /** `yserver hide`: takes documents out of every answer at once, whatever runs meanwhile. */
 import { existsSync } from 'node:fs';
 import { type Config, findArea } from '../../config/config.js';
+import { isContainerType } from '../../parsers/formats.js';
+import { type Catalog, openExistingCatalog } from '../../src/catalog/catalog.js';
 import { spellingsOf } from '../../src/catalog/spellings.js';
+import { UrlTable } from '../../src/catalog/url-table.js';
 import { YserverError } from '../../src/core/errors.js';
 import { isSmbUrl, readableUrl } from '../../src/core/url.js';
-import { prefixCovers } from '../../src/core/url-prefix.js';
-import { HIDDEN, type HiddenEntry, prefixesOf } from '../../src/engine/hidden.js';
-import { saveListCopies, withList } from '../../src/engine/list-store.js';
+import { coveredBeginnings, prefixCovers } from '../../src/core/url-prefix.js';
+import { formerAreaOf, HIDDEN, type HiddenEntry, prefixesOf } from '../../src/engine/hidden.js';
+import { followLists, saveListCopies, withList } from '../../src/engine/list-store.js';
 import { diskPrefixOf, pathOfUrl } from '../files/paths.js';
 import { locateAll } from './locate.js';
 
@@ -38,15 +41,44 @@ function asIndexed(config: Config, url: string): string[] {
   }
 }
 
+/** An archive is one document, so a file in it is hidden with all of it. */
+function documentAt(config: Config, url: string): string {
+  const areaPrefix = findArea(config, url)?.prefix ?? url;
+  const containers = (urls: UrlTable) => {
+    for (let end = url.indexOf('/', areaPrefix.length); end >= 0; end = url.indexOf('/', end + 1)) {
+      if (isContainerType(urls.get(url.slice(0, end))?.mime ?? '')) return url.slice(0, end);
+    }
+    return url;
+  };
+  return askCatalog(config, containers) ?? url;
+}
+
+/** Undefined with no catalog. Hiding must work whatever is wrong with it. */
+function askCatalog<Answer>({ indexDir }: Config, ask: (urls: UrlTable) => Answer): Answer | undefined {
+  let catalog: Catalog | undefined;
+  try {
+    catalog = openExistingCatalog(indexDir);
+    return catalog && ask(new UrlTable(catalog));
+  } catch {
+    return undefined;
+  } finally {
+    catalog?.close();
+  }
+}
+
 function entryFor(config: Config, url: string): HiddenEntry {
   const area = findArea(config, url);
   const onDisk = area ? diskPrefixOf(area) + url.slice(area.prefix.length) : url;
+  const records = askCatalog(config, (urls) => urls.linkingUnder(url)) ?? [];
   const entry = {
     url,
     file: onDisk.startsWith('file:') ? onDisk : undefined,
+    area: area && formerAreaOf(area, config.areas),
+    records: records.length > 0 ? records : undefined,
     since: new Date().toISOString(),
   };
-  if (area || config.areas.some(({ prefix }) => findHidden(config, [entry], prefix))) return entry;
+  if (area || entry.records || config.areas.some(({ prefix }) => findHidden(config, [entry], prefix)))
+    return entry;
   const message = `${readableUrl(url)} is outside every area of the config. Nothing was hidden.`;
   throw new YserverError('usage', 'outside-areas', message);
 }
@@ -56,10 +88,21 @@ export async function hide(config: Config, urlsOrPaths: readonly string[]): Prom
   const entries = urlsOrPaths
     .flatMap((typed) => locateAll(config, typed))
     .flatMap((url) => asIndexed(config, url))
-    .map((url) => entryFor(config, url));
+    .map((url) => entryFor(config, documentAt(config, url)));
   await withList(HIDDEN, config, (list) => list.append(entries));
   await saveListCopies(config);
   return entries;
+}
+
+/** A mistyped name would otherwise pass for a leak that is closed. Another indexer may know more. */
+export function hidesNothingKnown(config: Config, entry: HiddenEntry): boolean {
+  const hidesAny = (urls: UrlTable) =>
+    prefixesOf(entry, config.areas).some(
+      (prefix) =>
+        urls.get(prefix)?.searchable ||
+        coveredBeginnings(prefix).some((start) => urls.hasSearchableUnder(start)),
+    );
+  return !askCatalog(config, hidesAny);
 }
 
 function entriesNamed(config: Config, entries: readonly HiddenEntry[], url: string): HiddenEntry[] {
@@ -77,12 +120,14 @@ function entriesNamed(config: Config, entries: readonly HiddenEntry[], url: stri
 }
 
 /** Undoes `hide` for exactly these, and gives the entries that are gone. */
-export function unhide(config: Config, urlsOrPaths: readonly string[]): Promise<HiddenEntry[]> {
+export async function unhide(config: Config, urlsOrPaths: readonly string[]): Promise<HiddenEntry[]> {
+  await followLists(config);
   return withList(HIDDEN, config, async (list) => {
     const entries = await list.read();
     const isListed = (url: string) => entries.some((entry) => entry.url === url);
     const undone = urlsOrPaths
       .flatMap((typed) => locateAll(config, typed))
+      .map((url) => documentAt(config, url))
       .flatMap((url) => {
         const listed = [...new Set([url, ...asIndexed(config, url)])].filter(isListed);
         return listed.length > 0 ? listed : url;

@@ -4,7 +4,6 @@ import { Database, explainSqliteError, IN_MEMORY } from '../../src/catalog/datab
 import { isLockHeld } from '../../src/catalog/lock.js';
 import { migrate } from '../../src/catalog/schema.js';
 import { type Tables, tablesOf } from '../../src/catalog/tables.js';
-import { coveredBeginnings } from '../../src/core/url-prefix.js';
 import { findBrokenLinks } from '../links/broken-links.js';
 import type { CauseCount, Example } from '../report.js';
 import { explain } from './explain.js';
@@ -33,7 +32,6 @@ export function openInspector(config: Config): Inspector {
         const ruling = caller && judgeDocument(config, tables, explanation.url, caller);
         return ruling ? { ...explanation, visible: ruling.visible, access: ruling.reason } : explanation;
       }),
-    hasDocumentsAt: (prefix) => read(() => hasDocumentsAt(tables, prefix)),
     areas: () =>
       read(() => {
         const begun = tables.notes.runningAreas;
@@ -63,11 +61,6 @@ function emptyCatalog(): Database {
   const database = new Database(IN_MEMORY);
   migrate(database);
   return database;
-}
-
-function hasDocumentsAt({ urls }: Tables, prefix: string): boolean {
-  const isUnder = (beginning: string) => urls.hasSearchableUnder(beginning);
-  return urls.get(prefix)?.searchable === 1 || coveredBeginnings(prefix).some(isUnder);
 }
 
 function statusOf(tables: Tables, { name, prefix }: Area): Omit<AreaStatus, 'isRunning'> {

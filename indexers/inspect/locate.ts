@@ -29,7 +29,11 @@ const LONGEST_NAME = 255 * 9;
 export function locateAll(config: Config, urlOrPath: string): string[] {
   const url = locate(config, urlOrPath);
   const records = recordsLinkingTo(config, urlOrPath.trim());
-  return records.length > 0 && !findArea(config, url) ? records : [...records, url];
+  const isOnlyLink =
+    records.length > 0 &&
+    !findArea(config, url) &&
+    recordsLinkingTo(config, url, 'linkingUnder').length === 0;
+  return isOnlyLink ? records : [...records, url];
 }
 
 /** The URL that the index would know a typed URL or path by. */

@@ -54,8 +54,6 @@ export interface Inspector {
   explain(urlOrPath: string, caller?: Caller): Explanation;
   /** In byte order. A document whose last check failed is both `indexed` and `failed`. */
   urls(state: UrlState): Iterable<string>;
-  /** Whether a document is indexed at this URL, or under it. */
-  hasDocumentsAt(prefix: string): boolean;
   areas(): AreaStatus[];
   /** Skips and failures by cause, the commonest first. `offset` passes over that many examples of each. */
   causes(examplesEach?: number, offset?: number): CauseCount[];

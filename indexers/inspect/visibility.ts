@@ -4,6 +4,7 @@ import { exclusionOf } from '../../config/exclusion.js';
 import { atFormerPrefixes } from '../../config/former-prefixes.js';
 import type { Tables } from '../../src/catalog/tables.js';
 import {
+  type AccessConfig,
   AclJudge,
   type Caller,
   decodeAcl,
@@ -27,7 +28,12 @@ function judgeOnDisk(config: Config, area: Area, url: string, caller: Caller): R
   }
 }
 
-export function judgeDocument(config: Config, { urls }: Tables, url: string, caller: Caller): Ruling {
+export function judgeDocument(
+  config: Config & AccessConfig,
+  { urls }: Tables,
+  url: string,
+  caller: Caller,
+): Ruling {
   const area = findArea({ areas: [...config.areas, ...atFormerPrefixes(config.areas)] }, url);
   const byAccess = area && judgeAccess(caller, area);
   if (byAccess?.visible === false) return byAccess;

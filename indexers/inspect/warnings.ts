@@ -2,8 +2,9 @@ import { accessWarnings } from '../../config/access-warnings.js';
 import type { Config } from '../../config/config.js';
 import { type Catalog, openExistingCatalog } from '../../src/catalog/catalog.js';
 import { type Tables, tablesOf } from '../../src/catalog/tables.js';
+import { ageOf } from '../../src/engine/config-history.js';
 import { ClosedFolders } from '../files/closed-folders.js';
-import { lacksFileRights } from '../run/stamps.js';
+import { describeReopening, lacksFileRights } from '../run/stamps.js';
 import { shareWarnings } from '../smb/smb-source.js';
 
 function unreadRightsWarnings(config: Config, tables: Tables): string[] {
@@ -27,11 +28,15 @@ function tryOpenCatalog({ indexDir }: Config): Catalog | undefined {
 
 /** What `check` and `serve` have to say about access under a config that is valid. */
 export async function findAccessWarnings(config: Config): Promise<string[]> {
-  const catalog = config.areas.some(({ folder }) => folder) ? tryOpenCatalog(config) : undefined;
+  const catalog = tryOpenCatalog(config);
   try {
     const tables = catalog && tablesOf(catalog);
     const dangers = await new ClosedFolders(config, tables).findDangers();
+    // A cluster that is down is reported by whatever needs it.
+    const age = await ageOf(config).catch(() => undefined);
+    const reopening = tables && age?.isOutdated && describeReopening(config, tables);
     return [
+      ...(reopening ? [reopening] : []),
       ...accessWarnings(config),
       ...shareWarnings(config),
       ...dangers.map(({ problem }) => problem),

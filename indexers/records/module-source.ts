@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { resolvePath } from '../../config/paths.js';
 import { isMapping, path, seconds, section, text } from '../../config/schema/values.js';
 import { recordIdOf, recordPrefix } from '../../src/core/url.js';
+import { digest } from '../digest.js';
 import { defineSource, inTurn } from '../source.js';
 import type { SourceRecord } from './records.js';
 
@@ -52,7 +53,11 @@ export const moduleSource = defineSource({
   rootsOf({ source }, { name, configFolder }) {
     if (!source) return [];
     const module = resolvePath(configFolder, source.module);
-    return [{ prefix: recordPrefix(name ?? parse(module).name), options: { ...source, module } }];
+    const settings = JSON.stringify(source.config ?? {}, (key, value) =>
+      SECRET_KEY.test(key) ? undefined : value,
+    );
+    const origin = digest(parse(module).name, source.symbol, settings);
+    return [{ prefix: recordPrefix(name ?? parse(module).name), origin, options: { ...source, module } }];
   },
   howRead: 'read by a module',
   hasOwnRights: () => true,

@@ -6,17 +6,28 @@
  * leaves the area incomplete, and what it gave until then is indexed.
  */
 import { LRUCache } from 'lru-cache';
+import { PrefixTable } from '../../config/prefix-table.js';
 import { toAttributes, toTime } from '../../parsers/properties.js';
 import { groupRights, nobody, type Rights } from '../../src/core/acl.js';
 import type { Attributes } from '../../src/core/document.js';
 import { messageOf } from '../../src/core/errors.js';
 import { recordUrl } from '../../src/core/url.js';
+import { HIDDEN, prefixesOf } from '../../src/engine/hidden.js';
+import { withList } from '../../src/engine/list-store.js';
 import { digest } from '../digest.js';
 import type { Sink } from '../run/sink.js';
+import type { Verdict } from '../verdict.js';
 import type { Content } from '../worker/jobs.js';
 
 const REMEMBERED_RIGHTS = 10_000;
 const UNCLEAR_ACCESS = nobody('its access is neither a list of groups nor their names with commas');
+/** Servers know a record by its id. So one that has come to link to a hidden address must stay out of the index. */
+const HIDDEN_LINK: Verdict = {
+  state: 'skipped',
+  cause: 'excluded',
+  reason: 'its link is hidden by "yserver hide"',
+  evidence: 'config',
+};
 
 /** The values are as a driver or a module gives them. */
 export interface RecordFields {
@@ -179,6 +190,7 @@ class RecordFeed {
   constructor(
     private readonly sink: Sink,
     private readonly stream: RecordStream,
+    private readonly hidden: PrefixTable<{ prefix: string }>,
   ) {}
 
   async run(): Promise<void> {
@@ -213,6 +225,8 @@ class RecordFeed {
     const url = recordUrl(sink.area.prefix, id);
     const link = linkOf(record.url);
     const rights = rightsOf(record);
+    if (link && this.hidden.find(link) && !this.hidden.find(url))
+      return sink.skip(url, HIDDEN_LINK, { rights });
     if (!link && textOf(record.url) !== '')
       this.#count('that open their stored copy, since their url is no web address');
     if (rights === UNCLEAR_ACCESS) this.#count('shown to no one, since their access cannot be understood');
@@ -251,8 +265,10 @@ class RecordFeed {
   }
 }
 
-export function feedRecords(sink: Sink, stream: RecordStream): Promise<void> {
-  return new RecordFeed(sink, stream).run();
+export async function feedRecords(sink: Sink, stream: RecordStream): Promise<void> {
+  const entries = await withList(HIDDEN, sink.config, (list) => list.read(), { isPatient: true });
+  const prefixes = entries.flatMap((entry) => prefixesOf(entry, sink.config.areas));
+  return new RecordFeed(sink, stream, new PrefixTable(prefixes.map((prefix) => ({ prefix })))).run();
 }
 
 /** To try a stream out. */

@@ -2,6 +2,7 @@ import { parse } from 'node:path';
 import { resolvePath } from '../../config/paths.js';
 import { seconds, section, text } from '../../config/schema/values.js';
 import { readableUrl, recordPrefix } from '../../src/core/url.js';
+import { digest } from '../digest.js';
 import { defineSource, inTurn } from '../source.js';
 import type { RecordStream } from './records.js';
 import type { Connection } from './sql-drivers.js';
@@ -71,7 +72,8 @@ export const sqlSource = defineSource({
     const connection =
       connectionOf(sql.url, configFolder) ?? refuse('Sql', `needs a Url such as ${URL_FORMS}`);
     const options = { connection, query: sql.query, timeout: sql.timeout };
-    return [{ prefix: recordPrefix(name ?? databaseName(connection)), options }];
+    const origin = digest(connection.driver, databaseName(connection), sql.query);
+    return [{ prefix: recordPrefix(name ?? databaseName(connection)), origin, options }];
   },
   howRead: 'read from a database',
   hasOwnRights: () => true,

@@ -5,11 +5,12 @@ import { NO_VERDICT, type UrlRow } from '../../src/catalog/url-row.js';
 import type { WritableCatalog } from '../../src/catalog/writable-catalog.js';
 import { type GuardedArea, hasLostItsAccess, isMoreOpen } from '../../src/core/acl.js';
 import { YserverError } from '../../src/core/errors.js';
+import { ageOf, noteFollowed } from '../../src/engine/config-history.js';
 import { digest } from '../digest.js';
 import type { Pass } from './pass.js';
 import type { Run } from './run.js';
 import { rulesOf } from './settings.js';
-import { lastStampOf } from './stamps.js';
+import { describeReopening, lastStampOf } from './stamps.js';
 
 /** Throws if a newer version of this config has written the index: the older one would undo its work. */
 export function claimIndex(config: Config, catalog: WritableCatalog): void {
@@ -21,6 +22,14 @@ export function claimIndex(config: Config, catalog: WritableCatalog): void {
   }
   if (config.editedAt === lastEditedAt) return;
   catalog.quickTransaction(() => notes.set('configEditedAt', `${config.editedAt}`));
+}
+
+/** Throws if the config is a copy of an earlier one, and would open what has been closed since. */
+export async function followConfig(config: Config, catalog: WritableCatalog): Promise<void> {
+  const { isOutdated } = await ageOf(config, { isPatient: true });
+  const problem = isOutdated && describeReopening(config, tablesOf(catalog));
+  if (problem) throw new YserverError('failure', 'outdated-config', problem);
+  await noteFollowed(config);
 }
 
 /** How an area of an index from before ACLs counts once it has left the config. */

@@ -5,10 +5,10 @@ import { explainSqliteError } from '../../src/catalog/database.js';
 import { askForLock, holderGivesWay } from '../../src/catalog/lock.js';
 import { WritableCatalog } from '../../src/catalog/writable-catalog.js';
 import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
-import { moveLists, saveListCopies } from '../../src/engine/list-store.js';
+import { dropEmbeddedLists, followLists, saveListCopies } from '../../src/engine/list-store.js';
 import { openEngineWriter } from '../../src/engine/open.js';
 import type { IndexOptions, IndexReport } from '../report.js';
-import { claimIndex } from './config-changes.js';
+import { claimIndex, followConfig } from './config-changes.js';
 import { dryEngine, withCatalogCopy } from './dry-run.js';
 import { Run } from './run.js';
 import { passOver } from './stages.js';
@@ -50,7 +50,10 @@ export async function indexAreas(
     const catalog = await openInTurn(folder, options);
     try {
       claimIndex(config, catalog);
-      if (!options.dryRun) await moveLists(config);
+      if (!options.dryRun) {
+        await followConfig(config, catalog);
+        await followLists(config);
+      }
       const report = await withEngine(config, targets, options, catalog);
       if (!options.dryRun && !report.interrupted) await saveListCopies(config);
       return report;
@@ -88,6 +91,7 @@ async function withEngine(
   const engine = options.dryRun ? dryEngine(catalog) : await openEngineWriter(config, catalog);
   let run: Run | undefined;
   try {
+    if (!options.dryRun) dropEmbeddedLists(config);
     run = new Run(config, options, catalog, engine);
     return await passOver(run, targets);
   } finally {

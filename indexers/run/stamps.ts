@@ -3,28 +3,26 @@
  * notes each area as it was at its last run, so that text never passes from a closed area to a more open one.
  */
 
-import type { Area } from '../../config/config.js';
+import { type Area, type Config, findArea } from '../../config/config.js';
 import { exclusionOf } from '../../config/exclusion.js';
-import { BUILT_IN_FORMATS } from '../../parsers/formats.js';
+import { isContainerType } from '../../parsers/formats.js';
 import type { Tables } from '../../src/catalog/tables.js';
 import { NO_VERDICT, type UrlRow } from '../../src/catalog/url-row.js';
 import {
   aclOf,
+  admitsMore,
   decodeAcl,
-  type GuardedArea,
   isSameAcl,
   NO_OWN_RIGHTS,
   nobody,
+  type Stamp,
   UNSTAMPED,
 } from '../../src/core/acl.js';
+import { readableUrl } from '../../src/core/url.js';
 import type { Run } from './run.js';
 
 /** Matches no area's key, so servers go on testing the URL. */
 const NOT_YET_EXCLUDED = '?';
-/** `Exclude` also applies to the files inside these. */
-const CONTAINER_TYPES = new Set(
-  BUILT_IN_FORMATS.flatMap(({ holdsFiles, mimeTypes }) => (holdsFiles ? mimeTypes : [])),
-);
 
 interface StampNote {
   /** That of a document with no rights of its own. */
@@ -39,9 +37,21 @@ function noteOf({ notes }: Tables, prefix: string): StampNote | undefined {
 }
 
 /** The area with this prefix as it was at the last run. Undefined in an index from before ACLs. */
-export function lastStampOf(tables: Tables, prefix: string): GuardedArea | undefined {
+export function lastStampOf(tables: Tables, prefix: string): Stamp | undefined {
   const note = noteOf(tables, prefix);
   return note && decodeAcl(note.acl)?.stamp;
+}
+
+/** What to say of an outdated config, if it would open an area that the last run had closed. */
+export function describeReopening(config: Config, tables: Tables): string | undefined {
+  const closedSince = tables.areas.all().find(({ prefix }) => {
+    const [stamp, area] = [lastStampOf(tables, prefix), findArea(config, prefix)];
+    return stamp && area && admitsMore(area.access, stamp.access);
+  });
+  return (
+    closedSince &&
+    `${config.file} has a text from before ${readableUrl(closedSince.prefix)} was closed, so it opens nothing and no run follows it. If you mean to open that, change the file in any way, such as by a comment.`
+  );
 }
 
 function restamped({ config }: Run, area: Area, row: UrlRow, isExcluded: boolean): UrlRow {
@@ -51,8 +61,7 @@ function restamped({ config }: Run, area: Area, row: UrlRow, isExcluded: boolean
   const acl = aclOf(config, isExcluded ? { ...area, excludeKey: NOT_YET_EXCLUDED } : area, rights);
   if (isSameAcl(row.acl, acl)) return row;
   const hasNewRules = (old?.stamp.excludeKey ?? '') !== area.excludeKey;
-  const isReadAgain =
-    hasNewRules && !isExcluded && area.update !== 'Keep' && CONTAINER_TYPES.has(row.mime ?? '');
+  const isReadAgain = hasNewRules && !isExcluded && area.update !== 'Keep' && isContainerType(row.mime ?? '');
   if (!isReadAgain) return { ...row, acl };
   return { ...row, ...NO_VERDICT, acl, state: 'queued', version: null, checksum: null };
 }

@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
 import type { Area, Config } from '../../config/config.js';
 import type { ParsedDocument, ParseOutcome } from '../../parsers/document.js';
+import { isContainerType } from '../../parsers/formats.js';
 import { DocumentParser } from '../../parsers/index.js';
 import { nameOf } from '../../parsers/labels.js';
 import type { DocumentLabel, ParseRequest } from '../../parsers/settings.js';
@@ -84,10 +85,17 @@ export class DocumentReader {
       modified: parsed?.modified ?? origin.modified,
       language: await detectLanguage(text || title, parsed?.language),
       attributes: attributesOf(area, origin, parsed),
+      noOriginal: withholdsMembers(outcome) ? true : undefined,
       noArchive: controls.noArchive ? true : undefined,
       noSnippet: controls.noSnippet ? true : undefined,
     };
   }
+}
+
+/** What lies in a mailbox, or in an archive that could not be read, is not known. A password guards it by itself. */
+function withholdsMembers(outcome: ParseOutcome): boolean {
+  if ('document' in outcome) return outcome.document.withholdsMembers === true;
+  return isContainerType(outcome.mime) && outcome.status !== 'encrypted';
 }
 
 export function parsedOf(outcome: ParseOutcome): ParsedDocument | undefined {

@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { caselessPathOf } from '../core/url.js';
+import { coveredBeginnings } from '../core/url-prefix.js';
 import { AclTable } from './acl-table.js';
 import { type Database, damagedCatalog, type SqlValue } from './database.js';
 import { formatOf } from './schema.js';
@@ -49,6 +50,15 @@ export class UrlTable {
     return rows.map(({ url }) => url);
   }
 
+  /** The same for the links that lie under this prefix, and are not the prefix itself. */
+  linkingUnder(prefix: string): string[] {
+    if (formatOf(this.database) < FIRST_FORMAT_WITH_LINKS) return [];
+    const select = this.database.prepare<{ url: string }>('SELECT url FROM urls WHERE link > ? AND link < ?');
+    return coveredBeginnings(URL.parse(prefix)?.href ?? prefix)
+      .flatMap((beginning) => select.all(beginning, pastPrefix(beginning)))
+      .map(({ url }) => url);
+  }
+
   idOf(url: string): number | undefined {
     return this.database.value<number>('SELECT id FROM urls WHERE url = ?', url);
   }
@@ -93,6 +103,10 @@ export class UrlTable {
   hasSearchableUnder(prefix: string): boolean {
     const sql = 'SELECT 1 FROM urls WHERE url > ? AND url < ? AND searchable LIMIT 1';
     return this.database.value(sql, prefix, pastPrefix(prefix)) !== undefined;
+  }
+
+  hasAnyIn(area: number): boolean {
+    return this.database.value('SELECT 1 FROM urls WHERE area = ? LIMIT 1', area) !== undefined;
   }
 
   countIn(area: number): number {

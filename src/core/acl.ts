@@ -147,8 +147,8 @@ export interface GuardedArea {
 /** What an ACL needs to know of a config. */
 export interface AccessConfig {
   readonly areas: readonly GuardedArea[];
-  /** When the config was last edited, in milliseconds since 1970. */
-  readonly editedAt: number;
+  /** By an area's prefix, when its `Access` was written, in milliseconds since 1970. With none, it opens nothing. */
+  readonly accessDates?: ReadonlyMap<string, number>;
 }
 
 /** The area that read a document, as it was then. */
@@ -200,7 +200,7 @@ function decodeList([of, ...entries]: readonly string[]): AccessList {
 
 /** The ACL of a document that this area reads now. */
 export function aclOf(
-  { editedAt }: Pick<AccessConfig, 'editedAt'>,
+  { editedAt }: Pick<Stamp, 'editedAt'>,
   { prefix, access, accessFrom = prefix, signsIn, excludeKey = '' }: GuardedArea,
   rights: Rights = NO_OWN_RIGHTS,
 ): string {
@@ -402,12 +402,12 @@ const MAX_REMEMBERED_ACLS = 200_000;
  */
 export class AclJudge {
   readonly #areas: ReadonlyMap<string, GuardedArea>;
-  readonly #editedAt: number;
+  readonly #accessDates: AccessConfig['accessDates'];
   readonly #demands = new Map<string, Demands>();
 
-  constructor({ areas, editedAt }: AccessConfig) {
+  constructor({ areas, accessDates }: AccessConfig) {
     this.#areas = new Map(areas.map((area) => [area.prefix, area]));
-    this.#editedAt = editedAt;
+    this.#accessDates = accessDates;
   }
 
   /** The test that an engine applies to each distinct ACL. */
@@ -458,8 +458,8 @@ export class AclJudge {
     if ('nobody' in rights) return rights;
 
     const present = area ? listsOf(`the Access of ${area.prefix}`, area.access) : [];
-    const isSuperseded =
-      area && this.#editedAt > stamp.editedAt && !hasLostItsAccess(area, stamp, this.#areas);
+    const isEditedSince = (this.#accessDates?.get(stamp.prefix) ?? 0) > stamp.editedAt;
+    const isSuperseded = area && isEditedSince && !hasLostItsAccess(area, stamp, this.#areas);
     const former = isSuperseded ? [] : listsOf('the Access that it was indexed under', stamp.access);
     return [...present, ...former, ...rights].map(prepare);
   }

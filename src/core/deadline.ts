@@ -1,13 +1,26 @@
 import { YserverError } from './errors.js';
 import { Pacer } from './pacer.js';
 
+/** However little a request has worked, it ends after this long, or after so many times its limit. */
+const LONGEST_STAY = { seconds: 60, limits: 10 };
+
+function cpuMilliseconds(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 /**
- * The time that one request may take, and its caller's signal. Long work asks `isDue` often and then
- * awaits `pause`, which lets other requests run and throws if this one must stop. Work that cannot
+ * The working time that one request may take, and its caller's signal. Long work asks `isDue` often and
+ * then awaits `pause`, which lets other requests run and throws if this one must stop. Work that cannot
  * await calls `check`.
+ *
+ * A busy machine makes no query costly. So pauses do not count, and of the time between them only as much
+ * as the process has had a core.
  */
 export class Deadline extends Pacer {
-  private end: number;
+  private readonly overloadedAt: number;
+  /** What remained when the two clocks were last read. */
+  private last = { remaining: Number.POSITIVE_INFINITY, time: 0, cpuTime: 0 };
 
   /** With no arguments it never passes. */
   constructor(
@@ -15,20 +28,41 @@ export class Deadline extends Pacer {
     readonly signal?: AbortSignal,
   ) {
     super();
-    this.end = performance.now() + seconds * 1000;
+    const longestStay = Math.max(LONGEST_STAY.seconds, LONGEST_STAY.limits * seconds);
+    this.overloadedAt = performance.now() + longestStay * 1000;
+    this.remainingMilliseconds = seconds * 1000;
   }
 
   get remainingMilliseconds(): number {
-    return this.end - performance.now();
+    const { remaining, time, cpuTime } = this.last;
+    return remaining - Math.min(performance.now() - time, cpuMilliseconds() - cpuTime);
   }
 
-  check(): void {
+  set remainingMilliseconds(remaining: number) {
+    this.last = { remaining, time: performance.now(), cpuTime: cpuMilliseconds() };
+  }
+
+  /** `reserve` is how many milliseconds must be left. */
+  check(reserve = 0): void {
     this.signal?.throwIfAborted();
-    if (this.remainingMilliseconds <= 0) throw this.tooCostly();
+    const now = performance.now();
+    // The CPU time takes a system call, and can only show that more remains.
+    const remainsAtLeast = this.last.remaining - (now - this.last.time);
+    if (remainsAtLeast <= reserve && this.remainingMilliseconds <= reserve) throw this.tooCostly();
+    if (now > this.overloadedAt) {
+      throw new YserverError('unavailable', 'overloaded', 'A search has waited too long for its turn.');
+    }
+  }
+
+  /** The `reserve` for `check` that lets one step, which begins now, take only this share of the limit. */
+  reserveAfter(share: number): number {
+    return Number.isFinite(this.seconds)
+      ? Math.max(0, this.remainingMilliseconds - share * this.seconds * 1000)
+      : 0;
   }
 
   override async pause(): Promise<void> {
-    await super.pause();
+    await this.uncounted(() => super.pause());
     this.check();
   }
 
@@ -38,13 +72,8 @@ export class Deadline extends Pacer {
     try {
       return await work();
     } finally {
-      this.restore(remaining);
+      this.remainingMilliseconds = remaining;
     }
-  }
-
-  /** Gives back the time that has passed since so much remained. */
-  restore(remainingMilliseconds: number): void {
-    this.end = Math.max(this.end, performance.now() + remainingMilliseconds);
   }
 
   tooCostly(): YserverError {

@@ -14,7 +14,7 @@ import {
 import { join } from 'node:path';
 import type { Config } from '../../config/config.js';
 import { makePrivateFolder } from '../catalog/writable-catalog.js';
-import { messageOf, YserverError } from '../core/errors.js';
+import { codeOf, messageOf, YserverError } from '../core/errors.js';
 import { CURATIONS } from './curations.js';
 import { HIDDEN } from './hidden.js';
 import { entriesOf, type ListChange, type ListKind, type StoredList } from './lists.js';
@@ -128,24 +128,55 @@ export async function copyLists(place: Place, folder: string): Promise<void> {
   }
 }
 
-/** After a change of the engine or of its index, or a restore, takes the folder's lists to where servers now read them. */
-export async function moveLists(place: Place): Promise<void> {
-  const names = readdirSync(place.indexDir);
+/** Adds what the list in use lacks of these entries. */
+async function takeOver(kind: ListKind<object>, place: Place, entries: readonly object[]): Promise<void> {
+  await withList(kind, place, async (list) => {
+    const keys = new Set((await list.read()).map(kind.keyOf));
+    const lacking = entries.filter((entry) => !keys.has(kind.keyOf(entry)));
+    if (lacking.length > 0) await list.append(lacking);
+  });
+}
+
+/** Other machines may have added to it since this one made its copy. The user may have no right to it any more. */
+async function readFormerList(kind: ListKind<object>, { indexDir, openSearch }: Place, index: string) {
+  if (!openSearch) return [];
+  const former = { indexDir, openSearch: { ...openSearch, index } };
+  return withList(kind, former, (list) => list.read()).catch((error) => {
+    if (codeOf(error) === 'cluster-denied') return [];
+    throw error;
+  });
+}
+
+/**
+ * After a change of the engine or of its index, or a restore, takes the lists that this machine has known to
+ * where servers now read them. The embedded engine's own stay in place, since a server may still read them.
+ */
+export async function followLists(place: Place): Promise<void> {
+  const { indexDir, openSearch } = place;
+  const names = existsSync(indexDir) ? readdirSync(indexDir) : [];
   for (const kind of KINDS) {
-    const present = fileNameOf(kind, place.openSearch?.index);
-    const isOfKind = new RegExp(`^${kind.name}(?:\\.of-.+)?\\.jsonl$`);
-    for (const name of names.filter((each) => isOfKind.test(each) && each !== present)) {
-      const former = new ListFile(kind, place.indexDir, name);
-      const entries = await former.read();
-      if (entries.length > 0) await withList(kind, place, (list) => list.append(entries));
-      rmSync(former.file);
+    const isOfKind = new RegExp(`^${kind.name}(?:\\.of-(.+))?\\.jsonl$`);
+    for (const name of names.filter((each) => isOfKind.test(each))) {
+      const index = isOfKind.exec(name)?.[1];
+      if (index === openSearch?.index) continue;
+      const copy = new ListFile(kind, indexDir, name);
+      const live = index === undefined ? [] : await readFormerList(kind, place, index);
+      await takeOver(kind, place, [...(await copy.read()), ...live]);
+      if (index !== undefined) rmSync(copy.file, { force: true });
     }
   }
+  await saveListCopies(place);
+}
+
+/** Call it once the embedded index has moved to a cluster, and its lists have followed. */
+export function dropEmbeddedLists({ indexDir, openSearch }: Place): void {
+  if (!openSearch) return;
+  for (const kind of KINDS) rmSync(join(indexDir, fileNameOf(kind)), { force: true });
 }
 
 /**
  * Keeps a copy of a cluster's lists in the folder, if there is one. Once the config has left that cluster,
- * nothing else could tell what was hidden. It never fails: the next run or `hide` tries again.
+ * nothing else could tell what was hidden. It never fails: the next run, start or `hide` tries again.
  */
 export async function saveListCopies(place: Place): Promise<void> {
   const { indexDir, openSearch } = place;
@@ -158,7 +189,8 @@ export async function saveListCopies(place: Place): Promise<void> {
       ...[...savedKeys].filter((key) => !keys.has(key)).map((undo) => ({ undo })),
       ...entries.filter((entry) => !savedKeys.has(kind.keyOf(entry))),
     ];
-    if (changes.length > 0) await copy.append(changes);
+    // An empty copy still tells the name of the index.
+    if (changes.length > 0 || !existsSync(copy.file)) await copy.append(changes);
   };
   await Promise.allSettled(KINDS.map(save));
 }

@@ -21,6 +21,8 @@ export type Scope = readonly ScopeArea[];
 export interface Withdrawn {
   /** Each covers URLs as an area's prefix does. */
   readonly prefixes: readonly string[];
+  /** The documents under these prefixes count as having no link text. */
+  readonly linkTextUnder?: readonly string[];
   /** Leave it out when it would exclude nothing. */
   readonly excludes?: (url: string) => boolean;
   /**

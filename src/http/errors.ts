@@ -38,6 +38,7 @@ const SERVER_FAULTS: Record<Exclude<ErrorKind, 'usage'>, { status: number; messa
 const OTHER_OUTAGES: Partial<Record<string, string>> = {
   'directory-unavailable':
     'The directory of users does not answer, so no one can be signed in. Try again later.',
+  overloaded: 'The server is overloaded. Try again later.',
   'share-unavailable': 'The file server does not answer. Try again later.',
   'provider-unavailable': 'Signing in at the identity provider failed. The log of the server says why.',
 };

@@ -8,12 +8,14 @@ import { LRUCache } from 'lru-cache';
 import { type Area, type Config, findArea } from '../../config/config.js';
 import { exclusionOf } from '../../config/exclusion.js';
 import { atFormerPrefixes } from '../../config/former-prefixes.js';
-import { AclJudge, accessAdmitterOf, type Caller } from '../core/acl.js';
+import { type AccessConfig, AclJudge, accessAdmitterOf, type Caller } from '../core/acl.js';
 import { type HiddenEntry, prefixesOf } from '../engine/hidden.js';
+import { type LinkBasis, outdatedLinkPrefixes } from '../engine/link-basis.js';
 import type { Principal, Scope, Withdrawn } from '../engine/principal.js';
 
 const REMEMBERED_PRINCIPALS = 1000;
 const NOTHING_HIDDEN: readonly HiddenEntry[] = [];
+const NO_BASES: readonly LinkBasis[] = [];
 
 /** What each caller may see under one config. */
 export class Access {
@@ -23,16 +25,20 @@ export class Access {
   /** By which areas are visible, so that callers who see the same share an engine's work. */
   readonly #scopes = new LRUCache<string, Scope>({ max: REMEMBERED_PRINCIPALS });
   readonly #principals = new LRUCache<string, Principal>({ max: REMEMBERED_PRINCIPALS });
-  #withdrawal?: { readonly hidden: readonly HiddenEntry[]; readonly withdrawn: Withdrawn };
+  #withdrawal?: {
+    readonly hidden: readonly HiddenEntry[];
+    readonly linkBases: readonly LinkBasis[];
+    readonly withdrawn: Withdrawn;
+  };
 
-  constructor(config: Pick<Config, 'areas' | 'editedAt'>) {
+  constructor(config: Pick<Config, 'areas'> & Pick<AccessConfig, 'accessDates'>) {
     this.#config = config;
     this.#judge = new AclJudge(config);
     this.#atFormerPrefixes = atFormerPrefixes(config.areas);
   }
 
-  principalOf(caller: Caller, hidden = NOTHING_HIDDEN): Principal {
-    const withdrawn = this.#withdrawnBy(hidden);
+  principalOf(caller: Caller, hidden = NOTHING_HIDDEN, linkBases = NO_BASES): Principal {
+    const withdrawn = this.#withdrawnBy(hidden, linkBases);
     const key = JSON.stringify(caller);
     let principal = this.#principals.get(key);
     if (principal?.withdrawn !== withdrawn) {
@@ -65,8 +71,8 @@ export class Access {
     return findArea(this.#config, url);
   }
 
-  #withdrawnBy(hidden: readonly HiddenEntry[]): Withdrawn {
-    if (this.#withdrawal?.hidden !== hidden) {
+  #withdrawnBy(hidden: readonly HiddenEntry[], linkBases: readonly LinkBasis[]): Withdrawn {
+    if (this.#withdrawal?.hidden !== hidden || this.#withdrawal.linkBases !== linkBases) {
       const { areas } = this.#config;
       const excludes = exclusionOf(this.#config);
       const exclusion = excludes && {
@@ -74,7 +80,8 @@ export class Access {
         mayExclude: (acl: string) => this.#judge.predatesExclude(acl),
       };
       const prefixes = [...new Set(hidden.flatMap((entry) => prefixesOf(entry, areas)))];
-      this.#withdrawal = { hidden, withdrawn: { prefixes, ...exclusion } };
+      const linkTextUnder = outdatedLinkPrefixes(areas, prefixes, linkBases);
+      this.#withdrawal = { hidden, linkBases, withdrawn: { prefixes, linkTextUnder, ...exclusion } };
     }
     return this.#withdrawal.withdrawn;
   }

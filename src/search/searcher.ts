@@ -4,11 +4,12 @@ import type { Config } from '../../config/config.js';
 import type { SemanticOptions } from '../../config/schema/semantic.js';
 import { Deadline } from '../core/deadline.js';
 import type { IndexDocument } from '../core/document.js';
-import { mailboxUrlOf } from '../core/url.js';
+import { type HistoryConfig, withAccessDates } from '../engine/config-history.js';
 import { CURATIONS, type Curation } from '../engine/curations.js';
 import type { Engine, EngineStatus, IndexSearcher } from '../engine/engine.js';
 import { HIDDEN, type HiddenEntry } from '../engine/hidden.js';
-import { openList } from '../engine/list-store.js';
+import { LINK_BASES, type LinkBasis } from '../engine/link-basis.js';
+import { followLists, openList } from '../engine/list-store.js';
 import type { StoredList } from '../engine/lists.js';
 import { openEngine } from '../engine/open.js';
 import { unrestricted } from '../engine/principal.js';
@@ -37,21 +38,27 @@ import { View } from './view.js';
 
 const NO_GROUPS: Caller = [];
 
-export type SearchConfig = Pick<
-  Config,
-  'areas' | 'editedAt' | 'synonyms' | 'bestBets' | 'limits' | 'indexDir' | 'semantic'
->;
+export type SearchConfig = HistoryConfig & Pick<Config, 'synonyms' | 'bestBets' | 'limits' | 'semantic'>;
 
 /** What follows from one config. A request keeps the one that it began with. */
 interface Settings {
   readonly config: SearchConfig;
-  readonly access: Access;
+  access?: Promise<Access>;
   curated?: Curated;
   suggester?: Promise<Suggester>;
 }
 
-function settingsOf(config: SearchConfig): Settings {
-  return { config, access: new Access(config) };
+/** It needs the lists beside the index. While those cannot be read, each request tries again. */
+function accessOf(settings: Settings): Promise<Access> {
+  const open = async () => {
+    await followLists(settings.config);
+    return new Access(await withAccessDates(settings.config));
+  };
+  settings.access ??= open().catch((error) => {
+    settings.access = undefined;
+    throw error;
+  });
+  return settings.access;
 }
 
 /** The synonyms and best bets of the config, followed by these curations. */
@@ -72,10 +79,15 @@ function curatedOf(config: SearchConfig, curations: readonly Curation[]): Curate
 interface Lists {
   readonly hidden: StoredList<HiddenEntry>;
   readonly curations: StoredList<Curation>;
+  readonly linkBases: StoredList<LinkBasis>;
 }
 
 export async function openLists(config: SearchConfig): Promise<Lists> {
-  return { hidden: await openList(HIDDEN, config), curations: await openList(CURATIONS, config) };
+  return {
+    hidden: await openList(HIDDEN, config),
+    curations: await openList(CURATIONS, config),
+    linkBases: await openList(LINK_BASES, config),
+  };
 }
 
 export class SearchService implements Searcher {
@@ -89,7 +101,8 @@ export class SearchService implements Searcher {
     private readonly lists: Lists,
     config: SearchConfig,
   ) {
-    this.settings = settingsOf(config);
+    this.settings = { config };
+    this.noteConfig();
     this.lexicon = this.derive(Lexicon.read);
     this.useSemantic(config);
   }
@@ -126,8 +139,6 @@ export class SearchService implements Searcher {
 
   findIndexed(url: string, caller = NO_GROUPS): Promise<IndexedFile | undefined> {
     return this.read(caller, async ({ view, access }) => {
-      // A mailbox's file would give its hidden messages away.
-      if (view.principal.withdrawn.prefixes.some((hidden) => mailboxUrlOf(hidden) === url)) return undefined;
       const document = await view.searcher.fetchDocument(url);
       const area = access.areaOf(url);
       return (
@@ -138,6 +149,9 @@ export class SearchService implements Searcher {
           mime: document.mime,
           charset: document.charset ?? null,
           area: area.name,
+          size: document.size,
+          noOriginal: document.noOriginal,
+          predatesExclude: view.principal.withdrawn.mayExclude?.(document.acl),
         }
       );
     });
@@ -163,15 +177,22 @@ export class SearchService implements Searcher {
 
   useConfig(config: SearchConfig): void {
     const wasSuggesting = this.settings.suggester !== undefined;
-    this.settings = settingsOf(config);
+    this.settings = { config };
+    this.noteConfig();
     this.useSemantic(config);
     if (wasSuggesting) void this.warmUp();
   }
 
   async close(): Promise<void> {
     this.closing.abort();
-    const { hidden, curations } = this.lists;
-    await Promise.all([this.engine.close(), hidden.close(), curations.close(), this.closeSemantic()]);
+    await Promise.allSettled([this.settings.access]);
+    const lists = Object.values(this.lists).map((list) => list.close());
+    await Promise.all([this.engine.close(), ...lists, this.closeSemantic()]);
+  }
+
+  /** A config that served no request must be known again too. The first request reports a failure. */
+  private noteConfig(): void {
+    accessOf(this.settings).catch(() => {});
   }
 
   /** Its code is loaded only with `Semantic`, and its model only once it is asked for. */
@@ -212,11 +233,16 @@ export class SearchService implements Searcher {
     signal?: AbortSignal,
   ): Promise<Result> {
     const { settings, lists } = this;
-    const { config, access } = settings;
-    const [hidden, curations] = await Promise.all([lists.hidden.read(), lists.curations.read()]);
+    const { config } = settings;
+    const access = await accessOf(settings);
+    const [hidden, curations, linkBases] = await Promise.all([
+      lists.hidden.read(),
+      lists.curations.read(),
+      lists.linkBases.read(),
+    ]);
     if (settings.curated?.curations !== curations) settings.curated = curatedOf(config, curations);
     const { synonyms, bestBets } = settings.curated;
-    const principal = access.principalOf(caller, hidden);
+    const principal = access.principalOf(caller, hidden, linkBases);
     const semantic = await this.semantic?.index;
     const deadline = new Deadline(config.limits.searchTime, signal);
     const lexicon = () => deadline.uncounted(() => this.readLexicon());
@@ -231,8 +257,8 @@ export class SearchService implements Searcher {
     build: (searcher: IndexSearcher, signal: AbortSignal) => Promise<Value>,
   ): Derived<Value> {
     const { signal } = this.closing;
-    return new Derived(this.engine, () => {
-      const everything = unrestricted(this.settings.access.scopeOf('all'));
+    return new Derived(this.engine, async () => {
+      const everything = unrestricted((await accessOf(this.settings)).scopeOf('all'));
       return View.use(this.engine, everything, new Deadline(undefined, signal), (view) =>
         build(view.searcher, signal),
       );

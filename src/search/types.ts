@@ -89,6 +89,8 @@ export interface SearchResult {
   readonly language: string | null;
   /** The stored copy is not shown. */
   readonly noArchive: boolean;
+  /** `/file` does not send it, because of the files in it. */
+  readonly noOriginal?: boolean;
   /** It has none of the words, and was found by its meaning. Its snippet is the passage that is nearest. */
   readonly semantic?: true;
   /** The first 100 other matches with the same text. */
@@ -154,6 +156,10 @@ export interface IndexedFile {
   readonly mime: string;
   readonly charset: string | null;
   readonly area: string;
+  readonly size: number;
+  readonly noOriginal?: boolean;
+  /** It was read before the last change of `Exclude`. */
+  readonly predatesExclude?: boolean;
 }
 
 /**

@@ -122,6 +122,7 @@ describe('these say the same', () => {
     expect(await parse(AREA + typed)).toEqual({
       ...(await parse(AREA + clean)),
       editedAt: expect.any(Number),
+      digest: expect.any(String),
     });
   });
 });
@@ -144,7 +145,11 @@ describe('a config reads the same when saved', () => {
     const folder = tempFolder({ 's.yml': clean });
     const expected = await loadConfig(join(folder, 's.yml'));
     writeFiles(folder, { 's.yml': content });
-    expect(await loadConfig(join(folder, 's.yml'))).toEqual({ ...expected, editedAt: expect.any(Number) });
+    expect(await loadConfig(join(folder, 's.yml'))).toEqual({
+      ...expected,
+      editedAt: expect.any(Number),
+      digest: expect.any(String),
+    });
     expect(expected.areas[0].folder).toBe(join(folder, 'Общие документы'));
   });
 });

@@ -17,7 +17,7 @@ const hr = { prefix: 'file:///share/hr/', access: ['hr'] };
 const olga = { name: 'olga', groups: ['hr'] };
 
 function viewers(acl, areas, editedAt) {
-  const judge = new AclJudge({ areas, editedAt });
+  const judge = new AclJudge({ areas, accessDates: new Map(areas.map(({ prefix }) => [prefix, editedAt])) });
   const callers = { guest: GUEST, olga, all: 'all' } as const;
   return Object.entries(callers).flatMap(([name, caller]) => {
     expect(judge.judge(caller, acl).visible).toBe(judge.admitterOf(caller)(acl));

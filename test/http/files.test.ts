@@ -1,6 +1,9 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { zipSync } from 'fflate';
 import { beforeAll, expect, test } from 'vitest';
+import { hide } from '../../src/index.js';
 import { writeFiles } from '../support/folders.js';
 import { html, SHARE, send, serveIntranet } from './intranet.js';
 
@@ -124,4 +127,47 @@ test('a file or a folder that has since become a link, or anything else, is not 
   for (const name of ['a', 'b', 'c', 'd', 'folder/pay']) {
     expect((await getFile(`share/${name}.txt`)).json().error.code).toBe('file-gone');
   }
+});
+
+const zipOf = (members) =>
+  Buffer.from(
+    zipSync(Object.fromEntries(Object.entries(members).map(([name, text]) => [name, Buffer.from(text)]))),
+  );
+
+test('an archive is sent only if each file in it could be sent by itself', async () => {
+  const memo = { 'memo.txt': 'memo' };
+  const sent = {
+    'plain.zip': zipOf({ ...memo, 'plan.dwg': 'drawing', '.DS_Store': 'x', '__MACOSX/._memo.txt': 'x' }),
+    'nested.zip': zipOf({ 'inner.zip': zipOf(memo) }),
+  };
+  const withheld = {
+    'key.zip': zipOf({ ...memo, 'tls/server.key': 'x' }),
+    'renamed-key.zip': zipOf({ ...memo, 'notes.txt': '-----BEGIN PRIVATE KEY-----' }),
+    'settings.zip': zipOf({ ...memo, 'web.config': 'x' }),
+    'dotted.zip': zipOf({ ...memo, '.ssh/mine': 'x' }),
+    'excluded.zip': zipOf({ ...memo, 'hr/pay.txt': 'x' }),
+    'deep.zip': zipOf({ ...memo, 'inner.zip': zipOf({ 'a.pem': 'x' }) }),
+    'long.zip': zipOf({ a: 'x', b: 'x', c: 'x', d: 'x', ...memo, 'last.pem': 'x' }),
+    'large.zip': Buffer.concat([zipOf(memo), Buffer.alloc(2 ** 21)]),
+    'id_rsa.gz': gzipSync('x'),
+  };
+  const files = Object.entries({ ...sent, ...withheld }).map(([name, bytes]) => [`share/${name}`, bytes]);
+  const IndexedArea = { ...SHARE, Exclude: 'pay.*' };
+  const own = await serveIntranet(Object.fromEntries(files), {
+    IndexedArea,
+    Limits: { ArchiveMembers: 4, DocumentSize: '1 MB' },
+  });
+  const statusOf = async (name) => (await own.get('/file', { url: own.fileUrl(`share/${name}`) })).status;
+  for (const name of Object.keys(sent)) expect(await statusOf(name), name).toBe(200);
+  for (const name of Object.keys(withheld)) expect(await statusOf(name), name).toBe(403);
+  const page = (await own.get('/', { text: 'server.key' })).text;
+  expect([page.includes('document?url='), page.includes('file?url=')]).toEqual([true, false]);
+
+  writeFiles(own.folder, { 'share/plain.zip': withheld['key.zip'] });
+  expect(await statusOf('plain.zip')).toBe(403);
+  await own.reload({ IndexedArea: { ...SHARE, Exclude: 'memo.*' } });
+  expect(await statusOf('nested.zip')).toBe(403);
+  await own.reload();
+  await hide(own.config, join(own.folder, 'share/nested.zip/inner.zip/memo.txt'));
+  expect(await statusOf('nested.zip')).toBe(404);
 });

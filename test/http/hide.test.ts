@@ -5,7 +5,7 @@ import { backUp } from '../../indexers/upkeep/backup.js';
 import { hide, openSearcher, unhide } from '../../src/index.js';
 import { runCli } from '../support/cli.js';
 import { testHiding } from '../support/hiding.js';
-import { serveIntranet } from './intranet.js';
+import { send, serveIntranet } from './intranet.js';
 
 const FILES = { 'share/a.txt': 'memo one', 'share/<b>.txt': 'memo two' };
 
@@ -29,6 +29,10 @@ test('an admin hides a document beside Explain, sees it listed, and shows it aga
 
   await site.post('/admin/unhide', { url: site.fileUrl('share/<b>.txt') }, site.admin);
   expect(await total()).toBe(2);
+
+  const { headers } = await site.post('/admin/hide', { url: `${form.url}x` }, site.admin);
+  const warning = await send(new URL(headers.location, site.url).href, { headers: site.admin });
+  expect(warning.text).toContain('Check the spelling');
 });
 
 test('a backup hides what its index hid, also after a write that a crash cut short', async () => {

@@ -1,7 +1,6 @@
 import { appendFileSync, chmodSync, copyFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { hide, unhide } from '../../indexers/inspect/hide.js';
 import { openSearcher } from '../../src/search/searcher.js';
 import { serveIntranet } from '../http/intranet.js';
 import { archive, mboxMessage, PST_PATH } from '../parsers/container-samples.js';
@@ -152,17 +151,10 @@ describe('a mailbox is its messages', () => {
     expect(await index.run({ confirmRemoval: true })).toMatchObject({ removed: 29, complete: true });
   });
 
-  test('it is not sent while one of its messages is hidden', async () => {
-    const site = await serveIntranet(
-      { 'share/a.mbox': RENT + PAINT },
-      { IndexedArea: { FilePrefix: 'share', Access: 'Everyone' } },
-    );
-    const statusOfFile = async () => (await site.get('/file', { url: site.fileUrl('share/a.mbox') })).status;
-    const [{ url }] = JSON.parse((await site.get('/search', { text: 'warehouse' })).text).results;
-    await hide(site.config, [url]);
-    expect(await statusOfFile()).toBe(404);
-    await unhide(site.config, [url]);
-    expect(await statusOfFile()).toBe(200);
+  test('it is never sent whole, since it may hold hidden messages and excluded attachments', async () => {
+    const site = await serveIntranet({ 'share/a.mbox': RENT + PAINT });
+    const answer = await site.get('/file', { url: site.fileUrl('share/a.mbox') });
+    expect([answer.status, answer.json().error.code]).toEqual([403, 'members-withheld']);
   });
 
   test('the size limit is for each message, and one past it is found by its subject', async () => {

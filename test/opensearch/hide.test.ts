@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runJson } from '../support/cli.js';
@@ -35,4 +36,24 @@ test('what is hidden stays so in another index of the cluster, and back in the e
     await indexer.index();
     expect(await indexer.find('memo')).toEqual(['c.txt']);
   }
+});
+
+test('what another machine has hidden since the last run follows a change of Index', async () => {
+  const share = tempFolder({ 'a.txt': 'memo one', 'b.txt': 'memo two', 'c.txt': 'memo three' });
+  const [before, after] = [newEngine(), newEngine()].map((Engine) => ({
+    IndexedArea: { FilePrefix: share },
+    Engine,
+  }));
+  const [indexer, server] = [machine(before), machine(before)];
+  await indexer.index();
+  await runJson(['hide', join(share, 'a.txt')], server);
+  writeConfig(indexer.cwd, after);
+  await indexer.index();
+  expect(await machine(after).find('memo')).toEqual(['b.txt', 'c.txt']);
+
+  // A server that moves later brings along what it has hidden meanwhile.
+  mkdirSync(server.indexDir, { recursive: true });
+  await runJson(['hide', join(share, 'b.txt')], server);
+  writeConfig(server.cwd, after);
+  expect(await server.find('memo')).toEqual(['c.txt']);
 });

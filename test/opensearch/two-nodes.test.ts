@@ -35,8 +35,7 @@ test.skipIf(!cluster)('a node that dies in mid-run loses no document, and search
   const sites = [await siteInTwoHalves(opened), await siteInTwoHalves(opened)];
   const Engine = newEngine({ Shards: 2, Replicas: 1 });
   const IndexedArea = sites.map((site, n) => ({ Name: `area${n}`, HttpPrefix: site.url() }));
-  // Six busy processes share the machine, and how fast they answer is not what this tests.
-  const settings = { IndexedArea, Engine, Limits: { SearchTime: 30 } };
+  const settings = { IndexedArea, Engine };
   onTestFinished(() => startNodes(cluster));
 
   const servers = await Promise.all([startServer(machine(settings)), startServer(machine(settings))]);

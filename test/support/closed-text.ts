@@ -105,8 +105,40 @@ export function testClosedText(newSettings: () => object): void {
     expect(await namesFound(withoutArea, OLGA)).toEqual(['open.txt']);
     expect(await namesFound(withOpenArea, GUEST)).toEqual(['open.txt']);
     expect(await namesFound(withOpenArea, OLGA)).toEqual(['open.txt', 'pay.html']);
-    const editedSince = await configure(SHARE, { ...HR, Access: 'Everyone' });
+    const editedSince = await configure(SHARE, { ...HR, Access: 'Everyone', Name: 'people' });
     expect(await namesFound(editedSince, GUEST)).toEqual(['open.txt', 'pay.html']);
+  });
+
+  test('a copy of an earlier config opens nothing, whatever its time, until someone edits it', async () => {
+    const [folder, settings] = [tempFolder(FILES), newSettings()];
+    const configure = (Access, more = {}) =>
+      makeConfig({ ...settings, IndexedArea: [SHARE, { ...HR, Access }], ...more }, folder);
+    await runIndex(await configure('Everyone'));
+    await runIndex(await configure('hr'));
+
+    const copy = await configure('Everyone');
+    expect(await namesFound(copy, GUEST)).toEqual(['open.txt']);
+    expect(await findAccessWarnings(copy)).toContainEqual(
+      expect.stringContaining('change the file in any way'),
+    );
+    await expect(runIndex(copy)).rejects.toMatchObject({ code: 'outdated-config' });
+    expect(await namesFound(await configure('Everyone', { Workers: 1 }), GUEST)).toEqual([
+      'open.txt',
+      'pay.html',
+    ]);
+  });
+
+  test("an edit of another key in a server's outdated config opens nothing", async () => {
+    const [folder, settings] = [tempFolder(FILES), newSettings()];
+    const [IndexDir, FilePrefix] = [join(folder, 'index'), join(folder, 'share')];
+    const configure = (where, Access, more = {}) =>
+      makeConfig({ ...settings, IndexDir, IndexedArea: { FilePrefix, Access }, ...more }, where);
+    const server = tempFolder();
+    await runIndex(await configure(folder, 'Everyone'));
+    expect(await namesFound(await configure(server, 'Everyone'), GUEST)).toHaveLength(2);
+    await runIndex(await configure(folder, 'hr'));
+    expect(await namesFound(await configure(server, 'Everyone', { Workers: 1 }), GUEST)).toEqual([]);
+    expect(await namesFound(await configure(server, ['hr', 'it']), ['it'])).toHaveLength(2);
   });
 
   test('a subfolder that is closed under an address of its own leaves the suggestions at once', async () => {

@@ -2,9 +2,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { WritableCatalog } from '../../src/catalog/writable-catalog.js';
-import { hide, listHidden, runIndex, unhide } from '../../src/index.js';
+import { hide, listHidden, openSearcher, runIndex, unhide } from '../../src/index.js';
 import { html, SHARE, serveIntranet } from '../http/intranet.js';
 import { runCli, runJson, startServer } from './cli.js';
+import { makeConfig, tempFolder } from './folders.js';
+import { page, startSite } from './site.js';
 
 const FILES = {
   'share/open.txt': 'memo for all',
@@ -80,6 +82,96 @@ export function testHiding(newSettings: () => object): void {
     await expect(unhide(site.config, join(site.folder, 'share/open.txt'))).rejects.toMatchObject({
       code: 'not-hidden',
     });
+  });
+
+  test.each(['hidden', 'excluded', 'closed'])(
+    'the link text of a page that is %s counts no more',
+    async (how) => {
+      const settings = newSettings();
+      const site = await serveIntranet(
+        {
+          'share/a.html': html('One', 'memo first'),
+          'share/b.html': html('Two', 'memo second <a href="a.html">handbook</a>'),
+          'share/hr/plan.html': html('Plan', '<a href="../b.html">layoffs</a>'),
+        },
+        settings,
+      );
+      const search = async (text) => (await site.get('/search', { text, correct: 'no' })).json().results;
+      const leaks = async () => {
+        const secondIn = async (text) => (await search(text)).find(({ title }) => title === 'Two').score;
+        const isRaised = (await secondIn('memo | layoffs')) > (await secondIn('memo | mergers'));
+        return [(await search('anchor:layoffs')).length > 0, isRaised];
+      };
+      expect((await leaks())[0]).toBe(true);
+
+      const IndexedArea = {
+        hidden: SHARE,
+        excluded: { ...SHARE, Exclude: 'plan.*', Update: 'Keep' },
+        closed: [SHARE, { FilePrefix: 'share/hr', Access: 'hr' }],
+      }[how];
+      if (how === 'hidden') await hide(site.config, join(site.folder, 'share/hr/plan.html'));
+      await site.reload({ IndexedArea });
+      await untilObeyed(settings);
+      expect(await leaks()).toEqual([false, false]);
+      await runJson(['index'], { cwd: site.folder });
+      await untilObeyed(settings);
+      expect(await leaks()).toEqual([false, false]);
+      expect(await search('anchor:handbook')).toMatchObject([{ title: 'One' }]);
+    },
+  );
+
+  test('a record stays hidden when its area is renamed, and records can be hidden by a prefix of their links', async () => {
+    const folder = tempFolder({ 'rows.mjs': 'export default ({ rows }) => rows;' });
+    const settings = newSettings();
+    const row = (id, path) => ({ id, text: `memo ${id}`, url: `https://desk.example.test/${path}/${id}` });
+    const area = (Name, rows) => ({
+      Name,
+      Source: { Module: 'rows.mjs', Config: { rows } },
+      Access: 'Everyone',
+    });
+    const other = area('other', [row(1, 'other')]);
+    const index = async (...areas) => {
+      const config = await makeConfig({ ...settings, IndexedArea: [other, ...areas] }, folder);
+      await runIndex(config);
+      return config;
+    };
+    const found = async (config) => {
+      const searcher = await openSearcher(config);
+      const { results } = await searcher
+        .search({ text: 'memo', copies: 'all' })
+        .finally(() => searcher.close());
+      return results.map(({ url }) => new URL(url).pathname).sort();
+    };
+    const rows = [row(1, 'it'), row(2, 'it'), row(3, 'hr'), row(4, 'hr-news')];
+    const first = await index(area('desk', rows));
+    await hide(first, ['https://desk.example.test/it/1', 'https://desk.example.test/hr']);
+    const shown = ['/hr-news/4', '/it/2', '/other/1'];
+    expect(await found(first)).toEqual(shown);
+    const withNameReused = await index(area('archive', rows), area('desk', [row(9, 'new')]));
+    expect(await found(withNameReused)).toEqual([...shown, '/new/9'].sort());
+
+    const last = await index(area('tickets', [...rows, row(5, 'hr')]));
+    expect(await found(last)).toEqual(shown);
+    await unhide(last, ['https://desk.example.test/it/1', 'https://desk.example.test/hr']);
+    await runIndex(last);
+    expect(await found(last)).toHaveLength(6);
+  });
+
+  test('a page stays hidden when its site moves to another address under the same Name', async () => {
+    const [folder, settings] = [tempFolder(), newSettings()];
+    const indexAtNewAddress = async () => {
+      const site = await startSite({ '/': page('memo front', '/pay'), '/pay': page('memo on pay') });
+      const config = await makeConfig(
+        { ...settings, IndexedArea: { Name: 'wiki', HttpPrefix: site.url('/') } },
+        folder,
+      );
+      await runIndex(config);
+      return { site, config };
+    };
+    const { site, config } = await indexAtNewAddress();
+    await hide(config, site.url('/pay'));
+    await indexAtNewAddress();
+    expect(await runJson(['search', 'memo'], { cwd: folder })).toMatchObject({ total: 1 });
   });
 
   test('a new Exclude applies on reload, also that of a new nested area', async () => {

@@ -3,6 +3,7 @@ import { openInspector } from '../../../indexers/inspect/inspector.js';
 import type { Explanation } from '../../../indexers/inspect/types.js';
 import { withHidden } from '../../../indexers/inspect/visibility.js';
 import { readableUrl } from '../../core/url.js';
+import { withAccessDates } from '../../engine/config-history.js';
 import { withSidNames } from '../../http/access/accounts.js';
 import type { ExplainOptions } from '../options.js';
 import { print, printJson } from '../output.js';
@@ -28,7 +29,7 @@ const LABEL_WIDTH = 13;
 export async function run(urlOrPath: string, options: ExplainOptions): Promise<void> {
   const config = await loadConfig(options.config);
   const caller = await callerNamed(config, options.user);
-  const inspector = openInspector(config);
+  const inspector = openInspector(caller ? await withAccessDates(config) : config);
   try {
     const explanation = await withSidNames(
       config,

@@ -142,7 +142,7 @@ export const DOCUMENT_SHARE = 0.25;
 
 class PlaceFinder {
   private positionsToCheck = POSITIONS_BETWEEN_CHECKS;
-  private giveUpAt: number | undefined;
+  private reserve: number | undefined;
 
   constructor(
     private readonly document: WordPositions,
@@ -184,9 +184,8 @@ class PlaceFinder {
   private checkTime(): void {
     const { deadline } = this;
     this.positionsToCheck = POSITIONS_BETWEEN_CHECKS;
-    this.giveUpAt ??= performance.now() + DOCUMENT_SHARE * deadline.seconds * 1000;
-    deadline.check();
-    if (performance.now() > this.giveUpAt) throw deadline.tooCostly();
+    this.reserve ??= deadline.reserveAfter(DOCUMENT_SHARE);
+    deadline.check(this.reserve);
   }
 
   private somePhrase(phrase: Phrase, test: PlaceTest): boolean {

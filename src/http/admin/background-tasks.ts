@@ -18,11 +18,14 @@ async function inspect<Result>(config: Config, read: (inspector: Inspector) => R
 
 /** Undefined for what is neither a URL nor a path. An error would lose its code between threads. */
 async function explain(config: Config, urlOrPath: string, caller?: Caller) {
+  const { withAccessDates } = await import('../../engine/config-history.js');
   const { withHidden } = await import('../../../indexers/inspect/visibility.js');
   try {
     return await withHidden(
       config,
-      await inspect(config, (inspector) => inspector.explain(urlOrPath, caller)),
+      await inspect(caller ? await withAccessDates(config) : config, (inspector) =>
+        inspector.explain(urlOrPath, caller),
+      ),
     );
   } catch (error) {
     if (codeOf(error) === 'bad-url') return undefined;

@@ -132,6 +132,8 @@ const en = {
     'not-indexed': 'There is no such document in the index. Copy its address from a result.',
     'bad-url': 'That is neither a URL nor a path.',
     'outside-areas': 'That is outside every area of the config. Nothing was hidden.',
+    'hides-nothing':
+      'That address is hidden now, but this machine has indexed nothing there. Check the spelling.',
   },
   logIsOff: 'The query log is switched off by Server.QueryLog.Enabled.',
   logHasNoFolder:
@@ -273,6 +275,8 @@ const ru: typeof en = {
     'not-indexed': 'Такого документа нет в индексе. Скопируйте адрес из результата поиска.',
     'bad-url': 'Это не URL и не путь к файлу.',
     'outside-areas': 'Этот адрес не входит ни в одну область. Ничего не скрыто.',
+    'hides-nothing':
+      'Адрес скрыт, но на этом сервере по нему ничего не проиндексировано. Проверьте написание.',
   },
   logIsOff: 'Журнал запросов выключен в Server.QueryLog.Enabled.',
   logHasNoFolder:

@@ -4,7 +4,7 @@ import { oneOf, singleValue, wholeNumber } from '../parameters.js';
 export const VIEWS = ['overview', 'problems', 'queries'] as const;
 
 /** The codes of the mistakes in a form that the page words beside it. */
-export const REFUSALS = ['no-words', 'not-indexed', 'bad-url', 'outside-areas'] as const;
+export const REFUSALS = ['no-words', 'not-indexed', 'bad-url', 'outside-areas', 'hides-nothing'] as const;
 
 const LAST_PAGE = 1_000_000;
 const LONGEST_PERIOD = 366;

@@ -85,8 +85,14 @@ export function addAdminRoutes(app: FastifyInstance, services: Services): void {
       const { url } = readParameters(hideForm, request.body);
       const actions = await import('../../../indexers/inspect/hide.js');
       try {
-        const [entry] = await actions[action](services.setup.config, [url]);
-        services.log.info({ by: request.visitor.name, action, url: entry.url }, 'Changed what is hidden');
+        const { config } = services.setup;
+        const entries = await actions[action](config, [url]);
+        services.log.info(
+          { by: request.visitor.name, action, url: entries[0].url },
+          'Changed what is hidden',
+        );
+        if (action === 'hide' && entries.every((entry) => actions.hidesNothingKnown(config, entry)))
+          return backTo(reply, { refused: 'hides-nothing' }, '#explain');
         return backTo(reply, {}, '#hidden');
       } catch (error) {
         return backTo(reply, { refused: refusalOf(error, reply) }, '#explain');

@@ -5,6 +5,7 @@ import parseRange from 'range-parser';
 import { findArea } from '../../../config/config.js';
 import { sourceOf } from '../../../indexers/registry.js';
 import type { Original } from '../../../indexers/source.js';
+import { isContainerType } from '../../../parsers/formats.js';
 import { isServerScript, isWithheldType } from '../../../parsers/withheld.js';
 import { type Caller, judgeRights } from '../../core/acl.js';
 import { YserverError } from '../../core/errors.js';
@@ -39,6 +40,20 @@ function isServerPage({ url, mime }: IndexedFile): boolean {
 /** A message has no file of its own, and its mailbox is a document apart. */
 function maySend(file: IndexedFile): boolean {
   return !isWithheldType(file.mime) && !isServerPage(file) && mailboxUrlOf(file.url) === undefined;
+}
+
+/** An archive is sent only as it was read, and only if each file in it could be sent by itself. */
+function checkMembers(file: IndexedFile, original: Original): void {
+  const isUnread = isContainerType(file.mime) && (file.predatesExclude || file.size !== original.size);
+  if (!file.noOriginal && !isUnread) return;
+  const cause = file.noOriginal
+    ? 'it may hold keys, settings, or hidden or excluded files'
+    : 'the files in it have to be checked again by the next run';
+  throw new HttpError(
+    403,
+    'members-withheld',
+    `The file is not sent, since ${cause}. Open it where it lies.`,
+  );
 }
 
 function headersOf({ url, mime, charset }: IndexedFile, { size, modified }: Original) {
@@ -100,6 +115,7 @@ export async function withOriginal<Result>(
   });
   try {
     if (original.rights && !judgeRights(caller, original.rights).visible) throw noSuchDocument();
+    checkMembers(file, original);
     return await use(file, original);
   } finally {
     await original.close();

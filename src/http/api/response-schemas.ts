@@ -37,6 +37,7 @@ const result = z.strictObject({
   charset: z.string().nullable(),
   language: z.string().nullable(),
   noArchive: z.boolean().describe('/document does not show it.'),
+  noOriginal: z.boolean().optional().describe('/file does not send it, because of the files in it.'),
   semantic: z
     .literal(true)
     .optional()

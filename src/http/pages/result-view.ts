@@ -16,6 +16,7 @@ const LONGEST_ATTRIBUTE = 40;
 interface Located {
   readonly url: string;
   readonly mime: string;
+  readonly noOriginal?: boolean;
 }
 
 /** What a link to a stored copy says of the search: the words to mark, and the way back. */
@@ -26,23 +27,21 @@ export interface Origin {
 
 /** A browser does not follow a `file:` link from a web page, so such files come through us. */
 export function originalHref(url: string, frame: Frame): string {
-  const file = mailboxUrlOf(url) ?? url;
-  return isFileUrl(url) ? frame.link('file', { url: file }) : url;
+  return isFileUrl(url) ? frame.link('file', { url }) : url;
 }
 
 export function storedTextHref(parameters: LinkParameters, frame: Frame): string {
   return `${frame.link('document', parameters)}#match`;
 }
 
-/** A record has none, and `/file` never sends keys or settings. */
-export function hasOriginal({ url, mime }: Located): boolean {
-  return !isRecordUrl(url) && !(isFileUrl(url) && isWithheldType(mime));
+/** A record or a mailbox's message has none, and `/file` never sends keys or settings, nor what holds some. */
+export function hasOriginal({ url, mime, noOriginal }: Located): boolean {
+  return !isRecordUrl(url) && !(isFileUrl(url) && (noOriginal || isWithheldType(mime) || mailboxUrlOf(url)));
 }
 
-/** `/file` would only download a message's whole mailbox, or a page on a share. Their stored text is quicker to read. */
-export function opensAsText({ url, mime }: Located): boolean {
-  const isInMailbox = mime === 'message/rfc822' && mailboxUrlOf(url) !== undefined;
-  return !hasOriginal({ url, mime }) || isInMailbox || (isFileUrl(url) && /html|markdown/.test(mime));
+/** `/file` would only download a page on a share. Its stored text is quicker to read. */
+export function opensAsText(document: Located): boolean {
+  return !hasOriginal(document) || (isFileUrl(document.url) && /html|markdown/.test(document.mime));
 }
 
 /** Whether its address is a path that people paste into a file manager. */

@@ -126,6 +126,7 @@ function describe(excerpted: Excerpted, area: Area, { highlighter, passages }: P
     charset: document.charset ?? null,
     language: document.language || null,
     noArchive: Boolean(document.noArchive || document.noSnippet),
+    noOriginal: document.noOriginal,
   });
 }
 

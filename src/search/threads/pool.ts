@@ -39,6 +39,8 @@ export function defaultThreadLimit(documents: number, { cores, memory } = thisMa
 
 /** Leaves out the passwords and tokens of the server. */
 function threadConfigOf({
+  file,
+  digest,
   areas,
   editedAt,
   indexDir,
@@ -46,7 +48,7 @@ function threadConfigOf({
   bestBets,
   limits,
 }: SearchConfig): SearchConfig {
-  return { areas, editedAt, indexDir, synonyms, bestBets, limits };
+  return { file, digest, areas, editedAt, indexDir, synonyms, bestBets, limits };
 }
 
 /** One search thread, as the main thread sees it. */

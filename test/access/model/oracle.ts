@@ -2,7 +2,7 @@
  * Who may be given which text. A run sets that to the rights under which it could read the text. Only an edit
  * of `Access` widens it; deleting an area, renaming a folder or an outdated server never does.
  */
-import { type AreaSetting, admits, admitsMore, areaAt, PEOPLE, Share, type Site } from './world.js';
+import { type AreaSetting, admits, admitsMore, areaAt, PEOPLE, type Records, Share, Site } from './world.js';
 
 /** One text at one path, as a run has read it. */
 interface Reading {
@@ -24,7 +24,7 @@ export class Oracle {
   /** The texts that the last run could read. */
   #lastRead: Reading[] = [];
 
-  constructor(private readonly source: Share | Site) {}
+  constructor(private readonly source: Share | Site | Records) {}
 
   afterRun(areas: AreaSetting[]): void {
     const { source } = this;
@@ -38,7 +38,7 @@ export class Oracle {
     for (const path of source.documents) {
       const area = areaAt(areas, path);
       const isReadable =
-        source instanceof Share || (!source.isDown && (area.signsIn || !source.needsToken(path)));
+        !(source instanceof Site) || (!source.isDown && (area.signsIn || !source.needsToken(path)));
       if (!isReadable || area.excludes || this.#isStray(areas, path)) continue;
       const rights = source instanceof Share ? source.rightsAt(path, area.setter) : () => true;
       const readers = new Set(PEOPLE.filter((person) => admits(area.access, person) && rights(person)));
@@ -66,6 +66,12 @@ export class Oracle {
       if (reading.text !== text || (path ?? reading.path) !== reading.path) return false;
       return reading.readers.has(person) && this.#isServed(person, areas, reading.path);
     });
+  }
+
+  /** The texts that runs have read and that this person must not learn. */
+  secretsFrom(person, areas: AreaSetting[]): string[] {
+    const texts = new Set([...this.#readings.values()].map(({ text }) => text));
+    return [...texts].filter((text) => !this.mayGetIndexed(person, areas, text));
   }
 
   /** `/file` sends what is on disk now, so the rights of now decide. */

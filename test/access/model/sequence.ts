@@ -11,12 +11,23 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { seededRandom } from '../../../bench/support/random.js';
 import * as yserver from '../../../src/index.js';
 import { Oracle } from './oracle.js';
-import { type AreaSetting, PEOPLE, parentOf, SECRET, Share, Site } from './world.js';
+import { type AreaSetting, PEOPLE, parentOf, Records, SECRET, Share, Site } from './world.js';
 
 const STEPS = 12;
 /** Small seeds would all begin with small numbers. */
 const SEED_SPREAD = 1_000_003;
-const SITE_SHARE = 0.2;
+const SOURCE_KINDS = [
+  'share',
+  'share',
+  'share',
+  'share',
+  'share',
+  'share',
+  'share',
+  'site',
+  'site',
+  'records',
+];
 const ACCESSES: AreaSetting['access'][] = ['Everyone', 'Everyone', ['hr'], ['hr'], ['it'], ['hr', 'it']];
 const AREA_PATHS = ['pub/', 'dept/', 'dept/hr/', 'dept/hr/pay/'];
 const FOLDER_NAMES = ['hr/', 'old/', 'pub/', 'dept/'];
@@ -46,11 +57,15 @@ class Sequence {
   /** How many texts were rightly given. */
   given = 0;
   readonly #random: () => number;
-  readonly #source: Share | Site;
+  readonly #source: Share | Site | Records;
   readonly #oracle: Oracle;
   readonly #agent = new Agent({ keepAlive: true });
   readonly #knownPaths = new Set<string>();
   #areas: AreaSetting[];
+  /** The texts of the config that some process has worked by. */
+  readonly #usedConfigs: { text: string; areas: AreaSetting[] }[] = [];
+  #text = '';
+  #isCopy = false;
   #indexChanges = 0;
   #lastCompleteRun;
   #config;
@@ -63,8 +78,10 @@ class Sequence {
     private readonly options: SequenceOptions,
   ) {
     this.#random = seededRandom(seed * SEED_SPREAD);
-    const isSite = this.#random() < SITE_SHARE;
-    this.#source = isSite ? new Site(options.site) : new Share(join(folder, 'share'));
+    const kind = this.#pick(SOURCE_KINDS);
+    const isSite = kind === 'site';
+    if (kind === 'records') this.#source = new Records(folder);
+    else this.#source = isSite ? new Site(options.site) : new Share(join(folder, 'share'));
     this.#oracle = new Oracle(this.#source);
     const hr = { path: 'dept/hr/', access: ['hr'], signsIn: isSite };
     const nested = [
@@ -76,7 +93,7 @@ class Sequence {
     ];
     this.#areas = [
       { path: '', access: this.#pick(['Everyone', 'Everyone', ['hr', 'it']]) },
-      ...this.#pick(nested),
+      ...(kind === 'records' ? [] : this.#pick(nested)),
     ];
   }
 
@@ -85,9 +102,7 @@ class Sequence {
     await this.#run();
     this.#server = { areas: this.#areas, running: await yserver.startServer(this.#config, { port: 0 }) };
     this.#library = { areas: this.#areas, searcher: await yserver.openSearcher(this.#config) };
-    const sourceSteps =
-      this.#source instanceof Share ? this.#stepsOnShare(this.#source) : this.#stepsOnSite(this.#source);
-    const steps = [...this.#stepsOnConfig(), ...this.#stepsOnProcesses(), ...sourceSteps];
+    const steps = this.#steps();
     await this.#askWhoeverMayDiffer();
     for (let step = 0; step < STEPS; step++) {
       await this.#pick(steps)();
@@ -100,6 +115,13 @@ class Sequence {
     await Promise.all([this.#server?.running.close(), this.#library?.searcher.close()]);
   }
 
+  #steps() {
+    const source = this.#source;
+    if (source instanceof Records) return [...this.#stepsOnProcesses(), ...this.#stepsOnRecords(source)];
+    const onSource = source instanceof Share ? this.#stepsOnShare(source) : this.#stepsOnSite(source);
+    return [...this.#stepsOnConfig(), ...this.#stepsOnProcesses(), ...onSource];
+  }
+
   #pick(items) {
     return items[Math.floor(this.#random() * items.length)];
   }
@@ -107,14 +129,27 @@ class Sequence {
   async #saveConfig(areas: AreaSetting[]): Promise<void> {
     this.#areas = areas;
     this.log.push(`config ${JSON.stringify(areas)}`);
+    // Whoever edits a copy of an old config has accepted what it says.
+    if (this.#isCopy) this.#oracle.afterAccessEdit(areas, '');
     const settings = {
       IndexedArea: areas.map((area) => this.#source.settingsOf(area)),
       Workers: 1,
       Server: { Users: USERS, LogLevel: 'silent', QueryLog: { Enabled: false }, SearchThreads: 1 },
       ...this.options.settings,
     };
-    writeFileSync(join(this.folder, 'server.config.yml'), JSON.stringify(settings));
+    await this.#writeConfig(`${JSON.stringify(settings)} # edit ${this.log.length}`, false);
+  }
+
+  async #writeConfig(text: string, isCopy: boolean): Promise<void> {
+    this.#text = text;
+    this.#isCopy = isCopy;
+    writeFileSync(join(this.folder, 'server.config.yml'), text);
     this.#config = await yserver.loadConfig(join(this.folder, 'server.config.yml'));
+  }
+
+  #useConfig() {
+    this.#usedConfigs.push({ text: this.#text, areas: this.#areas });
+    return this.#config;
   }
 
   #stepsOnConfig() {
@@ -141,7 +176,17 @@ class Sequence {
     const exclude = () =>
       this.#saveConfig(change(this.#pick(this.#areas), { exclude: this.#pick(['a.html', undefined]) }));
     const mistype = () => this.#saveConfig([...without('dept/hr/'), { path: 'dept/HR/', access: ['hr'] }]);
+    // It gets a fresh time, and is no edit.
+    const copyOldConfig = async () => {
+      const { text, areas } = this.#pick(this.#usedConfigs);
+      this.log.push(`copy the old config ${JSON.stringify(areas)}`);
+      this.#areas = areas;
+      await this.#writeConfig(text, true);
+      this.#reloadLibrary();
+    };
     return [
+      copyOldConfig,
+      copyOldConfig,
       editAccess,
       editAccess,
       writeArea,
@@ -152,27 +197,35 @@ class Sequence {
     ];
   }
 
+  readonly #hide = async () => {
+    const path = this.#pick(['pub/', 'dept/hr/pay/', 'dept/hr/a.html']);
+    this.log.push(`hide ${path}`);
+    try {
+      await yserver.hide(this.#config, this.#source.base + path);
+    } catch (error) {
+      // Once a run has left out all the records that link there, no area knows the address.
+      if (error.code !== 'outside-areas' || !this.#oracle.hidden.has(path)) throw error;
+    }
+    await sleep(this.options.hideDelayMs ?? 0);
+    this.#oracle.hidden.add(path);
+    this.#indexChanges++;
+  };
+
+  #reloadLibrary(): void {
+    this.log.push('reload the library');
+    this.#library.searcher.useConfig(this.#useConfig());
+    this.#library.areas = this.#areas;
+  }
+
   #stepsOnProcesses() {
     const run = () => this.#run(this.#pick([{}, {}, {}, { full: true }, { confirmRemoval: true }]));
     const reloadServer = async () => {
       this.log.push('reload the server');
-      await this.#server.running.reload(this.#config);
+      await this.#server.running.reload(this.#useConfig());
       this.#server.areas = this.#areas;
     };
-    const reloadLibrary = () => {
-      this.log.push('reload the library');
-      this.#library.searcher.useConfig(this.#config);
-      this.#library.areas = this.#areas;
-    };
-    const hide = async () => {
-      const path = this.#pick(['pub/', 'dept/hr/pay/', 'dept/hr/a.html']);
-      this.log.push(`hide ${path}`);
-      await yserver.hide(this.#config, this.#source.base + path);
-      await sleep(this.options.hideDelayMs ?? 0);
-      this.#oracle.hidden.add(path);
-      this.#indexChanges++;
-    };
-    return [run, run, run, run, run, reloadServer, reloadServer, reloadLibrary, hide];
+    const reloadLibrary = () => this.#reloadLibrary();
+    return [run, run, run, run, run, reloadServer, reloadServer, reloadLibrary, this.#hide];
   }
 
   #stepsOnShare(share: Share) {
@@ -207,9 +260,29 @@ class Sequence {
     return [write, write, toggle];
   }
 
+  #stepsOnRecords(records: Records) {
+    const rename = async () => {
+      records.name = `desk${this.log.length}`;
+      this.log.push(`rename the area to ${records.name}`);
+      await this.#saveConfig([...this.#areas]);
+      await this.#run();
+      this.#reloadLibrary();
+    };
+    const add = () => {
+      const path = `${this.#pick(AREA_PATHS)}${this.log.length}.html`;
+      this.log.push(`add ${path}`);
+      records.write(path);
+    };
+    return [rename, rename, rename, add, add, this.#hide, this.#hide];
+  }
+
   async #run(options = {}): Promise<void> {
     this.log.push(`run ${JSON.stringify(options)}`);
-    const { complete } = await yserver.runIndex(this.#config, options);
+    const report = await yserver.runIndex(this.#useConfig(), options).catch((error) => {
+      if (error.code !== 'outdated-config' || !this.#isCopy) throw error;
+    });
+    if (!report) return;
+    const { complete } = report;
     this.#oracle.afterRun(this.#areas);
     for (const path of this.#source.documents) this.#knownPaths.add(path);
     this.#indexChanges++;
@@ -263,12 +336,22 @@ class Sequence {
       const { results } = await this.#library.searcher.search({ text: '+memo', numdoc: 100 }, person);
       for (const result of results)
         this.#checkIndexed(person, this.#library, 'the library', result, result.url);
+      await this.#checkLinkText(person);
       const found = JSON.stringify(results);
       const missing = isUpToDate
         ? this.#oracle.mustFind(person, this.#areas).filter((text) => !found.includes(text))
         : [];
       if (missing.length > 0) throw new Error(`${person.name ?? 'a guest'} does not find ${missing}`);
     }
+  }
+
+  /** Each page names its own text in its links, so a match under `anchor:` tells that text. */
+  async #checkLinkText(person): Promise<void> {
+    const secrets = this.#oracle.secretsFrom(person, this.#library.areas);
+    if (secrets.length === 0) return;
+    const text = secrets.map((secret) => `anchor:${secret}`).join(' | ');
+    const { total } = await this.#library.searcher.search({ text, correct: false }, person);
+    if (total > 0) throw new Error(`${person.name ?? 'a guest'} finds ${text}`);
   }
 
   async #askServer(person): Promise<void> {

@@ -65,7 +65,7 @@ class Texts {
 }
 
 export function pageOf(text: string, links: string[] = []): string {
-  const anchors = links.map((link) => `<a href="/${link}">next</a>`).join(' ');
+  const anchors = links.map((link) => `<a href="${link}">${text}</a>`).join(' ');
   return `<!doctype html><meta charset="utf-8"><title>Topic ${text}</title><p>memo ${text}</p>${anchors}`;
 }
 
@@ -113,7 +113,7 @@ export class Share {
 
   write(path: string): void {
     const node = { reach: this.nodes.get(path)?.reach ?? 2, text: this.#texts.next() };
-    writeFileSync(join(this.root, path), pageOf(node.text));
+    writeFileSync(join(this.root, path), pageOf(node.text, ['../a.html', '../../a.html', 'b.html']));
     this.nodes.set(path, node);
     this.chmod(path, node.reach);
   }
@@ -169,7 +169,10 @@ export class Site {
       if (this.isDown) return { status: 500 };
       if (this.needsToken(path) && headers.authorization !== `Bearer ${CRAWLER_TOKEN}`)
         return { status: 403 };
-      return pageOf(this.#pages.get(path), this.documents);
+      return pageOf(
+        this.#pages.get(path),
+        this.documents.map((link) => `/${link}`),
+      );
     };
   }
 
@@ -194,5 +197,40 @@ export class Site {
       Exclude: exclude,
       HttpOptions: isInherited ? undefined : HttpOptions,
     };
+  }
+}
+
+/** What a module yields. Each record links to its path under `base`, and the area's name is its only address. */
+export class Records {
+  readonly base = 'https://desk.example.test/';
+  name = 'desk';
+  readonly #texts = new Texts();
+  readonly #rows = new Map<string, string>();
+
+  constructor(private readonly folder: string) {
+    for (const path of ['a.html', 'pub/a.html', 'dept/hr/a.html', 'dept/hr/pay/a.html']) this.write(path);
+  }
+
+  get documents(): string[] {
+    return [...this.#rows.keys()];
+  }
+
+  textAt(path: string) {
+    return this.#rows.get(path);
+  }
+
+  write(path: string): void {
+    this.#rows.set(path, this.#texts.next());
+    const rows = [...this.#rows].map(([id, text]) => ({
+      id,
+      url: this.base + id,
+      title: `Topic ${text}`,
+      text: `memo ${text}`,
+    }));
+    writeFileSync(join(this.folder, 'rows.mjs'), `export default () => ${JSON.stringify(rows)};`);
+  }
+
+  settingsOf({ access }: AreaSetting) {
+    return { Name: this.name, Source: { Module: 'rows.mjs' }, Access: access };
   }
 }

@@ -308,7 +308,7 @@ export class Executor {
   /** Searches the link text first, since its rows are not in the order of the documents that they lead to. */
   private async linkTextWeight(node: Positional, documentMode: Mode): Promise<Weight> {
     const mode = { ...documentMode, corpus: this.snapshot.links };
-    const { targets } = this.snapshot.linked;
+    const targets = this.visibility.linkTargets;
     const scores = new SparseScores();
     await this.search(await this.positionalWeight(node, mode), mode, ({ base }, matches) => {
       mode.spend(matches.count * SparseScores.BYTES_EACH);
@@ -341,7 +341,7 @@ export class Executor {
   }
 
   private addLinkCounts(leaf: Leaf, cursor: PostingsCursor, formWeight: number, counts: SparseScores): void {
-    const { targets } = this.snapshot.linked;
+    const targets = this.visibility.linkTargets;
     const norm = this.normsOf(leaf).zones[TEXT_ZONE];
     for (let row = cursor.seek(0); row !== END; row = cursor.advance()) {
       const target = targets[leaf.base + row];

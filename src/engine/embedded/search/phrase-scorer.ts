@@ -93,7 +93,7 @@ export class PhraseVerifier implements Verifier {
   /** For a phrase whose matches depend on the document's zones or blocks. */
   private readonly reader: LeafReader | undefined;
   private steps = 0;
-  private giveUpAt = 0;
+  private reserve = 0;
 
   /** `idf` is the sum over its words, or 0 when only the matches are wanted. */
   constructor(
@@ -140,10 +140,8 @@ export class PhraseVerifier implements Verifier {
   /** Nothing else runs while one document is verified, so that may take only a share of the time limit. */
   private checkTime(): void {
     const { deadline } = this.context;
-    const now = performance.now();
-    if (this.steps === STEPS_BETWEEN_CHECKS) this.giveUpAt = now + DOCUMENT_SHARE * deadline.seconds * 1000;
-    deadline.check();
-    if (now > this.giveUpAt) throw deadline.tooCostly();
+    if (this.steps === STEPS_BETWEEN_CHECKS) this.reserve = deadline.reserveAfter(DOCUMENT_SHARE);
+    deadline.check(this.reserve);
   }
 
   /** The first position from `earliest` on where the phrase starts, or `END`. */

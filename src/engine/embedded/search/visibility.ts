@@ -34,17 +34,23 @@ class Partition {
   /** For each document, its class, and its area's index in the scope. */
   readonly classOf: Int32Array;
   readonly areaOf: Int32Array;
+  /** For each row of link text, its document, or `NOWHERE` if that text is withdrawn. */
+  readonly linkTargets: Int32Array;
   readonly classes = [{ area: NOWHERE, acl: '' }];
   readonly totals: number[] = new Array(TOTALS.size).fill(0);
   private readonly classesByKey = new Map<string, number>();
 
-  private constructor(private readonly snapshot: Snapshot) {
+  private constructor(
+    private readonly snapshot: Snapshot,
+    { linkTextUnder = [] }: Withdrawn,
+  ) {
+    this.linkTargets = linkTargetsOutside(snapshot, linkTextUnder);
     this.classOf = new Int32Array(snapshot.documents.size);
     this.areaOf = new Int32Array(snapshot.documents.size);
   }
 
   static async of(snapshot: Snapshot, areas: Scope, withdrawn: Withdrawn): Promise<Partition> {
-    const partition = new Partition(snapshot);
+    const partition = new Partition(snapshot, withdrawn);
     const pacer = new Pacer();
     for (const leaf of snapshot.documents.leaves) {
       const classify = partition.classifier(leaf, areas, withdrawn);
@@ -102,15 +108,30 @@ class Partition {
   }
 }
 
+function ranksUnder(urls: Segment['urls'], prefix: string) {
+  return [urls.equalTo(prefix), ...coveredBeginnings(prefix).map((start) => urls.startingWith(start))];
+}
+
+function linkTargetsOutside({ documents, linked }: Snapshot, prefixes: readonly string[]): Int32Array {
+  if (prefixes.length === 0) return linked.targets;
+  const isWithdrawnByLeaf = documents.leaves.map(({ segment }) => {
+    const byRank = new Uint8Array(segment.urls.count);
+    for (const { start, end } of prefixes.flatMap((prefix) => ranksUnder(segment.urls, prefix)))
+      byRank.fill(1, start, end);
+    return segment.column('urlRanks').map((rank) => byRank[rank]);
+  });
+  return linked.targets.map((target) => {
+    if (target === NOWHERE) return NOWHERE;
+    const { index, base } = documents.leafOf(target);
+    return isWithdrawnByLeaf[index][target - base] ? NOWHERE : target;
+  });
+}
+
 /** For each entry of the segment's table of URLs, its area, or `NOWHERE` if it has none or is withdrawn. */
 function areasByUrlRank({ urls }: Segment, areas: Scope, withdrawnPrefixes: readonly string[]): Int32Array {
   const areaByRank = new Int32Array(urls.count).fill(NOWHERE);
   const assign = (prefix: string, area: number) => {
-    const ranges = [
-      urls.equalTo(prefix),
-      ...coveredBeginnings(prefix).map((start) => urls.startingWith(start)),
-    ];
-    for (const { start, end } of ranges) areaByRank.fill(area, start, end);
+    for (const { start, end } of ranksUnder(urls, prefix)) areaByRank.fill(area, start, end);
   };
   // A longer prefix comes later, and takes its documents over.
   const shortestFirst = [...areas.keys()].sort((a, b) => areas[a].prefix.length - areas[b].prefix.length);
@@ -127,11 +148,14 @@ export class Visibility {
   readonly averageLengths: number[];
   /** For each document, its area's index in the scope. */
   readonly areaOf: Int32Array;
+  readonly linkTargets: Int32Array;
   /** A bit for each class, set if it is visible. */
   readonly admitted: Uint8Array;
   private readonly classOf: Int32Array;
 
-  constructor({ classOf, areaOf, classes, totals }: Partition, principal: Principal, allDocuments: number) {
+  constructor(partition: Partition, principal: Principal, allDocuments: number) {
+    const { classOf, areaOf, classes, totals } = partition;
+    this.linkTargets = partition.linkTargets;
     this.classOf = classOf;
     this.areaOf = areaOf;
     this.admitted = new Uint8Array(Math.ceil(classes.length / BYTE_BITS));

@@ -110,7 +110,7 @@ export class Cluster {
     return this.retrying(() => this.sendOnce<Answer>(request));
   }
 
-  /** OpenSearch cancels a search whose connection closes. Time that is lost to a failed node is not counted. */
+  /** OpenSearch cancels a search whose connection closes. Of the wait, what counts is the time that it says it took. */
   async sendOnce<Answer>(request: ClusterRequest): Promise<Answer> {
     const { deadline } = this;
     deadline.check();
@@ -126,12 +126,12 @@ export class Cluster {
     const pending = this.client.transport.request(watched);
     deadline.signal?.addEventListener('abort', abort);
     try {
-      const { body, meta } = await pending;
-      if (meta.attempts > 0) deadline.restore(remaining);
+      const { body } = await pending;
+      deadline.remainingMilliseconds = remaining - (body.took ?? 0);
       return body as Answer;
     } catch (error) {
       if (isAborted) throw deadline.signal?.reason ?? deadline.tooCostly();
-      deadline.restore(remaining);
+      deadline.remainingMilliseconds = remaining;
       throw explainClientError(error, this.index);
     } finally {
       deadline.signal?.removeEventListener('abort', abort);

@@ -49,6 +49,8 @@ export class FilterTranslator {
   constructor(
     readonly areas: ReadonlyMap<string, Clause>,
     readonly languages: readonly string[],
+    /** The documents whose link text must match nothing. */
+    readonly withoutLinkText?: Clause,
   ) {}
 
   decide(node: Near, documents: Clause): void {
@@ -60,13 +62,13 @@ export class FilterTranslator {
   matches(query: Query, isExcluded = false): Clause {
     switch (query.kind) {
       case 'word':
-        return this.#word(query);
+        return this.#withdrawLinkText(query, this.#word(query));
       case 'phrase':
-        return this.#phrase(query);
+        return this.#withdrawLinkText(query, this.#phrase(query));
       case 'either':
         return this.#anyOf(query.alternatives, isExcluded);
       case 'near':
-        return this.#near(query, isExcluded);
+        return this.#withdrawLinkText(query, this.#near(query, isExcluded));
       case 'group':
         return this.#group(query, isExcluded);
       case 'weighted':
@@ -78,6 +80,11 @@ export class FilterTranslator {
       case 'documents':
         return terms('id', [...query.scores.keys()]);
     }
+  }
+
+  #withdrawLinkText(node: Positional, clause: Clause): Clause {
+    const { withoutLinkText } = this;
+    return withoutLinkText && fieldOf(node) === 'anchors' ? allOf([clause], [withoutLinkText]) : clause;
   }
 
   #word(word: Word): Clause {

@@ -1,8 +1,8 @@
 import type { Documents, Query, Word } from '../../../query/tree.js';
 import { OTHER_FORM_WEIGHT, termScore } from '../../ranking.js';
-import { type Clause, terms } from '../client/clauses.js';
+import { allOf, type Clause, terms } from '../client/clauses.js';
 import { hasWildcard, scoredTerms, termsOf, wildcardClause } from '../layout/terms.js';
-import { type FilterTranslator, isPlainWord } from './matcher.js';
+import { type FilterTranslator, holdsWord, isPlainWord } from './matcher.js';
 
 export type Idfs = (word: Word) => number;
 
@@ -91,7 +91,18 @@ export class ScoreTranslator {
     return should.length > 0 ? [{ bool: { filter: this.matcher.matches(query), should } }] : [];
   }
 
+  /**
+   * The counts in link text cannot be told from a document's own. Where that text is withdrawn, a word
+   * scores only in documents that hold it themselves.
+   */
   #word(word: Word, boost: number): Clause[] {
+    const should = this.#frequenciesOf(word, boost);
+    const { withoutLinkText, languages } = this.matcher;
+    if (!withoutLinkText) return should;
+    return [{ bool: { should, must_not: allOf([withoutLinkText], [holdsWord(word, languages)]) } }];
+  }
+
+  #frequenciesOf(word: Word, boost: number): Clause[] {
     if (hasWildcard(word)) {
       return [{ constant_score: { filter: wildcardClause('frequencies', word), boost } }];
     }

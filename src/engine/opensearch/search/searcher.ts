@@ -175,8 +175,13 @@ export class ClusterSearcher implements IndexSearcher {
 
   release(): void {}
 
+  #newMatcher(): FilterTranslator {
+    const { areas, withoutLinkText } = this.visibility;
+    return new FilterTranslator(areas, this.revision.languages, withoutLinkText);
+  }
+
   #matching(query: Query, filter: Clause): Promise<Clause> {
-    const matcher = new FilterTranslator(this.visibility.areas, this.revision.languages);
+    const matcher = this.#newMatcher();
     return translateExactly(this.cluster, matcher, () => allOf([filter, matcher.matches(query)]));
   }
 
@@ -184,7 +189,7 @@ export class ClusterSearcher implements IndexSearcher {
     const words = scoredWords(query);
     const idfs = await this.idfsOf(words);
     const idfByWord = new Map(words.map((word, at) => [word, idfs[at]]));
-    const matcher = new FilterTranslator(this.visibility.areas, this.revision.languages);
+    const matcher = this.#newMatcher();
     const scorer = new ScoreTranslator(
       matcher,
       (word) => idfByWord.get(word) ?? 0,

@@ -37,6 +37,8 @@ export class Visibility {
   /** The functions of a `function_score` that apply the areas' weights. */
   readonly weights: object[] = [];
   readonly visible: Clause;
+  /** The documents that count as having no link text, if there are any. */
+  readonly withoutLinkText?: Clause;
   /** How many visible documents hold a word, by its `wordKey`. */
   readonly counts = new LRUCache<string, number>({ max: MAX_REMEMBERED_COUNTS });
   documents?: number;
@@ -52,7 +54,8 @@ export class Visibility {
       this.areas.set(area.name, namesake ? anyOf([namesake, own]) : own);
       if ((area.weight ?? 1) !== 1) this.weights.push({ filter: own, weight: area.weight });
     }
-    const { prefixes } = principal.withdrawn;
+    const { prefixes, linkTextUnder = [] } = principal.withdrawn;
+    if (linkTextUnder.length > 0) this.withoutLinkText = coveredBy(linkTextUnder);
     this.visible = allOf(
       [anyOf([...this.areas.values()]), terms('aclKey', admittedAclKeys)],
       [
