@@ -96,7 +96,7 @@ export class Run {
   };
 
   #openPool(): WorkerPool {
-    const { config, options } = this;
+    const { config, options, engine } = this;
     return new WorkerPool(
       { config, dryRun: options.dryRun ?? false },
       {
@@ -106,6 +106,7 @@ export class Run {
         },
         failed: (error) => this.fail(error),
       },
+      engine.openBatchWriter?.bind(engine),
     );
   }
 

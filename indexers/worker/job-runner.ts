@@ -26,15 +26,13 @@ interface Done {
 
 class JobRunner {
   readonly #reader: DocumentReader;
-  readonly #openedWriter?: Promise<BatchWriter>;
+  #openedWriter?: Promise<BatchWriter>;
   readonly #waysToGiveUp = new Set<() => void>();
   #isStopped = false;
   #isVerified = false;
 
   constructor(private readonly setup: WorkerSetup) {
     this.#reader = new DocumentReader(setup.config);
-    // Not awaited, so that the first document is read, and a parser's process starts, while this loads.
-    this.#openedWriter = setup.dryRun ? undefined : openBatchWriter(setup.config);
   }
 
   stop(): void {
@@ -83,7 +81,7 @@ class JobRunner {
     return reading;
   }
 
-  async #perform(jobs: readonly Job[]): Promise<Result[]> {
+  async #perform(jobs: readonly Job[], write: (document: IndexDocument) => unknown): Promise<Result[]> {
     const results: Result[] = [];
     let nextReading: Promise<Done> | undefined;
     for (const [position, job] of jobs.entries()) {
@@ -91,17 +89,25 @@ class JobRunner {
       const reading = nextReading ?? this.#read(job);
       nextReading = this.#readAhead(jobs[position + 1]);
       const { result, document } = await reading;
-      if (document) await (await this.#openedWriter)?.add(document);
+      if (document) await write(document);
       results.push(result);
     }
     this.setup.currentJob[0] = NO_JOB;
     return results;
   }
 
-  async answer({ jobs, flush }: WorkRequest): Promise<Reply> {
+  async answer({ jobs, flush, handsBack }: WorkRequest): Promise<Reply> {
+    const { config, dryRun } = this.setup;
+    // Not awaited, so that the first document is read, and a parser's process starts, while this loads.
+    if (!handsBack && !dryRun) this.#openedWriter ??= openBatchWriter(config);
     if (!this.#isVerified) await this.#reader.parser.verify();
     this.#isVerified = true;
-    const results = await this.#perform(jobs);
+    if (handsBack) {
+      const documents: IndexDocument[] = [];
+      const results = await this.#perform(jobs, (document) => documents.push(document));
+      return { results, handedBack: { documents, flush } };
+    }
+    const results = await this.#perform(jobs, async (document) => (await this.#openedWriter)?.add(document));
     const writer = await this.#openedWriter;
     if (!flush && !writer?.isFull) return { results };
     return { results, batch: (await writer?.flush()) ?? { rejected: [] } };

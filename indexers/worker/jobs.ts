@@ -150,6 +150,13 @@ export const NO_JOB = -1;
 export interface WorkRequest {
   readonly jobs: readonly Job[];
   readonly flush: boolean;
+  /** The worker only reads, and the main thread writes the documents. */
+  readonly handsBack: boolean;
+}
+
+export interface HandedBack {
+  readonly documents: readonly IndexDocument[];
+  readonly flush: boolean;
 }
 
 /** `stop` gives up reading at once, also in requests that were sent before it. */
@@ -157,5 +164,5 @@ export type Request = WorkRequest | 'stop' | 'close';
 
 /** Each work request gets one reply. A batch holds all that was added up to and including that request. */
 export type Reply =
-  | { readonly results: readonly Result[]; readonly batch?: Batch }
+  | { readonly results: readonly Result[]; readonly batch?: Batch; readonly handedBack?: HandedBack }
   | { readonly error: { kind: ErrorKind; code?: string; message: string; stack?: string } };

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { YserverError } from '../../src/core/errors.js';
-import type { Batch } from '../../src/engine/writing.js';
+import type { Batch, BatchWriter } from '../../src/engine/writing.js';
 import type { Job, Results, WorkerSetup } from './jobs.js';
 import { TaskQueue } from './task-queue.js';
 import { type Task, type ThreadListener, urlOf, WorkerThread } from './thread.js';
@@ -14,6 +14,8 @@ const LONG_BACKLOG = 64 * REQUEST_COST;
 const REQUESTS_DURING_COMMIT = 12;
 /** A worker takes about a second to warm up, so a short run is quicker with one. */
 const WORTH_A_WORKER = { cost: LONG_BACKLOG, secondsLeft: 2, secondsBehind: 5 };
+/** With two cores, the first worker and the main thread that writes for it already use most of both. */
+const WORTH_A_THIRD_THREAD = { cost: 3 * LONG_BACKLOG, secondsLeft: 4, secondsBehind: 5 };
 const SECONDS_TO_LEARN_PACE = 1;
 const MAX_WAITING_FILES = 50_000;
 /** Of content that a source has handed over. A file on disk takes no memory while it waits. */
@@ -45,6 +47,7 @@ export class WorkerPool implements ThreadListener {
   constructor(
     private readonly setup: Omit<WorkerSetup, 'currentJob'>,
     private readonly listener: PoolListener,
+    private readonly openLocalWriter?: () => Promise<BatchWriter>,
   ) {
     this.#maxThreads = setup.config.workers ?? Math.min(availableParallelism(), MAX_DEFAULT_WORKERS);
   }
@@ -185,17 +188,21 @@ export class WorkerPool implements ThreadListener {
 
   /** A crawl never queues much, so for it a backlog that lasts is the only sign. */
   #isWorthAnotherThread(): boolean {
+    const hasNoIdleCore = this.#threads[0].handsBack && availableParallelism() <= 2;
+    const worth = hasNoIdleCore ? WORTH_A_THIRD_THREAD : WORTH_A_WORKER;
     const waiting = this.#files.cost + this.#pages.cost;
     const seconds = (performance.now() - this.#sinceStart.tick) / 1000;
     const secondsBehind = (performance.now() - this.#caughtUpTick) / 1000;
-    if (waiting >= WORTH_A_WORKER.cost || secondsBehind >= WORTH_A_WORKER.secondsBehind) return true;
+    if (waiting >= worth.cost || secondsBehind >= worth.secondsBehind) return true;
     const { cost } = this.#sinceStart;
     const knowsPace = cost > 0 && seconds >= SECONDS_TO_LEARN_PACE;
-    return knowsPace && (waiting / cost) * seconds >= WORTH_A_WORKER.secondsLeft;
+    return knowsPace && (waiting / cost) * seconds >= worth.secondsLeft;
   }
 
   #startThread(): WorkerThread {
-    const thread = new WorkerThread(this.setup, this);
+    const mayHandBack = this.#threads.length === 0 && this.#maxThreads > 1;
+    for (const earlier of this.#threads) earlier.stopHandingBack();
+    const thread = new WorkerThread(this.setup, this, mayHandBack ? this.openLocalWriter : undefined);
     this.#threads.push(thread);
     this.#sinceStart = { tick: performance.now(), cost: 0 };
     this.#caughtUpTick = performance.now();

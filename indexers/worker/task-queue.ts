@@ -1,4 +1,4 @@
-import type { Task } from './thread.js';
+import { isOnDisk, type Task } from './thread.js';
 
 /** A first-in, first-out queue that takes constant time a task. */
 export class TaskQueue {
@@ -33,5 +33,5 @@ export class TaskQueue {
 }
 
 function heldBytesOf({ job, cost }: Task): number {
-  return job.kind === 'file' && job.content.kind === 'file' ? 0 : cost;
+  return isOnDisk(job) ? 0 : cost;
 }

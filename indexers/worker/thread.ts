@@ -2,14 +2,24 @@ import { Worker } from 'node:worker_threads';
 import { codeOf, YserverError } from '../../src/core/errors.js';
 import { MEGABYTE } from '../../src/core/limits.js';
 import { packageFile } from '../../src/core/package.js';
-import type { Batch } from '../../src/engine/writing.js';
-import { type Job, NO_JOB, type Reply, type Request, type Result, type WorkerSetup } from './jobs.js';
+import type { Batch, BatchWriter } from '../../src/engine/writing.js';
+import {
+  type HandedBack,
+  type Job,
+  NO_JOB,
+  type Reply,
+  type Request,
+  type Result,
+  type WorkerSetup,
+} from './jobs.js';
 
 /** What a worker needs for its batch and its dictionaries, besides the document that it parses. */
 export const BASE_HEAP_MEGABYTES = 512;
 const YOUNG_HEAP_MEGABYTES = 48;
 /** One request is worked on while the next one waits, so the worker never waits for the main thread. */
 const MAX_OPEN_REQUESTS = 2;
+/** While the main thread writes, the worker reads further ahead, since the two seldom keep the same pace. */
+const MAX_OPEN_WHILE_HANDING_BACK = 6;
 /** Other flags of the host program, such as `--input-type`, would break a worker. */
 const PROFILER_FLAGS = process.execArgv.filter((flag) => /^--(?:cpu|heap)-prof(?:$|.*=)/.test(flag));
 const MAX_UNFLUSHED_JOBS = 10_000;
@@ -33,7 +43,13 @@ export interface ThreadListener {
   failed(error: unknown): void;
 }
 
-/** The main thread's end of one worker. */
+/**
+ * The main thread's end of one worker.
+ *
+ * A worker takes a second of the processor to load and compile its code and to learn a site's words. So the
+ * first one only reads files, and hands the documents back for this thread to write. A short run then has
+ * two cores at work, and warms up each half of the code once.
+ */
 export class WorkerThread {
   readonly #worker: Worker;
   readonly #exited: Promise<void>;
@@ -42,11 +58,17 @@ export class WorkerThread {
   #unflushed: { task: Task; result: Result }[] = [];
   #unflushedBytes = 0;
   #isFlushAsked = false;
+  #handsBack: boolean;
+  #localWriter?: Promise<BatchWriter>;
+  /** Replies are taken in one after another, and a crash after them. */
+  #lastEvent = Promise.resolve();
 
   constructor(
     setup: Omit<WorkerSetup, 'currentJob'>,
     private readonly listener: ThreadListener,
+    private readonly openLocalWriter?: () => Promise<BatchWriter>,
   ) {
+    this.#handsBack = openLocalWriter !== undefined;
     const workerData: WorkerSetup = { ...setup, currentJob: this.#currentJob };
     const resourceLimits = {
       maxOldGenerationSizeMb: BASE_HEAP_MEGABYTES + setup.config.limits.parseMemory / MEGABYTE,
@@ -58,14 +80,12 @@ export class WorkerThread {
       execArgv: PROFILER_FLAGS,
     });
     this.#exited = new Promise((resolve) => this.#worker.once('exit', () => resolve()));
-    this.#worker.on('error', (error) => this.#crashed(error));
-    this.#worker.on('message', (reply: Reply) => {
-      try {
-        this.#receive(reply);
-      } catch (error) {
-        listener.failed(error);
-      }
-    });
+    this.#worker.on('error', (error) => this.#inTurn(() => this.#crashed(error)));
+    this.#worker.on('message', (reply: Reply) => this.#inTurn(() => this.#receive(reply)));
+  }
+
+  get handsBack(): boolean {
+    return this.#handsBack;
   }
 
   get openRequests(): number {
@@ -81,7 +101,7 @@ export class WorkerThread {
   }
 
   get hasRoom(): boolean {
-    return this.#openRequests.length < MAX_OPEN_REQUESTS;
+    return this.#openRequests.length < (this.#handsBack ? MAX_OPEN_WHILE_HANDING_BACK : MAX_OPEN_REQUESTS);
   }
 
   get isSettled(): boolean {
@@ -89,8 +109,21 @@ export class WorkerThread {
   }
 
   send(tasks: readonly Task[], flush = false): void {
+    // Any other source keeps the main thread busy.
+    if (!tasks.every(({ job }) => isOnDisk(job))) this.stopHandingBack();
+    if (this.#handsBack && !this.#localWriter) {
+      // It loads while the worker starts.
+      this.#localWriter = this.openLocalWriter?.();
+      this.#localWriter?.catch((error) => this.listener.failed(error));
+    }
     this.#openRequests.push(tasks);
-    this.#post({ jobs: tasks.map(({ job }) => job), flush });
+    this.#post({ jobs: tasks.map(({ job }) => job), flush, handsBack: this.#handsBack });
+  }
+
+  /** From now on the worker writes what it reads. */
+  stopHandingBack(): void {
+    if (this.#handsBack && !this.isSettled) this.send([], true);
+    this.#handsBack = false;
   }
 
   /** Asks the worker to make all that it has been sent durable. */
@@ -104,21 +137,31 @@ export class WorkerThread {
     this.#post('stop');
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.stop();
     this.#post('close');
-    return this.#exited;
+    await this.#exited;
+    this.#inTurn(() => this.#closeLocalWriter());
+    await this.#lastEvent;
+  }
+
+  #inTurn(handle: () => unknown): void {
+    this.#lastEvent = this.#lastEvent.then(handle).then(
+      () => {},
+      (error) => this.listener.failed(error),
+    );
   }
 
   #post(request: Request): void {
     this.#worker.postMessage(request);
   }
 
-  #receive(reply: Reply): void {
+  async #receive(reply: Reply): Promise<void> {
     if ('error' in reply) {
       const { kind, code, message, stack } = reply.error;
       throw code ? new YserverError(kind, code, message) : Object.assign(new Error(message), { stack });
     }
+    const batch = reply.handedBack ? await this.#write(reply.handedBack) : reply.batch;
     const tasks = this.#openRequests.shift() ?? [];
     if (tasks.length === 0) this.#isFlushAsked = false;
     tasks.forEach((task, position) => {
@@ -128,10 +171,20 @@ export class WorkerThread {
       if (task.job.kind === 'page') task.settle(result);
       else this.#unflushed.push({ task, result });
     });
-    if (reply.batch) this.#settle(reply.batch);
+    if (batch) this.#settle(batch);
     if (this.#unflushed.length >= MAX_UNFLUSHED_JOBS || this.#unflushedBytes >= MAX_UNFLUSHED_BYTES)
       this.flush();
     this.listener.answered(tasks);
+  }
+
+  async #write({ documents, flush }: HandedBack): Promise<Batch | undefined> {
+    const writer = await this.#localWriter;
+    for (const document of documents) await writer?.add(document);
+    return flush || writer?.isFull ? writer?.flush() : undefined;
+  }
+
+  async #closeLocalWriter(): Promise<void> {
+    await (await this.#localWriter)?.close();
   }
 
   #settle(batch: Batch): void {
@@ -143,7 +196,8 @@ export class WorkerThread {
     for (const { task, result } of settled) task.settle(result, rejections.get(urlOf(task.job)));
   }
 
-  #crashed(error: Error): void {
+  async #crashed(error: Error): Promise<void> {
+    await this.#closeLocalWriter();
     const culprit = this.#openRequests[0]?.[this.#currentJob[0]];
     if (!culprit || codeOf(error) !== 'ERR_WORKER_OUT_OF_MEMORY') {
       this.listener.failed(error);
@@ -156,6 +210,10 @@ export class WorkerThread {
       lost.filter((task) => task !== culprit),
     );
   }
+}
+
+export function isOnDisk(job: Job): boolean {
+  return job.kind === 'file' && job.content.kind === 'file';
 }
 
 export function urlOf(job: Job): string {

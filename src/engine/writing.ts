@@ -49,6 +49,8 @@ export interface EngineWriter {
    * never claims more than the index holds. Await one commit before starting the next.
    */
   commit(changes: Changes, updateCatalog: () => void): Promise<void>;
+  /** For an engine that analyses text itself: a batch writer on this thread, which waits for no network. */
+  openBatchWriter?(): Promise<BatchWriter>;
   /** Replaces all that is known of the links within the area with this prefix. */
   replaceIncomingLinks(areaPrefix: string, links: Iterable<IncomingLinks>): Promise<void>;
   /** The same for these documents alone. One with a count of 0 loses its links. */

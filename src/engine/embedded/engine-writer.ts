@@ -12,6 +12,7 @@ import type { Changes, EngineWriter, ExpectedDocuments, IncomingLinks } from '..
 import { DROPPED, renumberDocuments } from './build/merge.js';
 import { chooseMerge } from './build/merge-policy.js';
 import { mergeInThread } from './build/merge-thread.js';
+import type { KnownTerms, SegmentBuilder } from './build/segment-builder.js';
 import { dropDamagedSegments, refuseNewerSegments } from './maintenance.js';
 import { applyChanges, withoutIds } from './replacements.js';
 import { LiveSegment } from './segment/live-segment.js';
@@ -33,6 +34,7 @@ export class EmbeddedEngineWriter implements EngineWriter {
   private readonly indexDir: string;
   private readonly cache = new PageCache(CACHE_MEGABYTES);
   private readonly closing = new AbortController();
+  private readonly knownTerms: KnownTerms = {};
   private readonly openFiles = new Set<Segment>();
   /** Opened on first use, so that `findMissing` can repair first. */
   private opened: readonly LiveSegment[] | undefined;
@@ -55,6 +57,11 @@ export class EmbeddedEngineWriter implements EngineWriter {
     const added = changes.batches.flatMap(({ segment }) => (segment ? this.openNew(segment) : []));
     this.publish(applyChanges(this.segments, added, changes), added, updateCatalog);
     this.mergeInBackground();
+  }
+
+  async openBatchWriter(): Promise<SegmentBuilder> {
+    const { SegmentBuilder } = await import('./build/segment-builder.js');
+    return new SegmentBuilder(this.indexDir, this.knownTerms);
   }
 
   async replaceIncomingLinks(areaPrefix: string, links: Iterable<IncomingLinks>): Promise<void> {
@@ -122,8 +129,7 @@ export class EmbeddedEngineWriter implements EngineWriter {
 
   /** Notes in `ids` each document that it was given. */
   private async writeLinks(areaPrefix: string, links: Iterable<IncomingLinks>, ids?: Set<number>) {
-    const { SegmentBuilder } = await import('./build/segment-builder.js');
-    const builder = new SegmentBuilder(this.indexDir);
+    const builder = await this.openBatchWriter();
     const names = await builder.writeAll(links, (incoming) => {
       ids?.add(incoming.id);
       if (incoming.count > 0) builder.addLinks(incoming);

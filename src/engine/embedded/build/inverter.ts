@@ -9,6 +9,7 @@ import { Tokenizer } from '../../../analysis/tokenizer.js';
 import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
 import { MAX_OCCURRENCES, packOtherCounts } from '../segment/postings.js';
 import type { SegmentWriter } from '../segment/segment-writer.js';
+import { sortNewItems } from './text-sort.js';
 
 /** The entry of a term that the thread has met, but not in this segment. */
 const ABSENT = -1;
@@ -32,11 +33,14 @@ export class TermTable {
   readonly terms = this.tokenizer.vocabulary.terms;
   /** For each language, the id of each form's term plus 1, or 0 while it is not known. */
   private readonly termIdsByLanguage = new Map<string, Int32Array<ArrayBuffer>>();
-  /** The ids of the settled terms, in the order of their spellings. */
+  /** The ids of the terms, in the order of their spellings as of the last `sort`. */
   readonly orderedIds: number[] = [];
-  /** Their lemma and variant keys in order, and the terms that are listed under each. */
-  readonly orderedKeys: string[] = [];
-  readonly termIdsByKey = new Map<string, number[]>();
+  /** A listing is a lemma or variant key with one of the terms that it leads to. */
+  readonly listingKeys: string[] = [];
+  readonly listingTerms: number[] = [];
+  readonly orderedListings: number[] = [];
+
+  private sortedCounts = { terms: 0, listings: 0 };
 
   get isFull(): boolean {
     return this.terms.length >= MAX_TERMS;
@@ -53,20 +57,23 @@ export class TermTable {
     });
   }
 
-  /** Analyses the terms that are new, and puts them and their keys in order. */
-  settle(): void {
-    const { terms, orderedIds, orderedKeys, termIdsByKey } = this;
+  /** Finds the keys of the terms that are new. */
+  analyse(): void {
+    const { terms, orderedIds, listingKeys, listingTerms, orderedListings } = this;
     for (let id = orderedIds.length; id < terms.length; id++) {
       orderedIds.push(id);
       for (const key of listedKeysOf(terms[id])) {
-        if (termIdsByKey.get(key)?.push(id)) continue;
-        termIdsByKey.set(key, [id]);
-        orderedKeys.push(key);
+        orderedListings.push(listingKeys.length);
+        listingKeys.push(key);
+        listingTerms.push(id);
       }
     }
-    // A sort finds the run that is already in order, and only merges the new items into it.
-    orderedIds.sort((first, second) => (terms[first] < terms[second] ? -1 : 1));
-    orderedKeys.sort();
+  }
+
+  sort(): void {
+    sortNewItems(this.orderedIds, this.sortedCounts.terms, this.terms);
+    sortNewItems(this.orderedListings, this.sortedCounts.listings, this.listingKeys);
+    this.sortedCounts = { terms: this.orderedIds.length, listings: this.orderedListings.length };
   }
 }
 
@@ -89,7 +96,7 @@ export class Inverter {
   /** The position at which each document starts. */
   private readonly documentStarts: number[] = [];
 
-  constructor(private readonly table: TermTable) {}
+  constructor(readonly table: TermTable) {}
 
   /** Adds the document that was just scanned, and gives the number of words in each zone. */
   add(language: string): number[] {
@@ -115,12 +122,13 @@ export class Inverter {
       zoneLengths[zone] += token - firstToken;
     }
     this.tokenCount += count;
+    this.table.analyse();
     return zoneLengths;
   }
 
   writeTo(segment: SegmentWriter): void {
     const { table } = this;
-    table.settle();
+    table.sort();
     const { occurrences, termStarts } = this.sortByTerm();
     const documentStarts = Int32Array.from([...this.documentStarts, MAX_POSITION]);
     const entries = new Int32Array(table.terms.length).fill(ABSENT);
@@ -129,10 +137,9 @@ export class Inverter {
       writePostings(segment, occurrences, termStarts[id], termStarts[id + 1], documentStarts);
       entries[id] = segment.endTerm(table.terms[id]);
     }
-    for (const key of table.orderedKeys) {
-      for (const id of table.termIdsByKey.get(key) ?? []) {
-        if (entries[id] !== ABSENT) segment.addKey(key, entries[id]);
-      }
+    for (const listing of table.orderedListings) {
+      const entry = entries[table.listingTerms[listing]];
+      if (entry !== ABSENT) segment.addKey(table.listingKeys[listing], entry);
     }
   }
 

@@ -15,6 +15,10 @@ const MAX_DOCUMENTS = 100_000;
 const MAX_POSITIONS = 50_000_000;
 const MAX_STORED_BYTES = 256 * MEGABYTE;
 
+export interface KnownTerms {
+  table?: TermTable;
+}
+
 interface OpenSegment {
   readonly name: string;
   readonly writer: SegmentWriter;
@@ -23,10 +27,13 @@ interface OpenSegment {
 
 /** Each batch is one segment. It holds documents or link text, never both. */
 export class SegmentBuilder implements BatchWriter {
-  private terms = new TermTable();
   private open: OpenSegment | undefined;
 
-  constructor(private readonly indexDir: string) {}
+  /** Builders that take turns on one thread may share `known`, so that each word is analysed once. */
+  constructor(
+    private readonly indexDir: string,
+    private readonly known: KnownTerms = {},
+  ) {}
 
   get isFull(): boolean {
     if (!this.open) return false;
@@ -34,7 +41,7 @@ export class SegmentBuilder implements BatchWriter {
     return (
       inverter.tokenCount >= MAX_TOKENS ||
       inverter.positionCount >= MAX_POSITIONS ||
-      this.terms.isFull ||
+      inverter.table.isFull ||
       writer.documentCount >= MAX_DOCUMENTS ||
       writer.size >= MAX_STORED_BYTES
     );
@@ -42,7 +49,7 @@ export class SegmentBuilder implements BatchWriter {
 
   async add(document: IndexDocument): Promise<void> {
     const { writer, inverter } = this.openSegment();
-    const { tokenizer } = this.terms;
+    const { tokenizer } = inverter.table;
     tokenizer.scanDocument(document);
     const zoneLengths = inverter.add(document.language);
     writeStoredText(writer.output, document, tokenizer.sentences);
@@ -52,7 +59,7 @@ export class SegmentBuilder implements BatchWriter {
 
   addLinks({ id, count, texts }: Omit<IncomingLinks, 'url'>): void {
     const { writer, inverter } = this.openSegment();
-    const { tokenizer } = this.terms;
+    const { tokenizer } = inverter.table;
     const text = texts.join('\n');
     tokenizer.scanText(text);
     const zoneLengths = inverter.add('');
@@ -98,10 +105,11 @@ export class SegmentBuilder implements BatchWriter {
 
   private openSegment(): OpenSegment {
     if (!this.open) {
-      if (this.terms.isFull) this.terms = new TermTable();
+      const { known } = this;
+      if (!known.table || known.table.isFull) known.table = new TermTable();
       const name = newSegmentName();
       const writer = new SegmentWriter(segmentPath(this.indexDir, name));
-      this.open = { name, writer, inverter: new Inverter(this.terms) };
+      this.open = { name, writer, inverter: new Inverter(known.table) };
     }
     return this.open;
   }

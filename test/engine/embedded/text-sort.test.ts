@@ -1,0 +1,24 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { sortNewItems } from '../../../src/engine/embedded/build/text-sort.js';
+import { compareStrings } from '../../../src/engine/fields.js';
+
+test('texts that come in several lots end in the order of a stable sort', () => {
+  const text = fc.string({ unit: fc.constantFrom('\0', 'a', 'я', '\uffff', '😀'), maxLength: 7 });
+  const lots = fc.array(fc.array(text, { maxLength: 300, size: 'max' }), { maxLength: 4 });
+  fc.assert(
+    fc.property(lots, (added) => {
+      const texts = added.flat();
+      const items: number[] = [];
+      for (const { length } of added) {
+        const sortedCount = items.length;
+        while (items.length < sortedCount + length) items.push(items.length);
+        sortNewItems(items, sortedCount, texts);
+      }
+      expect(items).toEqual(
+        [...texts.keys()].sort((first, second) => compareStrings(texts[first], texts[second])),
+      );
+    }),
+    { seed: 1 },
+  );
+});
