@@ -18,6 +18,11 @@ const PAGES = {
   'share/printer.html': html('Printers', '<p>The colour printer is on the second floor.'),
 };
 
+function cosine(first: Float32Array, second: Float32Array): number {
+  const dot = first.reduce((sum, value, at) => sum + value * second[at], 0);
+  return dot / Math.hypot(...first) / Math.hypot(...second);
+}
+
 async function find(cwd: string, query: string): Promise<string[]> {
   const { results } = await runJson(['search', query], { cwd });
   return results.map(({ url }) => url.split('/').at(-1));
@@ -52,6 +57,21 @@ test('a model of the E5 family, whose cosines are all high, also tells near from
   expect(await find(cwd, 'penguin migration')).toEqual([]);
 });
 
+test('the encoder of the default model gives the cosines that its publisher states', async () => {
+  const model = await openModel({}, { indexDir: tempFolder(), threads: 1 });
+  onTestFinished(() => model.close());
+  const [mountain, capital, berlin] = await model.embed(
+    [
+      'What is the tallest mountain in Japan?',
+      'ドイツの首都はどこですか？',
+      'Berlin ist die Hauptstadt und ein Land der Bundesrepublik Deutschland. Die Stadt ist mit rund 3,7 Millionen Einwohnern die bevölkerungsreichste Kommune Deutschlands.',
+    ],
+    'passage',
+  );
+  expect(Math.abs(cosine(mountain, berlin) - 0.7213)).toBeLessThan(0.01);
+  expect(Math.abs(cosine(capital, berlin) - 0.9112)).toBeLessThan(0.01);
+});
+
 test('the encoder that is built from weights agrees with an independent ONNX export', async () => {
   const indexDir = tempFolder();
   const texts = ['Annual leave', 'Travel costs are paid back within five days. '.repeat(60)];
@@ -63,7 +83,6 @@ test('the encoder that is built from weights agrees with an independent ONNX exp
   const built = await embedWith('sentence-transformers/all-MiniLM-L6-v2');
   const exported = await embedWith('Xenova/all-MiniLM-L6-v2');
   for (const [index, vector] of built.entries()) {
-    const dot = vector.reduce((sum, value, at) => sum + value * exported[index][at], 0);
-    expect(dot / Math.hypot(...vector) / Math.hypot(...exported[index])).toBeGreaterThan(0.98);
+    expect(cosine(vector, exported[index])).toBeGreaterThan(0.98);
   }
 });

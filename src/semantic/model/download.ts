@@ -17,13 +17,13 @@ interface Manifest {
 }
 
 const DEFAULT_MANIFEST: Manifest = {
-  revision: 'e8f8c211226b894fcb81acc59f3b34ba3efd5f42',
+  revision: 'd0638e6c9b1f30388df3fd3187951b547c422883',
   files: {
-    [MODEL_FILES.config]: '6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e',
-    [MODEL_FILES.pooling]: '4be450dde3b0273bb9787637cfbd28fe04a7ba6ab9d36ac48e92b11e350ffc23',
-    [MODEL_FILES.tokenizerConfig]: '5036ea374ffedd706e3bef33e2e0d6953cb868ef8a490e76e32ba0faa37a6b9b',
-    [MODEL_FILES.tokenizer]: '2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8',
-    [MODEL_FILES.weights]: 'eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b',
+    [MODEL_FILES.config]: 'de948b0bdc6f356afad7a84b276d8dd7e7fe10fb9add1bb5e610621c28e41ebc',
+    [MODEL_FILES.pooling]: '8bc5c9a40814fcf48d2fbe7cfeff4bee6736c3c2a823ba0ce098985c59d12ab7',
+    [MODEL_FILES.tokenizerConfig]: '6ed69389e30a8ecabfce2f9ebcdf0c908b34056f24d994340f2f216521c057d5',
+    [MODEL_FILES.tokenizer]: '4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f',
+    [MODEL_FILES.weights]: 'f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be',
   },
 };
 

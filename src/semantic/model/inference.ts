@@ -1,12 +1,12 @@
 /** The child process that runs a local model: text to tokens, tokens through the network, and pooling. */
 import { Tokenizer } from '@huggingface/tokenizers';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
-import { buildEncoder, TokenEmbeddings } from './bert.js';
-import { type BertConfig, readModelFolder } from './model-folder.js';
+import { buildBert } from './bert.js';
+import { type NetworkConfig, readModelFolder } from './model-folder.js';
+import { buildModernBert } from './modern-bert.js';
+import { MAX_TOKENS } from './network.js';
 import { Safetensors } from './safetensors.js';
 
-/** Time grows with the square of a text's length, and a passage is well below this. */
-const MAX_TOKENS = 256;
 const LOG_ONLY_FATAL = 4;
 
 export interface InferenceTask {
@@ -28,13 +28,17 @@ function sessionOptions(threads: number): InferenceSession.SessionOptions {
   };
 }
 
-async function openBert(config: BertConfig, weightsFile: string, threads: number): Promise<Encoder> {
+async function openWeights(config: NetworkConfig, weightsFile: string, threads: number): Promise<Encoder> {
   const weights = new Safetensors(weightsFile);
-  const embeddings = new TokenEmbeddings(weights, config.hidden_size);
-  const session = await InferenceSession.create(buildEncoder(config, weights), sessionOptions(threads));
+  const { graph, inputsOf } =
+    config.model_type === 'modernbert' ? buildModernBert(config, weights) : buildBert(config, weights);
+  const session = await InferenceSession.create(graph, sessionOptions(threads));
   return async (tokens) => {
-    const input = new Tensor('float32', embeddings.inputOf(tokens), [1, tokens.length, config.hidden_size]);
-    const outputs = await session.run({ [session.inputNames[0]]: input });
+    const inputs = inputsOf(tokens).map(({ values, shape }, index) => [
+      session.inputNames[index],
+      new Tensor('float32', values, shape),
+    ]);
+    const outputs = await session.run(Object.fromEntries(inputs));
     return outputs[session.outputNames[0]];
   };
 }
@@ -69,8 +73,8 @@ function pool({ dims, data }: Tensor, onlyFirstToken: boolean): Float32Array {
 async function load({ folder, threads }: InferenceTask): Promise<(text: string) => Promise<Float32Array>> {
   const { network, poolsFirstToken, ...files } = readModelFolder(folder);
   const tokenizer = new Tokenizer(files.tokenizer, files.tokenizerConfig);
-  const encode = await ('bert' in network
-    ? openBert(network.bert, network.weightsFile, threads)
+  const encode = await ('config' in network
+    ? openWeights(network.config, network.weightsFile, threads)
     : openOnnx(network.onnxFile, threads));
   return async (text) => {
     const tokens = tokenizer.encode(text).ids;

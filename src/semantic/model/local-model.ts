@@ -4,7 +4,8 @@ import { Tinypool } from 'tinypool';
 import { messageOf } from '../../core/errors.js';
 import { packageFile } from '../../core/package.js';
 import type { InferenceTask } from './inference.js';
-import { type EmbeddingModel, modelFailure, type RolePrefixes, type TextRole } from './model.js';
+import { type EmbeddingModel, inputOf, modelFailure, type RolePrefixes, type TextRole } from './model.js';
+import { stampOfFolder } from './model-folder.js';
 
 export class LocalModel implements EmbeddingModel {
   readonly #pool = new Tinypool({
@@ -25,10 +26,18 @@ export class LocalModel implements EmbeddingModel {
     this.#pool.on('error', () => {});
   }
 
+  get stamp(): string {
+    return stampOfFolder(this.folder);
+  }
+
   /** It takes no signal, since the pool would end the process to obey it, and a task is short. */
   async embed(texts: readonly string[], role: TextRole): Promise<Float32Array[]> {
     const { folder, threads, prefixes } = this;
-    const task: InferenceTask = { folder, threads, texts: texts.map((text) => prefixes[role] + text) };
+    const task: InferenceTask = {
+      folder,
+      threads,
+      texts: texts.map((text) => inputOf(text, role, prefixes)),
+    };
     try {
       return await this.#pool.run(task);
     } catch (error) {

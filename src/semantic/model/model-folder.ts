@@ -1,5 +1,5 @@
 /** A model as Sentence Transformers lays it out in a folder. */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { messageOf } from '../../core/errors.js';
@@ -14,18 +14,39 @@ export const MODEL_FILES = {
   onnx: 'onnx/model.onnx',
 };
 
-/** The only kind of network that is built from its weights. Any other needs an ONNX file. */
+const ONNX_FILES = [MODEL_FILES.onnx, 'onnx/model_quantized.onnx', 'model.onnx'];
+
+const sizes = { hidden_size: z.int(), num_hidden_layers: z.int(), num_attention_heads: z.int() };
+
 const bertConfig = z.object({
-  model_type: z.literal('bert'),
+  ...sizes,
+  model_type: z.enum(['bert', 'xlm-roberta']),
   hidden_act: z.literal('gelu'),
   position_embedding_type: z.literal('absolute').optional(),
-  hidden_size: z.int(),
-  num_hidden_layers: z.int(),
-  num_attention_heads: z.int(),
   layer_norm_eps: z.number(),
+  pad_token_id: z.int().default(1),
 });
 
+const modernBertConfig = z.object({
+  ...sizes,
+  model_type: z.literal('modernbert'),
+  hidden_activation: z.enum(['gelu', 'silu']),
+  attention_bias: z.literal(false),
+  mlp_bias: z.literal(false),
+  norm_bias: z.literal(false),
+  norm_eps: z.number(),
+  global_attn_every_n_layers: z.int(),
+  local_attention: z.int(),
+  global_rope_theta: z.number(),
+  local_rope_theta: z.number(),
+});
+
+/** The kinds of network that are built from their weights. Any other needs an ONNX file. */
+const networkConfig = z.union([bertConfig, modernBertConfig]);
+
 export type BertConfig = z.output<typeof bertConfig>;
+export type ModernBertConfig = z.output<typeof modernBertConfig>;
+export type NetworkConfig = z.output<typeof networkConfig>;
 
 export interface ModelFolder {
   readonly tokenizer: object;
@@ -33,8 +54,17 @@ export interface ModelFolder {
   /** Whether a text's vector is that of its first token, or else the mean of all. */
   readonly poolsFirstToken: boolean;
   readonly network:
-    | { readonly bert: BertConfig; readonly weightsFile: string }
+    | { readonly config: NetworkConfig; readonly weightsFile: string }
     | { readonly onnxFile: string };
+}
+
+/** Changes whenever a file of the model is replaced. */
+export function stampOfFolder(folder: string): string {
+  const stamps = [...Object.values(MODEL_FILES), ...ONNX_FILES].map((file) => {
+    const stats = statSync(join(folder, file), { throwIfNoEntry: false });
+    return stats && [stats.size, stats.ctimeMs];
+  });
+  return JSON.stringify([folder, ...stamps]);
 }
 
 export function readModelFolder(folder: string): ModelFolder {
@@ -49,12 +79,12 @@ export function readModelFolder(folder: string): ModelFolder {
   }
 
   function findNetwork(): ModelFolder['network'] {
-    const { data: bert } = bertConfig.safeParse(readJson(MODEL_FILES.config));
-    if (bert && has(MODEL_FILES.weights)) return { bert, weightsFile: join(folder, MODEL_FILES.weights) };
-    const onnxFile = [MODEL_FILES.onnx, 'onnx/model_quantized.onnx', 'model.onnx'].find(has);
+    const { data: config } = networkConfig.safeParse(readJson(MODEL_FILES.config));
+    if (config && has(MODEL_FILES.weights)) return { config, weightsFile: join(folder, MODEL_FILES.weights) };
+    const onnxFile = ONNX_FILES.find(has);
     if (onnxFile) return { onnxFile: join(folder, onnxFile) };
     throw modelFailure(
-      `${folder} holds neither a BERT model's ${MODEL_FILES.weights} nor ${MODEL_FILES.onnx}.`,
+      `${folder} holds neither ${MODEL_FILES.onnx} nor the ${MODEL_FILES.weights} of a BERT, XLM-RoBERTa or ModernBERT model.`,
     );
   }
 

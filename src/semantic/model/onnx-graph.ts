@@ -3,7 +3,8 @@ import { PbfWriter } from 'pbf';
 
 const IR_VERSION = 8;
 /** The standard operators, and ONNX Runtime's own fused ones. */
-export const RUNTIME_DOMAIN = 'com.microsoft';
+const RUNTIME_DOMAIN = 'com.microsoft';
+export const FUSED = { domain: RUNTIME_DOMAIN };
 const OPERATOR_SETS = { '': 17, [RUNTIME_DOMAIN]: 1 };
 
 const MODEL = { irVersion: 1, graph: 7, operatorSet: 8 };
@@ -13,10 +14,18 @@ const NODE = { input: 1, output: 2, operator: 4, attribute: 5, domain: 7 };
 const ATTRIBUTE = { name: 1, float: 2, integer: 3, type: 20 };
 const ATTRIBUTE_TYPE = { float: 1, integer: 2 };
 const TENSOR = { size: 1, elementType: 2, name: 8, bytes: 9 };
-const ELEMENT_TYPE = { float: 1, int8: 3 };
+const ELEMENT_TYPE = { float: 1, uint8: 2, int8: 3, int64: 7 };
 const VALUE = { name: 1, type: 2 };
 const TYPE = { tensor: 1 };
 const TENSOR_TYPE = { elementType: 1 };
+
+type Elements = Float32Array | Uint8Array | Int8Array | BigInt64Array;
+
+function elementTypeOf(values: Elements): number {
+  if (values instanceof Float32Array) return ELEMENT_TYPE.float;
+  if (values instanceof Uint8Array) return ELEMENT_TYPE.uint8;
+  return values instanceof Int8Array ? ELEMENT_TYPE.int8 : ELEMENT_TYPE.int64;
+}
 
 export interface NodeOptions {
   readonly domain?: string;
@@ -24,20 +33,24 @@ export interface NodeOptions {
   readonly floats?: Readonly<Record<string, number>>;
 }
 
-/** A graph with one input and one output, both of floats. Each method gives the name of the value that it adds. */
+/** A graph whose inputs and one output are of floats. Each method gives the name of the value that it adds. */
 export class OnnxGraph {
-  readonly input = 'input';
   readonly #writer = new PbfWriter();
   readonly #graphParts: (() => void)[] = [];
   #valueCount = 0;
 
-  constant(values: Float32Array | Int8Array, shape: readonly number[] = [values.length]): string {
+  input(): string {
+    const name = this.#newName();
+    this.#graphParts.push(() => this.#writeValue(GRAPH.input, name));
+    return name;
+  }
+
+  constant(values: Elements, shape: readonly number[] = [values.length]): string {
     const name = this.#newName();
     const writer = this.#writer;
     this.#addToGraph(GRAPH.initializer, () => {
       for (const size of shape) writer.writeVarintField(TENSOR.size, size);
-      const type = values instanceof Int8Array ? ELEMENT_TYPE.int8 : ELEMENT_TYPE.float;
-      writer.writeVarintField(TENSOR.elementType, type);
+      writer.writeVarintField(TENSOR.elementType, elementTypeOf(values));
       writer.writeStringField(TENSOR.name, name);
       writer.writeBytesField(
         TENSOR.bytes,
@@ -76,7 +89,6 @@ export class OnnxGraph {
     this.#writeMessage(MODEL.graph, () => {
       writer.writeStringField(GRAPH.name, 'encoder');
       for (const writePart of this.#graphParts) writePart();
-      this.#writeValue(GRAPH.input, this.input);
       this.#writeValue(GRAPH.output, output);
     });
     return writer.finish();

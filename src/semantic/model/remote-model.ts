@@ -2,7 +2,7 @@
 import { Agent, RetryAgent, request } from 'undici';
 import * as z from 'zod';
 import { messageOf } from '../../core/errors.js';
-import { type EmbeddingModel, modelFailure, type RolePrefixes, type TextRole } from './model.js';
+import { type EmbeddingModel, inputOf, modelFailure, type RolePrefixes, type TextRole } from './model.js';
 
 const TIMEOUT_MILLISECONDS = 120_000;
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
@@ -65,7 +65,7 @@ export class RemoteModel implements EmbeddingModel {
       method: 'POST',
       dispatcher: role === 'query' ? this.#agent : this.#retryingAgent,
       headers: { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) },
-      body: JSON.stringify({ model, input: texts.map((text) => this.prefixes[role] + text) }),
+      body: JSON.stringify({ model, input: texts.map((text) => inputOf(text, role, this.prefixes)) }),
       signal,
     });
     if (statusCode === 200) return body.json();

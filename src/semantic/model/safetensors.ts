@@ -8,6 +8,8 @@ import { modelFailure } from './model.js';
 
 const LENGTH_BYTES = 8;
 const MAX_HEADER_BYTES = 10_000_000;
+/** A BF16 is the upper half of a 32-bit float. */
+const BF16_SHIFT = 16;
 
 interface TensorEntry {
   readonly dtype: string;
@@ -39,15 +41,21 @@ export class Safetensors {
   }
 
   read(name: string): Tensor {
-    const { shape, data_offsets: offsets } = this.#entryOf(name);
-    const values = new Float32Array(shape.reduce((count, size) => count * size, 1));
-    return { shape, values: this.#fill(values, this.#dataStart + offsets[0]) };
+    const entry = this.#entryOf(name);
+    const { shape } = entry;
+    const count = shape.reduce((product, size) => product * size, 1);
+    return { shape, values: this.#readValues(entry, 0, count) };
   }
 
-  /** Fills `target`, which is as long as one row of the matrix. */
-  readRow(name: string, row: number, target: Float32Array): void {
-    const [start] = this.#entryOf(name).data_offsets;
-    this.#fill(target, this.#dataStart + start + row * target.byteLength);
+  /** These rows of a matrix, one after another. */
+  readRows(name: string, rows: readonly number[]): Float32Array {
+    const entry = this.#entryOf(name);
+    const [, width] = entry.shape;
+    const values = new Float32Array(rows.length * width);
+    for (const [index, row] of rows.entries()) {
+      values.set(this.#readValues(entry, row * width, width), index * width);
+    }
+    return values;
   }
 
   close(): void {
@@ -57,8 +65,17 @@ export class Safetensors {
   #entryOf(name: string): TensorEntry {
     // A model that was saved with a task's head has its encoder under this prefix.
     const entry = this.#entries[name] ?? this.#entries[`bert.${name}`];
-    if (entry?.dtype !== 'F32') throw modelFailure(`${this.file} has no tensor ${name} of 32-bit floats.`);
-    return entry;
+    if (entry?.dtype === 'F32' || entry?.dtype === 'BF16') return entry;
+    throw modelFailure(`${this.file} has no tensor ${name} of the type F32 or BF16.`);
+  }
+
+  #readValues({ dtype, data_offsets: [start] }: TensorEntry, first: number, count: number): Float32Array {
+    const stored = dtype === 'F32' ? new Float32Array(count) : new Uint16Array(count);
+    this.#fill(stored, this.#dataStart + start + first * stored.BYTES_PER_ELEMENT);
+    if (stored instanceof Float32Array) return stored;
+    const bits = new Uint32Array(stored);
+    for (let index = 0; index < count; index++) bits[index] <<= BF16_SHIFT;
+    return new Float32Array(bits.buffer);
   }
 
   #fill<Target extends NodeJS.ArrayBufferView>(target: Target, position: number): Target {
