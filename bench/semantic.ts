@@ -1,14 +1,16 @@
-// Measures search by meaning: across languages, the speed of embedding, and the vector search at a large size.
+// Measures search by meaning: across languages, the speed of embedding, and a large index.
 import { Command } from 'commander';
 import type { Searcher } from '../src/search/types.js';
 import { type Collection, ndcg } from './relevance/collection.js';
 import { rankByUs, withSearcher } from './relevance/ours.js';
+import { buildLargeIndex } from './semantic/large-index.js';
 import { LANGUAGES, readParallelSets } from './semantic/parallel-sets.js';
 import { measureScale } from './semantic/scale.js';
 import { scratchFolder } from './support/files.js';
 import { printTable } from './support/report.js';
 
-const QUERIES_AT_SCALE = 40;
+/** Those that the large index is searched for. */
+const ONE_QUERY_IN = 15;
 
 interface Options {
   readonly model?: string;
@@ -49,9 +51,18 @@ async function run(corpus: string, { model, url, passages }: Options): Promise<v
             words: (await measure(searcher, foreign, false)).ndcg,
             hybrid: (await measure(searcher, foreign, true)).ndcg,
           });
-          const texts = collection.queries.slice(0, QUERIES_AT_SCALE).map(({ text }) => text);
-          if (collection.name === 'libreoffice-en-en' && Number(passages) > 0)
-            await measureScale(config, texts, Number(passages));
+          const texts = collection.queries
+            .filter((_, index) => index % ONE_QUERY_IN === 0)
+            .map(({ text }) => text);
+          if (collection.name === 'libreoffice-en-en' && Number(passages) > 0) {
+            const plan = {
+              collection,
+              real: config,
+              semantic: settings.Semantic,
+              passages: Number(passages),
+            };
+            await measureScale(await buildLargeIndex(scratchFolder(), plan), texts);
+          }
         },
       );
     }
@@ -68,6 +79,6 @@ await new Command('npm run bench:semantic --')
   .argument('<corpus>', 'a folder that scripts/corpus has filled')
   .option('--model <name-or-folder>', 'in place of the default model')
   .option('--url <url>', 'an embeddings server, in place of a local model')
-  .option('--passages <number>', 'the size of the vector search; 0 leaves it out', '1000000')
+  .option('--passages <number>', 'the size of the large index; 0 leaves it out', '1000000')
   .action(run)
   .parseAsync();

@@ -10,6 +10,7 @@ import type { Config } from '../config/config.js';
 import type { SemanticOptions } from '../config/schema/semantic.js';
 import { openCatalog } from '../src/catalog/catalog.js';
 import { takeWriterLock, type WriterLock } from '../src/catalog/lock.js';
+import { readRevision } from '../src/catalog/segment-list.js';
 import { UrlTable } from '../src/catalog/url-table.js';
 import { makePrivateFolder } from '../src/catalog/writable-catalog.js';
 import { codeOf, messageOf, YserverError } from '../src/core/errors.js';
@@ -17,6 +18,7 @@ import { readableUrl } from '../src/core/url.js';
 import type { Engine } from '../src/engine/engine.js';
 import { openEngine } from '../src/engine/open.js';
 import { type Principal, unrestricted } from '../src/engine/principal.js';
+import { readCheckpoint, writeCheckpoint } from '../src/semantic/checkpoint.js';
 import { type DocumentToEmbed, Embedder } from '../src/semantic/embedder.js';
 import { semanticFolderOf } from '../src/semantic/folder.js';
 import { openModel, recipeOf } from '../src/semantic/open-model.js';
@@ -86,13 +88,26 @@ class EmbeddingPass {
       closers.push(() => model.close());
       const store = await openVectorStore(config);
       closers.push(() => store.close());
+      const startOver = repair && (await isDamaged(store));
+      const checkpoint = repair ? undefined : await readCheckpoint(config.indexDir, store);
+      const [modelStamp, revision] = [model.stamp, this.#readRevision()];
+      const isKnownModel = modelStamp !== undefined && modelStamp === checkpoint?.modelStamp;
+      const recipe = recipeOf(semantic);
+      const embedder = await Embedder.open(model, store, { recipe, startOver, isKnownModel, signal });
+      const isUpToDate =
+        revision &&
+        checkpoint?.revision === revision &&
+        checkpoint.generation === embedder.position.generation;
+      if (isUpToDate) {
+        if (modelStamp !== checkpoint.modelStamp)
+          writeCheckpoint(config.indexDir, { ...checkpoint, modelStamp });
+        return;
+      }
       const engine = await openEngine(config);
       closers.push(() => engine.close());
-      const startOver = repair && (await isDamaged(store));
-      await this.#update(
-        await Embedder.open(model, store, { recipe: recipeOf(semantic), startOver, signal }),
-        engine,
-      );
+      if (await this.#update(embedder, engine)) {
+        writeCheckpoint(config.indexDir, { ...embedder.position, modelStamp, revision });
+      }
     } finally {
       for (const close of closers.reverse()) await close();
     }
@@ -112,7 +127,19 @@ class EmbeddingPass {
     }
   }
 
-  async #update(embedder: Embedder, engine: Engine): Promise<void> {
+  /** A cluster does not commit together with the catalog, so its revision does not tell that the catalog is the same. */
+  #readRevision(): string | undefined {
+    if (this.config.openSearch) return undefined;
+    const catalog = openCatalog(this.config.indexDir);
+    try {
+      return readRevision(catalog);
+    } finally {
+      catalog.close();
+    }
+  }
+
+  /** True if no document is left for a later pass. */
+  async #update(embedder: Embedder, engine: Engine): Promise<boolean> {
     const { pending, removed } = this.#compareWithCatalog(await embedder.readStamps());
     const refusedUrls: string[] = [];
     for (let done = 0; done < pending.length; ) {
@@ -131,6 +158,7 @@ class EmbeddingPass {
         `The model refused passages of ${refusedUrls.length} documents, such as ${readableUrl(refusedUrls[0])}.`,
       );
     }
+    return refusedUrls.length === 0 && this.report.documents === pending.length;
   }
 
   /** It uses up `stamps`. */

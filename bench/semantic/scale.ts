@@ -1,117 +1,152 @@
-/** The vector search at a large size, on vectors that are blended from those of a real index. */
+/** Search by meaning in a large index: what it recalls of an exact scan, and its cost in time and memory. */
+import assert from 'node:assert';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../../config/config.js';
+import { loadConfig } from '../../config/load.js';
 import { Pacer } from '../../src/core/pacer.js';
 import { HYBRID } from '../../src/search/ranking/hybrid.js';
-import { SemanticIndex } from '../../src/semantic/semantic-index.js';
-import { openVectorStore } from '../../src/semantic/vectors/open-store.js';
-import { encodePassages, PassageVectors, quantize } from '../../src/semantic/vectors/passage-vectors.js';
-import { VectorIndex } from '../../src/semantic/vectors/vector-index.js';
-import { seededRandom } from '../support/random.js';
-import { mean, printTable } from '../support/report.js';
+import { openSearcher } from '../../src/search/searcher.js';
+import { openModel } from '../../src/semantic/open-model.js';
+import { type EmbeddedQuery, SemanticIndex } from '../../src/semantic/semantic-index.js';
+import { FileVectorStore } from '../../src/semantic/vectors/file-store.js';
+import { PassageVectors } from '../../src/semantic/vectors/passage-vectors.js';
+import { readRecords } from '../../src/semantic/vectors/store.js';
+import { residentMegabytes } from '../support/process.js';
+import { mean, percentile, printTable, rounded } from '../support/report.js';
+import { searchPath, startYserver, timeRequests } from '../support/server.js';
+import type { LargeIndex } from './large-index.js';
+import { CALLERS } from './source.js';
 
-const PASSAGES_PER_DOCUMENT = 5;
-/** The weight of the second vector in a blend. The first weighs 1. */
-const BLEND = 0.8;
 const DEPTH = 10;
-const MEGABYTE = 1_000_000;
+/** Each query is timed so often, and its median counts. */
+const ROUNDS = 5;
+const POLL_MILLISECONDS = 1000;
+const MAX_POLLS = 120;
 
-async function readVectors(config: Config): Promise<Float32Array[]> {
-  const store = await openVectorStore(config);
-  const dimensions = (await store.header())?.calibration.centre.length ?? 0;
-  const vectors: Float32Array[] = [];
-  for (let records = await store.recordsAfter(0); records.length > 0; ) {
-    for (const record of records) {
-      const stored = new PassageVectors(record.passages, dimensions);
-      for (let passage = 0; passage < stored.count; passage++) {
-        const { scale, values } = stored.vectorOf(passage);
-        vectors.push(Float32Array.from(values, (value) => value * scale));
+interface Scored {
+  readonly id: number;
+  readonly similarity: number;
+}
+
+/** Loading a million vectors may take longer than a query waits. */
+async function untilLoaded(problemOf: () => Promise<string | undefined>): Promise<void> {
+  for (let polls = 0; ; polls++) {
+    const problem = await problemOf();
+    if (!problem) return;
+    if (polls === MAX_POLLS) throw new Error(problem);
+    await sleep(POLL_MILLISECONDS);
+  }
+}
+
+/** For each query, the documents that are near enough, the nearest first. */
+async function scanExactly({ indexDir }: Config, queries: readonly EmbeddedQuery[]): Promise<Scored[][]> {
+  const store = new FileVectorStore(indexDir);
+  const found = queries.map((): Scored[] => []);
+  for await (const records of readRecords(store)) {
+    for (const { id, passages } of records) {
+      const vectors = new PassageVectors(passages, queries[0].vector.length);
+      for (const [query, { vector }] of queries.entries()) {
+        let similarity = -1;
+        for (let passage = 0; passage < vectors.count; passage++) {
+          similarity = Math.max(similarity, vectors.similarity(passage, vector));
+        }
+        if (similarity >= HYBRID.leastSimilarity) found[query].push({ id, similarity });
       }
     }
-    records = await store.recordsAfter(records[records.length - 1].sequence);
   }
   await store.close();
-  return vectors;
+  return found.map((scored) => scored.sort((first, second) => second.similarity - first.similarity));
 }
 
-function blendDocuments(real: readonly Float32Array[], passages: number): Buffer[] {
-  const random = seededRandom(1);
-  const pick = () => real[Math.floor(random() * real.length)];
-  const blend = new Float32Array(real[0].length);
-  function blended() {
-    const [first, second] = [pick(), pick()];
-    let squares = 0;
-    for (let index = 0; index < blend.length; index++) {
-      blend[index] = first[index] + BLEND * second[index];
-      squares += blend[index] ** 2;
-    }
-    const { scale, values } = quantize(blend);
-    return { span: [0, 1] as const, hash: 0, vector: { values, scale: scale / Math.sqrt(squares) } };
-  }
-  return Array.from({ length: passages / PASSAGES_PER_DOCUMENT }, () =>
-    encodePassages(Array.from({ length: PASSAGES_PER_DOCUMENT }, blended)),
-  );
-}
-
-/** Of each document, whose id is its position plus 1. */
-function exactSimilarities(documents: readonly Buffer[], query: Float32Array) {
-  return documents.map((bytes, position) => {
-    const vectors = new PassageVectors(bytes, query.length);
-    let similarity = -1;
-    for (let passage = 0; passage < vectors.count; passage++) {
-      similarity = Math.max(similarity, vectors.similarity(passage, query));
-    }
-    return { id: position + 1, similarity };
-  });
-}
-
-/** `config` names an index that has been embedded, and `texts` are queries to it. */
-export async function measureScale(
-  config: Config,
-  texts: readonly string[],
-  passages: number,
-): Promise<void> {
+/** For each of the callers. */
+export async function measureRecall(config: Config, texts: readonly string[]): Promise<number[]> {
   const semantic = new SemanticIndex(config, config.semantic ?? {});
-  const queries: Float32Array[] = [];
-  for (const text of texts) queries.push((await semantic.embedQuery(text))?.vector ?? new Float32Array());
+  await untilLoaded(() => semantic.check());
+  const queries: EmbeddedQuery[] = [];
+  for (const text of texts)
+    queries.push((await semantic.embedQuery(text)) ?? assert.fail(semantic.lastFailure));
   await semantic.close();
-  const real = await readVectors(config);
+  const exact = await scanExactly(config, queries);
 
-  const memoryBefore = process.memoryUsage.rss();
-  const documents = blendDocuments(real, passages);
-  const index = new VectorIndex(real[0].length);
-  for (const [position, bytes] of documents.entries()) {
-    index.apply({ id: position + 1, sequence: position + 1, stamp: 0, textHash: 0, passages: bytes });
-  }
-  const megabytes = Math.round((process.memoryUsage.rss() - memoryBefore) / MEGABYTE);
-
-  const callers = [1, 100].map((oneIn) => ({ oneIn, times: [] as number[], recalls: [] as number[] }));
-  for (const query of queries) {
-    const exact = exactSimilarities(documents, query)
-      .filter(({ similarity }) => similarity >= HYBRID.leastSimilarity)
-      .sort((first, second) => second.similarity - first.similarity);
-    for (const { oneIn, times, recalls } of callers) {
-      const isAllowed = (id: number) => id % oneIn === 0;
-      const start = performance.now();
-      const found = await index.nearest({
-        query,
+  async function recallOf(oneIn: number): Promise<number> {
+    const isAllowed = (id: number) => id % oneIn === 0;
+    const recalled: number[] = [];
+    for (const [query, { index, vector }] of queries.entries()) {
+      const found = await (await index.compare(vector, new Pacer())).nearest({
+        count: HYBRID.passages,
         minSimilarity: HYBRID.leastSimilarity,
         allowedAmong: async (ids) => ids.filter(isAllowed),
-        pacer: new Pacer(),
       });
-      times.push(performance.now() - start);
       const foundIds = new Set(found.slice(0, DEPTH).map(({ id }) => id));
-      const wanted = exact.filter(({ id }) => isAllowed(id)).slice(0, DEPTH);
-      if (wanted.length > 0) recalls.push(mean(wanted.map(({ id }) => Number(foundIds.has(id)))));
+      const wanted = exact[query].filter(({ id }) => isAllowed(id)).slice(0, DEPTH);
+      recalled.push(...wanted.map(({ id }) => Number(foundIds.has(id))));
+    }
+    return mean(recalled);
+  }
+  return Promise.all(Object.values(CALLERS).map(recallOf));
+}
+
+/** The mean milliseconds of each task. They take turns, so a busy machine slows them alike. */
+async function timeInTurns(texts: readonly string[], tasks: readonly ((text: string) => Promise<unknown>)[]) {
+  const times = tasks.map(() => texts.map((): number[] => []));
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [query, text] of texts.entries()) {
+      for (const [task, run] of tasks.entries()) {
+        const start = performance.now();
+        await run(text);
+        times[task][query].push(performance.now() - start);
+      }
     }
   }
+  return times.map((byQuery) => mean(byQuery.map((rounds) => percentile(rounds, 0.5))));
+}
+
+/** For each of the callers: the milliseconds of a query's embedding, a search by words, and a hybrid one. */
+export async function measureTimes(config: Config, texts: readonly string[]): Promise<number[][]> {
+  const searcher = await openSearcher(config);
+  const model = await openModel(config.semantic ?? {}, { indexDir: config.indexDir, threads: 1 });
+  await untilLoaded(() => searcher.semanticProblem());
+  const times: number[][] = [];
+  for (const group of Object.keys(CALLERS)) {
+    const search = (semantic: boolean) => (text: string) => searcher.search({ text, semantic }, [group]);
+    times.push(
+      await timeInTurns(texts, [(text) => model.embed([text], 'query'), search(false), search(true)]),
+    );
+  }
+  await Promise.all([searcher.close(), model.close()]);
+  return times;
+}
+
+/** Of a server and the process of its model, after the queries. */
+export async function measureMegabytes(configFile: string, texts: readonly string[]): Promise<number> {
+  const server = await startYserver(configFile);
+  try {
+    await untilLoaded(async () => {
+      const health = await (await fetch(`${server.url}/healthz`)).text();
+      return health.includes('"ok"') ? undefined : health;
+    });
+    await timeRequests(
+      server.url,
+      texts.map((text) => searchPath(text)),
+    );
+    return residentMegabytes(server.pid);
+  } finally {
+    await server.stop();
+  }
+}
+
+export async function measureScale({ byWords, hybrid }: LargeIndex, texts: readonly string[]): Promise<void> {
+  const config = await loadConfig(hybrid);
+  const recalls = await measureRecall(config, texts);
+  const times = await measureTimes(config, texts);
   printTable(
-    ['Passages', 'Caller sees', 'Recall@10', 'Mean, ms', 'Memory, MB'],
-    callers.map(({ oneIn, times, recalls }) => [
-      passages,
-      `1 in ${oneIn}`,
-      mean(recalls).toFixed(3),
-      mean(times).toFixed(1),
-      megabytes,
-    ]),
+    ['Caller sees', 'Recall@10', 'Embedding, ms', 'By words, ms', 'Hybrid, ms', 'Times the greater'],
+    Object.values(CALLERS).map((oneIn, caller) => {
+      const [embedding, words, both] = times[caller];
+      const figures = [recalls[caller], embedding, words, both, both / Math.max(embedding, words)];
+      return [`1 in ${oneIn}`, ...figures.map(rounded)];
+    }),
   );
+  const megabytes = [await measureMegabytes(byWords, texts), await measureMegabytes(hybrid, texts)];
+  printTable(['Server by words, MB', 'Hybrid, MB'], [megabytes.map(rounded)]);
 }

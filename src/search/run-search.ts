@@ -85,13 +85,14 @@ class Search {
     const { request, context, filter } = this;
     const typedPins = await this.pinsFor(request.text);
     const counting = { ...ONLY_COUNT, foldsCopies: this.foldsCopies };
-    const wanted = (plan: Plan) => (filter ? counting : this.wanted(plan, this.rescorersOf(plan, true)));
+    const wanted = (plan: Plan) =>
+      filter ? counting : this.ofWords(plan, this.wanted(plan, this.rescorersOf(plan, true)));
     // What the administrator has provided for is no slip.
     const decision = await decide(request.text, context, wanted, { correct: request.correct && !typedPins });
     const pins = decision?.correction?.applied ? await this.pinsFor(decision.correction.text) : typedPins;
     const rescorers = this.rescorersOf(decision?.plan, decision?.found.total !== 0);
     const retrieval = this.wanted(decision?.plan, rescorers);
-    const byWords = await this.findMatches(decision, pins, retrieval);
+    const byWords = await this.findMatches(decision, pins, this.ofWords(decision?.plan, retrieval));
     const matches =
       decision && request.semantic ? await this.withMeaning(byWords, decision, retrieval) : byWords;
     const ranked = await this.rank(matches, rescorers);
@@ -146,6 +147,11 @@ class Search {
     };
   }
 
+  /** Facets are counted once: for a query that meaning may add to, after it has. */
+  private ofWords(plan: Plan | undefined, wanted: Wanted): Wanted {
+    return plan && this.request.semantic && planMeaning(plan) ? { ...wanted, withFacets: false } : wanted;
+  }
+
   /** With no filter, no best bet and no need to relax, the decision has retrieved them already. */
   private async findMatches(
     decision: Decision | undefined,
@@ -173,12 +179,17 @@ class Search {
     const plan = planMeaning(decision.plan, decision.relaxation);
     const embedded =
       plan && (await view.deadline.uncounted(() => this.context.semantic?.embedQuery(plan.text)));
-    if (!embedded || !byWords.query) return byWords;
-    const demands = [filter, plan.demands].filter((demand) => demand !== undefined);
+    if (!byWords.query) return byWords;
+    const demands = [filter, plan?.demands].filter((demand) => demand !== undefined);
     const isByScore = wanted.order === 'relevance';
     const words = { ...decision.plan, query: byWords.query, best: isByScore ? byWords.candidates : [] };
-    const meaning = await findMeaning(embedded, demands.length > 0 ? allOf(demands) : undefined, words, view);
-    if (!meaning) return byWords;
+    const meaning =
+      embedded && (await findMeaning(embedded, demands.length > 0 ? allOf(demands) : undefined, words, view));
+    if (!meaning) {
+      if (byWords.total === 0 || this.ofWords(decision.plan, wanted).withFacets) return byWords;
+      const { facets } = await view.searcher.retrieve({ ...wanted, query: byWords.query, limit: 0 });
+      return { ...byWords, facets };
+    }
 
     const query = anyOf([byWords.query, meaning.branch]);
     const all = await view.searcher.retrieve({ ...wanted, query });

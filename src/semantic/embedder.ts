@@ -5,7 +5,7 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { DocumentContent, Span } from '../core/document.js';
-import { type Calibration, calibrate, calibrated, isCalibrationOf } from './calibration.js';
+import { calibrate, calibrated, isCalibrationOf } from './calibration.js';
 import { type EmbeddingModel, modelFailure } from './model/model.js';
 import { isProse, passagesOf } from './passages.js';
 import {
@@ -16,7 +16,7 @@ import {
   quantize,
   TITLE_SPAN,
 } from './vectors/passage-vectors.js';
-import { REMOVED, type VectorRecord, type VectorStore } from './vectors/store.js';
+import { REMOVED, type VectorHeader, type VectorRecord, type VectorStore } from './vectors/store.js';
 
 /** Texts in one call of the model. Embeddings servers commonly take no more. */
 const TEXTS_AT_ONCE = 32;
@@ -28,6 +28,14 @@ const INCOMPLETE_STAMP = 1;
 export interface DocumentToEmbed extends Pick<DocumentContent, 'title' | 'text' | 'headings'> {
   readonly id: number;
   readonly stamp: number;
+}
+
+interface EmbedderOptions {
+  readonly recipe: string;
+  readonly startOver: boolean;
+  /** It is sure to be the one that filled the store, and so need not be loaded to find that out. */
+  readonly isKnownModel: boolean;
+  readonly signal?: AbortSignal;
 }
 
 interface Passage {
@@ -52,23 +60,28 @@ export class Embedder {
   private constructor(
     private readonly model: EmbeddingModel,
     private readonly store: VectorStore,
-    private readonly calibration: Calibration,
+    private readonly header: VectorHeader,
     private readonly signal?: AbortSignal,
   ) {}
 
   /** Empties the store if another model has filled it, or if asked to `startOver`. */
-  static async open(
-    model: EmbeddingModel,
-    store: VectorStore,
-    { recipe, startOver, signal }: { recipe: string; startOver: boolean; signal?: AbortSignal },
-  ): Promise<Embedder> {
-    const header = startOver ? undefined : await store.header();
-    if (header?.recipe === recipe && (await isCalibrationOf(model, header.calibration, signal))) {
-      return new Embedder(model, store, header.calibration, signal);
+  static async open(model: EmbeddingModel, store: VectorStore, options: EmbedderOptions): Promise<Embedder> {
+    const { recipe, startOver, isKnownModel, signal } = options;
+    const stored = startOver ? undefined : await store.header();
+    if (
+      stored?.recipe === recipe &&
+      (isKnownModel || (await isCalibrationOf(model, stored.calibration, signal)))
+    ) {
+      return new Embedder(model, store, stored, signal);
     }
-    const calibration = await calibrate(model, signal);
-    await store.reset({ generation: randomUUID(), recipe, calibration });
-    return new Embedder(model, store, calibration, signal);
+    const header = { generation: randomUUID(), recipe, calibration: await calibrate(model, signal) };
+    await store.reset(header);
+    return new Embedder(model, store, header, signal);
+  }
+
+  /** How far the store has been read or written. */
+  get position(): { generation: string; sequence: number } {
+    return { generation: this.header.generation, sequence: this.#sequence };
   }
 
   /** The stamp of each document that has a record, by its id. Call it before any write. */
@@ -124,7 +137,7 @@ export class Embedder {
   #vectorsIn(records: readonly VectorRecord[]): Map<number, QuantizedVector> {
     const vectors = new Map<number, QuantizedVector>();
     for (const record of records) {
-      const stored = new PassageVectors(record.passages, this.calibration.centre.length);
+      const stored = new PassageVectors(record.passages, this.header.calibration.centre.length);
       for (let passage = 0; passage < stored.count; passage++) {
         vectors.set(stored.hashOf(passage), stored.vectorOf(passage));
       }
@@ -145,7 +158,8 @@ export class Embedder {
 
   /** A text that a working model refuses gets no vector. If the model itself is down, this throws. */
   async #embed(passages: readonly Passage[], vectors: Map<number, QuantizedVector>): Promise<void> {
-    const { model, calibration, signal } = this;
+    const { model, signal } = this;
+    const { calibration } = this.header;
     signal?.throwIfAborted();
     const texts = passages.map(({ text }) => text.replace(/\s+/g, ' ').trim());
     const raws = await model.embed(texts, 'passage', signal).catch(() => undefined);

@@ -7,7 +7,7 @@ import { semanticFolderOf } from './folder.js';
 import type { DownloadOptions } from './model/download.js';
 import { DEFAULT_MODEL, type EmbeddingModel, modelFailure, prefixesOfFamily } from './model/model.js';
 
-const MODELS_FOLDER = 'models';
+export const MODELS_FOLDER = 'models';
 /** Raise it when passages are cut, calibrated or stored in another way. */
 const RECIPE_VERSION = 1;
 const RUNTIME = 'onnxruntime-node';

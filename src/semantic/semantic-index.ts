@@ -13,7 +13,7 @@ import { calibrated, isCalibrationOf } from './calibration.js';
 import type { EmbeddingModel } from './model/model.js';
 import { openModel, recipeOf } from './open-model.js';
 import { openVectorStore } from './vectors/open-store.js';
-import type { VectorHeader, VectorStore } from './vectors/store.js';
+import { readRecords, type VectorHeader, type VectorStore } from './vectors/store.js';
 import { VectorIndex } from './vectors/vector-index.js';
 
 /** How long a query waits for its vector, the first one for all to load, and a health check for either. */
@@ -117,9 +117,8 @@ export class SemanticIndex {
     const index =
       known && !known.index.isWasteful ? known.index : new VectorIndex(header.calibration.centre.length);
     const pacer = new Pacer();
-    while (!signal.aborted) {
-      const records = await store.recordsAfter(index.sequence);
-      if (records.length === 0) break;
+    for await (const records of readRecords(store, index.sequence)) {
+      signal.throwIfAborted();
       for (const record of records) index.apply(record);
       if (pacer.isDue()) await pacer.pause();
     }

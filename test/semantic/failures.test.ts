@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -130,6 +130,21 @@ test('a backup holds the vectors, and a full run mends damaged ones', async () =
   expect((await runIndex(config, { full: true })).complete).toBe(true);
   expect(await search()).toEqual([1, undefined]);
   expect(await search(await makeConfig({ ...settings, IndexDir: 'copy' }, folder))).toEqual([1, undefined]);
+});
+
+test('a run embeds what older vectors lack, though no document has changed since the last run', async () => {
+  const model = await startEmbeddingsServer();
+  const folder = tempFolder(FILES);
+  const config = await makeConfig({ IndexedArea: SHARE, Semantic: { Url: model.url } }, folder);
+  const [vectors, older] = [join(config.indexDir, 'semantic/vectors.sqlite'), join(folder, 'older')];
+  const embedded = async () => (await runIndex(config)).embedding.documents;
+  expect(await embedded()).toBe(1);
+  await backUp(config, older);
+  writeFileSync(join(folder, 'share/new.txt'), 'A new memo');
+  expect([await embedded(), await embedded()]).toEqual([1, 0]);
+  for (const suffix of ['-wal', '-shm']) rmSync(vectors + suffix, { force: true });
+  renameSync(join(older, 'semantic/vectors.sqlite'), vectors);
+  expect([await embedded(), await embedded()]).toEqual([1, 0]);
 });
 
 test('without Semantic, nothing of it is on disk', async () => {

@@ -101,6 +101,15 @@ export function describeHybridSearch(engineSettings: () => object) {
       }
     });
 
+    test.each(['routine', 'committee agenda', '"routine"'])(
+      'counts the same facets as a search by words where meaning adds nothing: %s',
+      async (text) => {
+        const { facets } = await search(text, { semantic: 'no' });
+        expect(facets.area).toHaveLength(1);
+        expect((await search(text)).facets).toEqual(facets);
+      },
+    );
+
     test('explains a score by its parts', async () => {
       const [{ score, explanation }] = (await search('отпуск', { explain: 1 })).results;
       expect(explanation.map(({ name }) => name)).toContain('meaning');
@@ -176,6 +185,24 @@ export function describeHybridSearch(engineSettings: () => object) {
       ]);
       model.fault = () => undefined;
       expect([await find('yard'), await find('возмещение расходов')]).toEqual([['a.html'], []]);
+    });
+
+    test('that has not reached a document yet does not bury it among those near in meaning', async () => {
+      const wages = Array.from({ length: 12 }, (_, index) => [
+        `share/${index}.html`,
+        html(`Wages ${index}`, '<p>Lunch and holidays.</p>'),
+      ]);
+      const { model, folder, configOf, index, find } = await setUp({
+        ...Object.fromEntries(wages),
+        'share/old.html': html('Old salary', '<p>The salary of last year, and its tables.</p>'),
+      });
+      await index();
+      writeFileSync(join(folder, 'share/new.html'), html('Salary', '<p>The salary of this year.</p>'));
+      await runIndex(await configOf(false));
+      expect((await find('salary')).slice(0, 2).sort()).toEqual(['new.html', 'old.html']);
+      expect((await runIndex(await configOf({ Url: model.url, Model: 'small' }))).embedding.documents).toBe(
+        1,
+      );
     });
 
     test('passes over a text that the model refuses, and tries it again in the next run', async () => {

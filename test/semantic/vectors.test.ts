@@ -4,6 +4,7 @@ import { seededRandom } from '../../bench/support/random.js';
 import { Pacer } from '../../src/core/pacer.js';
 import { passagesOf } from '../../src/semantic/passages.js';
 import { encodePassages, quantize } from '../../src/semantic/vectors/passage-vectors.js';
+import { Signs } from '../../src/semantic/vectors/signs.js';
 import { VectorIndex } from '../../src/semantic/vectors/vector-index.js';
 
 test('passages cover the words of a text in order, each of a bounded length', () => {
@@ -27,6 +28,36 @@ test('a heading begins a passage, and a table of figures gives none', () => {
     [section.length, text.length],
   ]);
   expect(passagesOf({ text: '12,5\t340\t7 kg\n'.repeat(100), headings: [] })).toEqual([]);
+});
+
+test('signs are counted and taken in order as they would be one by one', async () => {
+  const sizes = fc.record({
+    dimensions: fc.constantFrom(4, 40, 124),
+    count: fc.integer({ min: 0, max: 9000 }),
+  });
+  await fc.assert(
+    fc.asyncProperty(sizes, fc.integer({ min: 1, max: 3000 }), async ({ dimensions, count }, wanted) => {
+      const random = seededRandom(wanted);
+      const query = Float32Array.from({ length: dimensions }, () => random() - 0.5);
+      const signs = new Signs();
+      const expected = Array.from({ length: count }, (_, slot) => {
+        const share = random();
+        const vector = query.map((value) => (random() < share ? value : -value));
+        signs.add(vector);
+        return [vector.filter((value, at) => value === query[at]).length, slot];
+      });
+      const agreements = await signs.compare(query, new Pacer());
+      const taken: number[][] = [];
+      for (let runs = agreements.take(wanted, 2); runs.length > 0; runs = agreements.take(wanted, 2)) {
+        taken.push(...runs.flatMap(({ agreement, slots }) => slots.map((slot) => [agreement, slot])));
+      }
+      const inOrder = expected
+        .filter(([agreement]) => agreement >= 2)
+        .sort(([first], [second]) => second - first);
+      expect(taken.join(' ')).toBe(inOrder.join(' '));
+    }),
+    { seed: 1, numRuns: 8 },
+  );
 });
 
 test.each([1, 100])(
@@ -64,7 +95,11 @@ test.each([1, 100])(
         .sort((first, second) => second.similarity - first.similarity)
         .slice(0, 10);
       const allowedAmong = async (ids: Uint32Array) => ids.filter(isAllowed);
-      const found = await index.nearest({ query, minSimilarity: 0.3, allowedAmong, pacer: new Pacer() });
+      const found = await (await index.compare(query, new Pacer())).nearest({
+        count: 20,
+        minSimilarity: 0.3,
+        allowedAmong,
+      });
       expect(found.every(({ id }) => isAllowed(id))).toBe(true);
       recalled += found
         .slice(0, 10)

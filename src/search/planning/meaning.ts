@@ -40,10 +40,7 @@ function hasMeaning(terms: readonly Term[]): boolean {
 }
 
 /** Undefined if the query has no ordinary word that a document may lack. */
-export function planMeaning(
-  { root, isSentence }: Plan,
-  relaxation: Relaxation | undefined,
-): MeaningPlan | undefined {
+export function planMeaning({ root, isSentence }: Plan, relaxation?: Relaxation): MeaningPlan | undefined {
   // These have the query of each term with its other spellings. In a long text they include quoted ones.
   const spared = new Map(relaxation?.spared.map(({ text, query }) => [text, query]));
   const isFree = (item: Syntax): boolean => {

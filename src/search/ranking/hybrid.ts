@@ -7,15 +7,18 @@
  */
 import type { Span } from '../../core/document.js';
 import type { Candidate, DocumentReader } from '../../engine/engine.js';
+import { group } from '../../query/build.js';
 import type { Documents, Query, Word } from '../../query/tree.js';
 import type { EmbeddedQuery } from '../../semantic/semantic-index.js';
 import { hashOfText, isTitleSpan } from '../../semantic/vectors/passage-vectors.js';
-import type { Neighbour } from '../../semantic/vectors/vector-index.js';
+import type { Comparison, Neighbour, VectorIndex } from '../../semantic/vectors/vector-index.js';
 import type { View } from '../view.js';
 
 export const HYBRID = {
   /** Unless some document is this similar, a query has no good answer, and meaning adds no document. */
   goodSimilarity: 0.42,
+  /** Among few passages, an unrelated one is less likely to be near by chance. So the bar falls with each halving. */
+  fewPassages: { below: 5000, fallByHalving: 0.02, leastGoodSimilarity: 0.32 },
   /** A document that is added is at least this similar, and has this share of the best similarity. */
   leastSimilarity: 0.3,
   leastShareOfBest: 0.75,
@@ -27,10 +30,15 @@ export const HYBRID = {
   /** A score starts from this similarity. */
   neutralSimilarity: 0.2,
   /** What a similarity of 1 is worth, against the score of a best match that has all the words. */
-  weight: 0.6,
+  weight: { sentence: 2, keywords: 6 },
+  /** A document with all the words, or with no vectors, counts as having at least this share of the best similarity. */
+  assumedShareOfBest: 0.75,
   /** The less of the query the words can answer, the more meaning is worth, down to this share. */
   leastCoverage: 0.1,
 };
+
+/** They tell how many passages a document has on average. */
+const SAMPLED_DOCUMENTS = 50;
 
 /** What the search by words has found. */
 export interface WordMatches {
@@ -58,22 +66,28 @@ export interface Meaning {
   readonly matches: ReadonlyMap<number, MeaningMatch>;
 }
 
-function documentsOf(neighbours: readonly Neighbour[], scoreOf: (neighbour: Neighbour) => number): Documents {
-  return {
-    kind: 'documents',
-    scores: new Map(neighbours.map((neighbour) => [neighbour.id, scoreOf(neighbour)])),
-  };
+/** Only the caller's own documents count, so that hidden ones decide nothing. */
+async function isGoodAnswer(similarity: number, index: VectorIndex, { searcher }: View): Promise<boolean> {
+  const { below, fallByHalving, leastGoodSimilarity } = HYBRID.fewPassages;
+  if (similarity >= HYBRID.goodSimilarity) return true;
+  if (similarity < leastGoodSimilarity) return false;
+  const everything = { query: group({}), order: 'relevance', limit: SAMPLED_DOCUMENTS } as const;
+  const { total, candidates } = await searcher.retrieve(everything);
+  const sampledPassages = candidates.reduce((sum, { id }) => sum + index.passageCountOf(id), 0);
+  const passages = (sampledPassages * total) / candidates.length;
+  return similarity >= HYBRID.goodSimilarity - fallByHalving * Math.log2(below / passages);
 }
 
 /** Those that are worth showing with no word in common. */
-function nearEnough(neighbours: readonly Neighbour[]): Neighbour[] {
+async function nearEnough(
+  neighbours: readonly Neighbour[],
+  index: VectorIndex,
+  view: View,
+): Promise<Neighbour[]> {
   const best = neighbours[0]?.similarity ?? 0;
-  if (best < HYBRID.goodSimilarity) return [];
-  // Copies share their passages, and must not crowd the others out.
-  const passages = new Set<number>();
+  if (!(await isGoodAnswer(best, index, view))) return [];
   return neighbours
     .filter(({ similarity }) => similarity >= best * HYBRID.leastShareOfBest)
-    .filter(({ hash }) => passages.add(hash).size <= HYBRID.passages)
     .slice(0, HYBRID.documents);
 }
 
@@ -85,13 +99,13 @@ function isCurrent({ span, hash }: Neighbour, document: DocumentReader): boolean
 
 async function matchesAmong(
   neighbours: readonly Neighbour[],
-  { index, vector }: EmbeddedQuery,
+  comparison: Comparison,
   words: WordMatches,
   { searcher }: View,
 ): Promise<Map<number, MeaningMatch>> {
   const matches = new Map<number, MeaningMatch>();
   if (neighbours.length === 0) return matches;
-  const query = documentsOf(neighbours, () => 1);
+  const query: Documents = { kind: 'documents', scores: new Map(neighbours.map(({ id }) => [id, 1])) };
   const { candidates } = await searcher.retrieve({ query, order: 'relevance', limit: neighbours.length });
   const [strictScores, scores] = await searcher.score([words.strict, words.query], candidates);
   const lacking = candidates
@@ -105,9 +119,7 @@ async function matchesAmong(
       const { candidate, lacksAllWords } = lacking[at];
       const neighbour = byId.get(candidate.id);
       if (!neighbour || !isCurrent(neighbour, document)) return;
-      const inText = isTitleSpan(neighbour.span)
-        ? index.neighbourOf(candidate.id, vector, { inText: true })
-        : neighbour;
+      const inText = isTitleSpan(neighbour.span) ? comparison.nearestInText(candidate.id) : neighbour;
       const passage =
         inText && (inText === neighbour || isCurrent(inText, document)) ? inText.span : undefined;
       matches.set(candidate.id, { passage, lacksAllWords });
@@ -133,12 +145,35 @@ async function coverageOf(
   return sumOf(idfs.filter((_, word) => areFound[word])) / sumOf(idfs);
 }
 
+/**
+ * Of the documents that meaning adds, and of the best matches by words. The model may miss what a document
+ * plainly says: in a table, in a rare word, or in a text that is not embedded yet. That must not bury it.
+ */
+async function similaritiesOf(
+  added: readonly number[],
+  comparison: Comparison,
+  words: WordMatches,
+  { searcher }: View,
+) {
+  const window = words.best.slice(0, HYBRID.window);
+  const ids = new Set([...added, ...window.map(({ id }) => id)]);
+  const measured = [...ids].map((id) => ({ id, similarity: comparison.similarityOf(id) }));
+  const least = HYBRID.assumedShareOfBest * Math.max(0, ...measured.map(({ similarity = 0 }) => similarity));
+  const [strictScores] = await searcher.score([words.strict], window);
+  const withAllWords = new Set(window.filter((_, at) => strictScores[at] !== undefined).map(({ id }) => id));
+  return measured.map(({ id, similarity = least }) => ({
+    id,
+    similarity: withAllWords.has(id) ? Math.max(similarity, least) : similarity,
+  }));
+}
+
 /** The score that a similarity of 1 earns. */
 async function fullScoreOf(words: WordMatches, view: View): Promise<number> {
   const [best] = words.best;
   if (!best) return 1;
   const coverage = Math.max(await coverageOf(words, best, view), HYBRID.leastCoverage);
-  return (HYBRID.weight * best.score) / coverage ** 2;
+  const weight = words.isSentence ? HYBRID.weight.sentence : HYBRID.weight.keywords;
+  return (weight * best.score) / coverage ** 2;
 }
 
 /** `filter` is what a document must match to be found by meaning. Undefined if meaning changes nothing. */
@@ -148,23 +183,25 @@ export async function findMeaning(
   words: WordMatches,
   view: View,
 ): Promise<Meaning | undefined> {
-  const { index, vector } = embedded;
-  const nearest = await index.nearest({
-    query: vector,
+  const comparison = await embedded.index.compare(embedded.vector, view.deadline);
+  const nearest = await comparison.nearest({
+    count: HYBRID.passages,
     minSimilarity: HYBRID.leastSimilarity,
     allowedAmong: (ids) => view.searcher.matchingIds(ids, filter),
-    pacer: view.deadline,
   });
-  const matches = await matchesAmong(nearEnough(nearest), embedded, words, view);
-  const scored = [
-    ...nearest.filter(({ id }) => matches.has(id)),
-    ...words.best.slice(0, HYBRID.window).flatMap(({ id }) => index.neighbourOf(id, vector) ?? []),
-  ].filter(({ similarity }) => similarity > HYBRID.neutralSimilarity);
-  if (scored.length === 0) return undefined;
+  const matches = await matchesAmong(
+    await nearEnough(nearest, embedded.index, view),
+    comparison,
+    words,
+    view,
+  );
+  const similarities = await similaritiesOf([...matches.keys()], comparison, words, view);
+  const similar = similarities.filter(({ similarity }) => similarity > HYBRID.neutralSimilarity);
+  if (similar.length === 0) return undefined;
 
   const scale = (await fullScoreOf(words, view)) / (1 - HYBRID.neutralSimilarity);
-  return {
-    branch: documentsOf(scored, ({ similarity }) => scale * (similarity - HYBRID.neutralSimilarity)),
-    matches,
-  };
+  const scores = similar.map(
+    ({ id, similarity }) => [id, scale * (similarity - HYBRID.neutralSimilarity)] as const,
+  );
+  return { branch: { kind: 'documents', scores: new Map(scores) }, matches };
 }

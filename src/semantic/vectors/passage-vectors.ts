@@ -30,8 +30,12 @@ export interface QuantizedVector {
 }
 
 export function quantize(vector: Float32Array): QuantizedVector {
-  const scale = vector.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0) / MAX_INT8;
-  return { scale, values: Int8Array.from(vector, (value) => Math.round(value / scale)) };
+  let largest = 0;
+  for (const value of vector) largest = Math.max(largest, Math.abs(value));
+  const scale = largest / MAX_INT8;
+  const values = new Int8Array(vector.length);
+  for (let index = 0; index < values.length; index++) values[index] = Math.round(vector[index] / scale);
+  return { scale, values };
 }
 
 export interface EmbeddedPassage {
@@ -89,5 +93,12 @@ export class PassageVectors {
     let sum = 0;
     for (let index = 0; index < values.length; index++) sum += values[index] * query[index];
     return sum * scale;
+  }
+
+  similarityBetween(first: number, second: number): number {
+    const [{ scale, values }, other] = [this.vectorOf(first), this.vectorOf(second)];
+    let sum = 0;
+    for (let index = 0; index < values.length; index++) sum += values[index] * other.values[index];
+    return sum * scale * other.scale;
   }
 }

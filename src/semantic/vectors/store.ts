@@ -46,8 +46,17 @@ export interface VectorStore {
   put(records: readonly VectorRecord[]): Promise<void>;
   close(): Promise<void>;
 }
+
+/** Every record past a sequence number, a few at a time. */
+export async function* readRecords(store: VectorStore, after = 0): AsyncIterable<VectorRecord[]> {
+  let records = await store.recordsAfter(after);
+  while (records.length > 0) {
+    yield records;
+    records = await store.recordsAfter(records[records.length - 1].sequence);
+  }
+}
+
 /** Reads every record, and so throws `vectors-damaged` if one is. */
 export async function verifyStore(store: VectorStore): Promise<void> {
-  let sequence = (await store.header()) ? 0 : undefined;
-  while (sequence !== undefined) sequence = (await store.recordsAfter(sequence)).at(-1)?.sequence;
+  if (await store.header()) for await (const _records of readRecords(store));
 }
