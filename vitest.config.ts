@@ -14,13 +14,23 @@ const defaultSuite = {
   hookTimeout: 2 * MINUTE,
 };
 
+const OPENSEARCH_SUITE = {
+  // What a run removes and what it keeps must not depend on the engine, so those tests are repeated.
+  include: [
+    'test/opensearch/**/*.test.ts',
+    'test/indexers/{crawl/evidence,files/unreadable,run/confirmation,worker/retries}.test.ts',
+  ],
+  globalSetup: ['test/opensearch/support/cluster-setup.ts'],
+  setupFiles: ['test/opensearch/support/repeated-tests.ts'],
+};
+
 const separateSuites = SEPARATE_SUITES.map((name) => ({
   name,
   include: [`test/${name}/**/*.test.ts`],
   testTimeout: 10 * MINUTE,
   hookTimeout: 10 * MINUTE,
   fileParallelism: name === 'faults',
-  globalSetup: name === 'opensearch' ? ['test/opensearch/support/cluster-setup.ts'] : [],
+  ...(name === 'opensearch' && OPENSEARCH_SUITE),
 }));
 
 export default defineConfig({

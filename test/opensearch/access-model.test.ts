@@ -1,6 +1,6 @@
 import { vi } from 'vitest';
 import { testSequences } from '../access/model/suite.js';
-import { newEngine } from './support/project.js';
+import { newEngine } from './support/engine-settings.js';
 
 vi.mock('node:worker_threads', async (original) =>
   (await import('../access/model/in-process-worker.js')).withInProcessWorker(original),

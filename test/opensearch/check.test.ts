@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { runJson } from '../support/cli.js';
-import { machine, newEngine } from './support/project.js';
+import { newEngine } from './support/engine-settings.js';
+import { machine } from './support/project.js';
 
 test('check tries the cluster', async () => {
   const { cwd } = machine({ IndexedArea: { FilePrefix: '.' }, Engine: newEngine() });

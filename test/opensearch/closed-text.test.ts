@@ -1,4 +1,4 @@
 import { testClosedText } from '../support/closed-text.js';
-import { newEngine } from './support/project.js';
+import { newEngine } from './support/engine-settings.js';
 
 testClosedText(() => ({ Engine: newEngine() }));

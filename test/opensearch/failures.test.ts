@@ -6,8 +6,9 @@ import { Deadline } from '../../src/core/deadline.js';
 import { EVERYTHING, page, urlOf, word, wordsApart } from '../engine/contract/builders.js';
 import { TestIndex } from '../engine/contract/harness.js';
 import { tempFolder } from '../support/folders.js';
+import { administer, deleteIndex, URLS } from './support/engine-settings.js';
 import { failure, startGateway } from './support/gateway.js';
-import { administer, createOpenSearchStore, deleteIndex, URLS } from './support/store.js';
+import { createOpenSearchStore } from './support/store.js';
 
 const pages = (count: number) => Array.from({ length: count }, (_, n) => page(`p${n}`, 'night train leaves'));
 

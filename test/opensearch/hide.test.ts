@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { runJson } from '../support/cli.js';
 import { tempFolder, writeConfig } from '../support/folders.js';
 import { testHiding } from '../support/hiding.js';
-import { machine, newEngine } from './support/project.js';
+import { newEngine } from './support/engine-settings.js';
+import { machine } from './support/project.js';
 
 testHiding(() => ({ Engine: newEngine() }));
 

@@ -1,6 +1,6 @@
 import { afterAll } from 'vitest';
 import { describeHybridSearch } from '../semantic/hybrid-suite.js';
-import { deleteIndex, newIndexName, URLS } from './support/store.js';
+import { deleteIndex, newIndexName, URLS } from './support/engine-settings.js';
 
 const indexes: string[] = [];
 

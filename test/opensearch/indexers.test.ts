@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { runCli } from '../support/cli.js';
 import { tempFolder, writeConfig, writeFiles } from '../support/folders.js';
 import { startSite } from '../support/site.js';
-import { machine, newEngine } from './support/project.js';
-import { administer, deleteIndex } from './support/store.js';
+import { administer, deleteIndex, newEngine } from './support/engine-settings.js';
+import { machine } from './support/project.js';
 
 function twoAreas() {
   const a = tempFolder({ 'a1.txt': 'night train', 'a2.txt': 'day train' });

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { openInbox, startServer } from '../../src/index.js';
 import { TestIndex } from '../support/indexing.js';
 import { titlesFor } from '../support/records.js';
-import { newEngine } from './support/project.js';
+import { newEngine } from './support/engine-settings.js';
 
 test('a server of pushed documents starts empty, and follows their rights and deletions', async () => {
   const crm = 'https://crm.example.test/';

@@ -12,9 +12,10 @@ import { EVERYTHING, page, SITE, WHOLE_SITE, word } from '../engine/contract/bui
 import { TestIndex } from '../engine/contract/harness.js';
 import { runJson } from '../support/cli.js';
 import { tempFolder, writeConfig } from '../support/folders.js';
+import { administer, newEngine } from './support/engine-settings.js';
 import { startGateway } from './support/gateway.js';
-import { machine, newEngine } from './support/project.js';
-import { administer, createOpenSearchStore } from './support/store.js';
+import { machine } from './support/project.js';
+import { createOpenSearchStore } from './support/store.js';
 
 const smallIndex = () => TestIndex.forTest(createOpenSearchStore, [page('a', 'train'), page('b', 'trains')]);
 const indexesOf = async (alias: string) => Object.keys(await administer('GET', `/${alias}*/_alias`));

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { runIndex } from '../../indexers/run/run-index.js';
 import { openSearcher } from '../../src/search/searcher.js';
 import { makeConfig, tempFolder } from '../support/folders.js';
-import { deleteIndex, newIndexName, URLS } from './support/store.js';
+import { deleteIndex, newIndexName, URLS } from './support/engine-settings.js';
 
 const html = (title: string, body: string) => `<meta charset="utf-8"><title>${title}</title>${body}`;
 

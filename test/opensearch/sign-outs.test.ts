@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startServer } from '../../src/http/server.js';
 import { SHARE, send } from '../http/intranet.js';
 import { makeConfig } from '../support/folders.js';
-import { newEngine } from './support/project.js';
+import { newEngine } from './support/engine-settings.js';
 
 test('a sign-out on one server ends the session on another that shares no disk with it', async () => {
   const Users = { Name: 'olga', Token: 'token-of-olga-0123456789' };

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { startServer } from '../support/cli.js';
 import { page, startSite } from '../support/site.js';
+import { administer, newEngine } from './support/engine-settings.js';
 import { killNodes, startNodes } from './support/nodes.js';
-import { machine, newEngine } from './support/project.js';
-import { administer } from './support/store.js';
+import { machine } from './support/project.js';
 
 const PAGES_PER_AREA = 1200;
 const PATIENCE = { timeout: 180_000, interval: 250 };

@@ -8,12 +8,14 @@ import type { UrlState } from '../../src/catalog/url-row.js';
 import { openSearcher } from '../../src/search/searcher.js';
 import { type Files, makeConfig, tempFolder, writeFiles } from './folders.js';
 import { page, type Route, startSite } from './site.js';
+import { suiteEngine } from './suite-engine.js';
 
 const MAX_RESULTS = 100;
 
 /** A config and its index, driven in this process. URLs come back without `base`. */
 export class TestIndex {
   config!: Config;
+  private readonly Engine = suiteEngine.make?.();
 
   private constructor(
     readonly folder: string,
@@ -27,7 +29,7 @@ export class TestIndex {
   }
 
   async configure(settings: object): Promise<void> {
-    this.config = await makeConfig(settings, this.folder);
+    this.config = await makeConfig({ Engine: this.Engine, ...settings }, this.folder);
   }
 
   run(options?: IndexOptions) {

@@ -4,7 +4,7 @@ import { createServer as createTlsServer, type ServerOptions } from 'node:https'
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { URLS } from './store.js';
+import { URLS } from './engine-settings.js';
 
 export interface Exchange {
   readonly path: string;
