@@ -27,6 +27,7 @@ import type { Readable } from 'node:stream';
 import type * as z from 'zod';
 import type { Area, Config } from '../config/config.js';
 import type { section } from '../config/schema/values.js';
+import type { Tables } from '../src/catalog/tables.js';
 import type { Rights } from '../src/core/acl.js';
 import type { Pass } from './run/pass.js';
 import type { Sink } from './run/sink.js';
@@ -61,9 +62,21 @@ export interface Original {
   readonly modified: number;
   /** Its own rights as they are now. It is sent only to those whom they admit. */
   readonly rights?: Rights;
+  /** If it lies on this machine, for readers that have to seek in it. */
+  readonly path?: Buffer;
   /** Both ends are included. */
   read(start: number, end: number): Readable;
   close(): Promise<void>;
+}
+
+/** What the commands can learn of a source's files with no run. */
+export interface DiskAccess {
+  /** Bytes, because not every name is UTF-8. */
+  pathOf(area: Area, url: string): Buffer;
+  /** The `file:` URLs of the area's folder: as the config spells it, and then with links resolved. */
+  diskPrefixesOf(area: Area): string[];
+  /** The file's own rights as they are now, in words that name the deciding folder. */
+  explainRights(area: Area, url: string, config: Config): Rights;
 }
 
 /** What is left to do once all that was scanned is committed. */
@@ -102,6 +115,12 @@ export interface SourceType<Keys extends z.ZodRawShape = z.ZodRawShape, Options 
   open?(area: Area, url: string, config: Config): Promise<Original>;
   /** For `explain`: why the catalog knows nothing of this URL. It must not wait for a network. */
   whyUnlisted?(area: Area, url: string): string;
+  /** For `check` and `serve`: what an administrator has to know of access in its areas. `tables` are the last run's. */
+  warnings?(areas: readonly Area[], config: Config, tables?: Tables): Promise<string[]>;
+  /** Its documents are files, whose paths people type in any letter case, or as `DisplayPrefix` shows them. */
+  readonly hasPaths?: boolean;
+  /** Set if those files lie on this machine. */
+  readonly onDisk?: DiskAccess;
   /** Tries the area's connection, for `yserver check`. It says what answered, or rejects with why nothing did. */
   check?(area: Area): Promise<string>;
 }

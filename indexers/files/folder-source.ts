@@ -1,12 +1,14 @@
 import { lstatSync } from 'node:fs';
+import { join, sep } from 'node:path';
 import { resolvePath } from '../../config/paths.js';
 import { path } from '../../config/schema/values.js';
 import { codeOf } from '../../src/core/errors.js';
-import { prefixOfFolder, withFinalSlash } from '../../src/core/url.js';
+import { fileUrlOf, prefixOfFolder, withFinalSlash } from '../../src/core/url.js';
 import { defineSource } from '../source.js';
 import { webSource } from '../web/web-source.js';
-import { pathOfUrl } from './paths.js';
-import { readFailure } from './skips.js';
+import { RightsReader } from './file-rights.js';
+import { diskPrefixOf, folderOf, pathOfUrl } from './paths.js';
+import { readFailure, realPathOf } from './skips.js';
 
 const filePrefix = path.refine(
   (value) => !/^https?:/i.test(value),
@@ -28,6 +30,18 @@ export const folderSource = defineSource({
   howRead: 'read from disk',
   hasOwnRights: ({ fileRights }) => fileRights === 'Obey',
   isWatchable: true,
+  hasPaths: true,
+  onDisk: {
+    pathOf: pathOfUrl,
+    diskPrefixesOf: (area) => [
+      diskPrefixOf(area),
+      fileUrlOf(Buffer.from(join(realPathOf(folderOf(area)), sep), 'latin1')),
+    ],
+    explainRights: (area, url, config) =>
+      new RightsReader(config, { namesFolders: true }).presentRightsOf(area, url),
+  },
+  warnings: async (areas, config, tables) =>
+    (await import('./warnings.js')).folderWarnings(areas, config, tables),
   whyUnlisted(area, url) {
     try {
       const isFolder = lstatSync(pathOfUrl(area, url)).isDirectory();

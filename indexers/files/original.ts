@@ -15,8 +15,9 @@ const NOT_THE_FILE = 'It is no longer a plain file in its folder.';
 
 /** For the indexer, which has the file's rights from its walk. */
 export async function openFile(area: Area, url: string): Promise<Original> {
-  const { handle, stats } = await openBelow(folderOf(area), pathOfUrl(area, url));
-  return originalOf(handle, stats);
+  const path = pathOfUrl(area, url);
+  const { handle, stats } = await openBelow(folderOf(area), path);
+  return { ...originalOf(handle, stats), path };
 }
 
 function originalOf(handle: FileHandle, stats: Stats): Original {

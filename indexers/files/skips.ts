@@ -11,7 +11,7 @@ const SYSTEM_NAME =
 const TEMPORARY_NAME = /^~\$|^#.*#$|~$|\.(?:tmp|temp|swp|lock|lck|part|partial|crdownload)$/i;
 /** What yserver keeps in `IndexDir`. */
 const INDEX_FILE_NAME =
-  /^(?:(?:catalog|queries|inbox)\.sqlite.*|yserver\.lock.*|(?:hidden|curations)(?:\.of-.+)?\.jsonl|sign-outs|segments)$/;
+  /^(?:(?:catalog|queries|inbox)\.sqlite.*|yserver\.lock.*|(?:hidden|curations|configs|access-edits|link-bases)(?:\.of-.+)?\.jsonl|sign-outs|segments)$/;
 
 function skip(cause: string, reason: string): Verdict {
   return { state: 'skipped', cause, reason, evidence: 'forbidden' };

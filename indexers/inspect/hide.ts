@@ -1,17 +1,17 @@
 /** `yserver hide`: takes documents out of every answer at once, whatever runs meanwhile. */
-import { existsSync } from 'node:fs';
 import { type Config, findArea } from '../../config/config.js';
 import { isContainerType } from '../../parsers/formats.js';
 import { type Catalog, openExistingCatalog } from '../../src/catalog/catalog.js';
 import { spellingsOf } from '../../src/catalog/spellings.js';
 import { UrlTable } from '../../src/catalog/url-table.js';
 import { YserverError } from '../../src/core/errors.js';
-import { isSmbUrl, readableUrl } from '../../src/core/url.js';
+import { readableUrl } from '../../src/core/url.js';
 import { coveredBeginnings, prefixCovers } from '../../src/core/url-prefix.js';
 import { formerAreaOf, HIDDEN, type HiddenEntry, prefixesOf } from '../../src/engine/hidden.js';
 import { followLists, saveListCopies, withList } from '../../src/engine/list-store.js';
-import { diskPrefixOf, pathOfUrl } from '../files/paths.js';
-import { locateAll } from './locate.js';
+import { diskPrefixOf } from '../files/paths.js';
+import { sourceOf } from '../registry.js';
+import { liesOnDisk, locateAll } from './locate.js';
 
 /** What is hidden, the oldest first. */
 export function listHidden(
@@ -29,12 +29,12 @@ export function findHidden({ areas }: Config, entries: readonly HiddenEntry[], u
 /** A path that may have been typed in another letter case stands for the files that the index knows. */
 function asIndexed(config: Config, url: string): string[] {
   const area = findArea(config, url);
-  if (!area || !(area.folder || isSmbUrl(url))) return [url];
+  if (!area || !sourceOf(area).hasPaths) return [url];
   try {
     const spellings = spellingsOf(config.indexDir, area.prefix, url);
     if (spellings.length === 0 || spellings.includes(url)) return [url];
     // Where letter case matters, it may be another file that no run has seen yet.
-    return area.folder && existsSync(pathOfUrl(area, url)) ? [url, ...spellings] : spellings;
+    return liesOnDisk(area, url) ? [url, ...spellings] : spellings;
   } catch {
     // Hiding must work whatever is wrong with the catalog.
     return [url];

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
-import { type Config, findArea } from '../../config/config.js';
+import { posix, resolve } from 'node:path';
+import { type Area, type Config, findArea } from '../../config/config.js';
 import { recordsLinkingTo } from '../../src/catalog/record-links.js';
 import type { Tables } from '../../src/catalog/tables.js';
 import { YserverError } from '../../src/core/errors.js';
@@ -17,8 +17,7 @@ import {
   smbUrlOf,
   uncPathOf,
 } from '../../src/core/url.js';
-import { diskPrefixOf, pathOfUrl } from '../files/paths.js';
-import { realPathOf } from '../files/skips.js';
+import { sourceOf } from '../registry.js';
 
 const HAS_SCHEME = /^(?:[a-z][\w+.-]+:\/\/|file:)/i;
 const SHARE_ADDRESS = /^(?:smb:\/\/|file:\/\/(?:\/{2,})?)([^/].*)/;
@@ -59,12 +58,17 @@ export function locate(config: Config, urlOrPath: string): string {
 export function guessUrls(config: Config, { urls }: Tables, urlOrPath: string, located: string): string[] {
   const area = findArea(config, located);
   const name = located.slice(located.lastIndexOf('/') + 1);
-  const isFile = isFileUrl(located) || area?.folder !== undefined;
+  const isFile = isFileUrl(located) || (area && sourceOf(area).hasPaths);
   if (!isFile || name === '' || name.length > LONGEST_NAME) return [];
-  if (area?.folder && existsSync(pathOfUrl(area, located))) return [];
+  if (area && liesOnDisk(area, located)) return [];
   const namesakes = urls.withName(name);
   if (!/[\\/]/.test(urlOrPath)) return namesakes;
   return namesakes.filter((url) => caselessPathOf(url) === caselessPathOf(located));
+}
+
+export function liesOnDisk(area: Area, url: string): boolean {
+  const path = sourceOf(area).onDisk?.pathOf(area, url);
+  return path !== undefined && existsSync(path);
 }
 
 /** Explorer's "Copy as path" gives a path in quotes, and mail programs put one in angle brackets. */
@@ -97,14 +101,16 @@ function spellingOf(path: string): string {
 
 function displayedUrl({ areas }: Config, path: string): string | undefined {
   const [innermost] = areas
-    .flatMap(({ folder, prefix, displayPrefix: shown }) =>
-      shown && (folder || isSmbUrl(prefix)) ? [{ folder, prefix, shown }] : [],
+    .flatMap((area) =>
+      area.displayPrefix && sourceOf(area).hasPaths ? { area, shown: area.displayPrefix } : [],
     )
     .filter(({ shown }) => spellingOf(path).startsWith(spellingOf(shown)))
     .sort((a, b) => b.shown.length - a.shown.length);
   if (!innermost) return undefined;
   const below = path.slice(innermost.shown.length).replaceAll('\\', '/');
-  return innermost.folder ? fileUrlOf(join(innermost.folder, below)) : innermost.prefix + encodePath(below);
+  const { area } = innermost;
+  const [prefix = area.prefix] = sourceOf(area).onDisk?.diskPrefixesOf(area) ?? [];
+  return prefix + encodePath(posix.normalize(`/${below}`).slice(1));
 }
 
 /** A share may be typed in any letter case, and the index knows it as the config spells it. */
@@ -136,9 +142,8 @@ function isFolder(url: string): boolean {
 /** An area's folder may have URLs of the web, and may be typed as in the config or by its real path. */
 function urlInArea({ areas }: Config, fileUrl: string): string {
   const places = areas.flatMap((area) => {
-    if (!area.folder) return [];
-    const realPrefix = fileUrlOf(Buffer.from(join(realPathOf(area.folder), sep), 'latin1'));
-    return [diskPrefixOf(area), realPrefix].map((diskPrefix) => ({ diskPrefix, prefix: area.prefix }));
+    const diskPrefixes = sourceOf(area).onDisk?.diskPrefixesOf(area) ?? [];
+    return diskPrefixes.map((diskPrefix) => ({ diskPrefix, prefix: area.prefix }));
   });
   const covering = places.filter(({ diskPrefix }) => fileUrl.startsWith(diskPrefix));
   const [innermost] = covering.sort((a, b) => b.diskPrefix.length - a.diskPrefix.length);

@@ -13,16 +13,16 @@ import {
   type Ruling,
 } from '../../src/core/acl.js';
 import { mailboxUrlOf, readableUrl } from '../../src/core/url.js';
-import { RightsReader } from '../files/file-rights.js';
+import { sourceOf } from '../registry.js';
 import { findHidden, listHidden } from './hide.js';
 import type { Explanation } from './types.js';
 
 /** The disk can name the folder that decides, which stored rights cannot. Undefined if it has nothing to say. */
 function judgeOnDisk(config: Config, area: Area, url: string, caller: Caller): Ruling | undefined {
-  if (!area.folder || area.fileRights !== 'Obey') return undefined;
+  const { onDisk, hasOwnRights } = sourceOf(area);
+  if (!onDisk || !hasOwnRights?.(area)) return undefined;
   try {
-    const reader = new RightsReader(config, { namesFolders: true });
-    return judgeRights(caller, reader.presentRightsOf(area, mailboxUrlOf(url) ?? url));
+    return judgeRights(caller, onDisk.explainRights(area, mailboxUrlOf(url) ?? url, config));
   } catch {
     return undefined;
   }

@@ -17,7 +17,6 @@ import { Mailboxes } from '../../parsers/mail/mailboxes.js';
 import { parseSettingsOf } from '../../parsers/settings.js';
 import { codeOf, YserverError } from '../../src/core/errors.js';
 import { MESSAGE_QUERY } from '../../src/core/url.js';
-import { pathOfUrl } from '../files/paths.js';
 import { readFailure } from '../files/skips.js';
 import type { Original } from '../source.js';
 import type { Content, Failure } from '../worker/jobs.js';
@@ -86,8 +85,7 @@ export class MailboxIntake {
     try {
       const read = (end: number) => (end > 0 ? file.read(0, end - 1) : Readable.from([]));
       const head = await buffer(read(Math.min(HEAD_BYTES, file.size)));
-      const path = sink.area.folder === undefined ? undefined : pathOfUrl(sink.area, url);
-      const mailbox = this.#mailboxes.open({ url }, { head, path, read: () => read(file.size) });
+      const mailbox = this.#mailboxes.open({ url }, { head, path: file.path, read: () => read(file.size) });
       if (!mailbox) return undefined;
 
       let failure: Failure | undefined;

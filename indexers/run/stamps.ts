@@ -112,10 +112,10 @@ export async function noteWalked(run: Run, areas: readonly Area[]): Promise<void
   });
 }
 
-/** True if the area obeys the rights of files, but holds some that were indexed without them. */
-export function lacksFileRights(area: Area, tables: Tables): boolean {
-  const { folder, fileRights, prefix } = area;
-  if (!folder || fileRights !== 'Obey' || !tables.urls.hasSearchableUnder(prefix)) return false;
+/** True if the area holds documents that were indexed without their own rights. */
+export function lacksOwnRights(area: Area, tables: Tables): boolean {
+  const { prefix } = area;
+  if (!tables.urls.hasSearchableUnder(prefix)) return false;
   const isFromOlderIndex = tables.areas.get(prefix) !== undefined && !noteOf(tables, prefix);
   return isFromOlderIndex || tables.notes.get(unreadRightsKeyOf(area)) === 'yes';
 }

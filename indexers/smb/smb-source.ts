@@ -1,6 +1,6 @@
-import type { Config } from '../../config/config.js';
+import type { Area, Config } from '../../config/config.js';
 import { text } from '../../config/schema/values.js';
-import { isSmbUrl, normalizeUrl, smbUrlOf, uncPathOf, withFinalSlash } from '../../src/core/url.js';
+import { normalizeUrl, smbUrlOf, uncPathOf, withFinalSlash } from '../../src/core/url.js';
 import { defineSource, inTurn } from '../source.js';
 import { type ShareOptions, smbOptionsSchema } from './options.js';
 
@@ -17,8 +17,8 @@ export function sharePermissionsNote(prefix: string): string {
 }
 
 /** What an administrator has to know of the shares in a config. */
-export function shareWarnings({ areas, server }: Config): string[] {
-  const obeying = areas.filter(({ prefix, fileRights }) => isSmbUrl(prefix) && fileRights === 'Obey');
+async function shareWarnings(areas: readonly Area[], { server }: Config): Promise<string[]> {
+  const obeying = areas.filter(({ fileRights }) => fileRights === 'Obey');
   const open = obeying.filter(
     ({ access, accessFrom, prefix }) => access === 'Everyone' && accessFrom === prefix,
   );
@@ -46,6 +46,8 @@ export const smbSource = defineSource({
     const options: ShareOptions = { smb };
     return [{ prefix: sharePrefixOf(smbPrefix.trim()) ?? refuse('SmbPrefix', forms), options }];
   },
+  hasPaths: true,
+  warnings: shareWarnings,
   howRead: 'read from a share',
   signsIn: () => true,
   hasOwnRights: ({ fileRights }) => fileRights === 'Obey',

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
-import { basename, resolve, sep } from 'node:path';
-import type { Area, Config } from '../../../config/config.js';
+import { basename, resolve } from 'node:path';
+import { type Area, type Config, findArea } from '../../../config/config.js';
 import { isCharset } from '../../../config/schema/checks.js';
 import {
   DocumentParser,
@@ -57,7 +57,7 @@ async function parseFile(path: string, config: Config | undefined, charset?: str
     if (stats.size > settings.limits.documentSize) return parser.tooLarge(label, stats.size);
     await parser.verify();
     const bytes = await readFile(path).catch((error) => refuse(path, error));
-    const { content, remove, charset: areaCharset } = areaOf(path, config) ?? {};
+    const { content, remove, charset: areaCharset } = (await areaOf(path, config)) ?? {};
     return await parser.parse({ ...label, bytes, content, remove, charset: charset ?? areaCharset });
   } finally {
     await parser.close();
@@ -69,10 +69,10 @@ function refuse(path: string, cause: unknown): never {
   throw new YserverError('failure', 'unreadable-file', `Cannot read ${path}: ${reason}`);
 }
 
-/** The innermost area whose folder holds the file. */
-function areaOf(path: string, config: Config | undefined): Area | undefined {
-  const around = config?.areas.filter(({ folder }) => folder && path.startsWith(resolve(folder) + sep));
-  return around?.sort((a, b) => (b.folder?.length ?? 0) - (a.folder?.length ?? 0))[0];
+async function areaOf(path: string, config: Config | undefined): Promise<Area | undefined> {
+  if (!config) return undefined;
+  const { locate } = await import('../../../indexers/inspect/locate.js');
+  return findArea(config, locate(config, path));
 }
 
 function toJson(outcome: ParseOutcome): object {

@@ -5,8 +5,9 @@
 import { createCipheriv, createDecipheriv, createHmac, randomBytes, randomUUID } from 'node:crypto';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { ServerOptions } from '../../../config/config.js';
+import type { EndedSession } from '../../engine/sign-out-store.js';
 import type { Login } from './accounts.js';
-import type { EndedSession, SignOuts } from './sign-outs.js';
+import type { SignOuts } from './sign-outs.js';
 
 export interface Session extends Login, EndedSession {}
 
