@@ -57,7 +57,6 @@ export class WorkerThread {
   readonly #openRequests: (readonly Task[])[] = [];
   #unflushed: { task: Task; result: Result }[] = [];
   #unflushedBytes = 0;
-  #isFlushAsked = false;
   #handsBack: boolean;
   #localWriter?: Promise<BatchWriter>;
   /** Replies are taken in one after another, and a crash after them. */
@@ -128,9 +127,8 @@ export class WorkerThread {
 
   /** Asks the worker to make all that it has been sent durable. */
   flush(): void {
-    if (this.isSettled || this.#isFlushAsked) return;
-    this.#isFlushAsked = true;
-    this.send([], true);
+    const isAsked = this.#openRequests.some((tasks) => tasks.length === 0);
+    if (!this.isSettled && !isAsked) this.send([], true);
   }
 
   stop(): void {
@@ -163,7 +161,6 @@ export class WorkerThread {
     }
     const batch = reply.handedBack ? await this.#write(reply.handedBack) : reply.batch;
     const tasks = this.#openRequests.shift() ?? [];
-    if (tasks.length === 0) this.#isFlushAsked = false;
     tasks.forEach((task, position) => {
       const result = reply.results[position];
       if (task.job.kind === 'file' && task.job.content.kind === 'bytes')
