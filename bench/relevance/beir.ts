@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import type { Collection } from './collection.js';
 
+const TUNING_SETS = ['cacm', 'cranfield', 'danetqa'];
+
 interface BeirRecord {
   readonly _id: string;
   readonly title?: string;
@@ -33,6 +35,7 @@ function readSet(folder: string, name: string): Collection {
   }
   return {
     name,
+    hasChosenWeights: TUNING_SETS.includes(name),
     documents: records.map(({ _id, title = '', text }) => ({ name: fileNames.get(_id) ?? '', title, text })),
     queries: readRecords(join(folder, 'queries.jsonl')).flatMap(({ _id, text }) => {
       const judged = grades.get(_id);

@@ -18,6 +18,8 @@ export interface Collection {
   readonly name: string;
   readonly documents: readonly TestDocument[];
   readonly queries: readonly JudgedQuery[];
+  /** If so, it flatters the ranking. */
+  readonly hasChosenWeights?: boolean;
   /** The pages to index, if they exist already. Otherwise they are written from the documents. */
   readonly site?: { readonly folder: string; readonly exclude: readonly string[] };
 }
@@ -39,6 +41,11 @@ export function ndcg({ queries }: Collection, rankings: Rankings): number {
       return discountedGain(rankings[query].map((name) => grades.get(name) ?? 0)) / ideal;
     }),
   );
+}
+
+/** The share of queries with a right answer anywhere in their ranking: the MRR of its best possible order. */
+export function successRate({ queries }: Collection, rankings: Rankings): number {
+  return mean(queries.map(({ grades }, query) => Number(rankings[query].some((name) => grades.has(name)))));
 }
 
 export function mrr({ queries }: Collection, rankings: Rankings): number {

@@ -64,8 +64,18 @@ function readNames(root: string, pages: readonly string[]): { links: Names; titl
   return { links, titles };
 }
 
+export interface KnownItemOptions {
+  /** Leaves the queries in the site. A ranking that only suits pages without their names falls here. */
+  readonly keepNames?: boolean;
+}
+
 /** Writes a copy of the site without its queries into `folder`. */
-export function readKnownItems(name: string, root: string, folder: string): Collection {
+export function readKnownItems(
+  name: string,
+  root: string,
+  folder: string,
+  { keepNames }: KnownItemOptions,
+): Collection {
   const pages = readdirSync(root, { recursive: true, encoding: 'utf8' })
     .filter((path) => path.endsWith('.html'))
     .sort();
@@ -77,9 +87,9 @@ export function readKnownItems(name: string, root: string, folder: string): Coll
   const documents = pages.map((page): TestDocument => {
     const $ = parse(join(root, page));
     $('a[href]')
-      .filter((_, link) => targets.has(asQuery($(link).text())))
+      .filter((_, link) => !keepNames && targets.has(asQuery($(link).text())))
       .remove();
-    if (untitled.has(page)) {
+    if (!keepNames && untitled.has(page)) {
       $('title').text('');
       $('h1, h2').first().remove();
     }

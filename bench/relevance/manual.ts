@@ -46,7 +46,7 @@ export function readManual(root: string): Collection {
   const folder = dirname(join(root, bookIndex));
   const names = readdirSync(folder).filter((name) => name.endsWith('.html') && name !== BOOK_INDEX);
   return {
-    name: 'postgresql',
+    name: 'postgresql-index',
     documents: names.map((name) => readPage(folder, name)),
     queries: readBookIndex(join(folder, BOOK_INDEX)),
     site: { folder, exclude: [BOOK_INDEX] },

@@ -65,12 +65,12 @@ export async function withSearcher<T>(
 export async function rankByUs(
   searcher: Searcher,
   { queries, site }: Collection,
-  { semantic = true } = {},
+  { semantic = true, depth = DEPTH } = {},
 ): Promise<Rankings> {
   const rankings: string[][] = [];
   for (const { text } of queries) {
     // Judgements name each copy by itself.
-    const { results } = await searcher.search({ text, numdoc: DEPTH, copies: 'all', semantic });
+    const { results } = await searcher.search({ text, numdoc: depth, passages: 0, copies: 'all', semantic });
     const nameOf = (address: string) => (site ? relative(site.folder, address) : basename(address));
     rankings.push(results.map(({ address }) => nameOf(address)));
   }
