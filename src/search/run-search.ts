@@ -17,7 +17,7 @@ import type { Plan } from './planning/plan.js';
 import { findPins, type Pins, pinnedFirst } from './ranking/best-bets.js';
 import { type GroupedHit, regroup } from './ranking/grouping.js';
 import { findMeaning, HYBRID, type Meaning } from './ranking/hybrid.js';
-import { rescorersFor } from './ranking/rescorers.js';
+import { type Outcome, rescorersFor } from './ranking/rescorers.js';
 import { type Hit, type Rescorer, rescore } from './ranking/rescoring.js';
 import { inReadersLanguage, translations, translationWindow } from './ranking/versions.js';
 import type { CheckedRequest } from './request.js';
@@ -27,6 +27,7 @@ import type { SearchResponse } from './types.js';
 import type { View } from './view.js';
 
 const ONLY_COUNT: Wanted = { order: 'relevance', limit: 0, foldsCopies: true };
+const ENOUGH_FOUND: Outcome = { hasFullMatch: true, isRelaxed: false };
 const NOTHING: Retrieved = { total: 0, candidates: [], facets: {} };
 
 /** The matches of the query that was chosen in the end. */
@@ -86,11 +87,14 @@ class Search {
     const typedPins = await this.pinsFor(request.text);
     const counting = { ...ONLY_COUNT, foldsCopies: this.foldsCopies };
     const wanted = (plan: Plan) =>
-      filter ? counting : this.ofWords(plan, this.wanted(plan, this.rescorersOf(plan, true)));
+      filter ? counting : this.ofWords(plan, this.wanted(plan, this.rescorersOf(plan, ENOUGH_FOUND)));
     // What the administrator has provided for is no slip.
     const decision = await decide(request.text, context, wanted, { correct: request.correct && !typedPins });
     const pins = decision?.correction?.applied ? await this.pinsFor(decision.correction.text) : typedPins;
-    const rescorers = this.rescorersOf(decision?.plan, decision?.found.total !== 0);
+    const rescorers = this.rescorersOf(decision?.plan, {
+      hasFullMatch: decision?.found.total !== 0,
+      isRelaxed: decision?.relaxation !== undefined,
+    });
     const retrieval = this.wanted(decision?.plan, rescorers);
     const byWords = await this.findMatches(decision, pins, this.ofWords(decision?.plan, retrieval));
     const matches =
@@ -127,8 +131,8 @@ class Search {
     return findPins(urls, filter && weighted(0, filter), request.grouping, this.context);
   }
 
-  private rescorersOf(plan: Plan | undefined, hasFullMatch: boolean): Rescorer[] {
-    return plan && this.request.order === 'relevance' ? rescorersFor(plan, { hasFullMatch }) : [];
+  private rescorersOf(plan: Plan | undefined, outcome: Outcome): Rescorer[] {
+    return plan && this.request.order === 'relevance' ? rescorersFor(plan, outcome) : [];
   }
 
   private wanted(plan: Plan | undefined, rescorers: readonly Rescorer[]): Wanted {

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runIndex } from '../../indexers/run/run-index.js';
-import { indexFiles, indexTexts, page } from './support.js';
+import { indexFiles, indexTexts, nameOf, page } from './support.js';
 
 test('a word counts most in a title, then in a heading, then in the text', async () => {
   const { ranked } = await indexFiles({
@@ -107,4 +107,18 @@ test('ranking follows titles that change between two searches', async () => {
   writeFileSync(join(index.folder, 'docs/b.html'), named);
   await runIndex(index.config, { full: true });
   expect(await index.ranked('parking')).toEqual(['b', 'a']);
+});
+
+test('where a word is lacking, another of the same root is better than none', async () => {
+  const index = await indexTexts({
+    a: 'Аллергия на пыльцу бывает весной',
+    b: 'Холодовая аллергия бывает зимой или поздней осенью',
+    c: 'Аллергия на холод бывает редко, и её давно умеют лечить',
+  });
+  const { results } = await index.search('бывает ли аллергия на холод?');
+  expect(results.map((result) => [nameOf(result), ...result.missing])).toEqual([
+    ['c'],
+    ['b', 'холод'],
+    ['a', 'холод'],
+  ]);
 });

@@ -2,8 +2,9 @@
  * Pseudo-relevance feedback: the best documents are ranked again by the words that the very best share.
  * It lifts documents that say the same thing as a question in other words.
  */
+import { LRUCache } from 'lru-cache';
 import { lemmaKeys } from '../../analysis/lemmas.js';
-import { tokenize } from '../../analysis/tokens.js';
+import { sharedTokenizer } from '../../analysis/tokens.js';
 import { anyOf, weighted } from '../../query/build.js';
 import { toWord } from '../../query/compile.js';
 import { isAnyStopWord } from '../../query/stop-words.js';
@@ -23,6 +24,7 @@ const FEEDBACK = {
 };
 
 const TOPIC_WORD = /^\p{L}{3,}$/u;
+const MAX_KEPT_KEYS = 20_000;
 
 interface Example extends Excerpted {
   readonly score: number;
@@ -32,7 +34,23 @@ interface Example extends Excerpted {
 interface Topic {
   readonly form: string;
   weight: number;
-  readonly examples: Set<Example>;
+  readonly firstExample: Example;
+  isShared: boolean;
+}
+
+/** Stemming every word of ten documents would cost more than the rest of feedback. */
+const topicKeys = new LRUCache<string, { readonly language: string; readonly key?: string }>({
+  max: MAX_KEPT_KEYS,
+});
+
+/** What the forms of one word have in common. Undefined for a word that can be no topic. */
+function topicKeyOf(form: string, language: string): string | undefined {
+  const known = topicKeys.get(form);
+  if (known?.language === language) return known.key;
+  const isTopic = TOPIC_WORD.test(form) && !isAnyStopWord(form);
+  const key = isTopic ? (lemmaKeys(form, [language]).at(-1) ?? form) : undefined;
+  topicKeys.set(form, { language, key });
+  return key;
 }
 
 /** A word weighs its share of each example's text, times the trust that the example's score earns. */
@@ -40,15 +58,21 @@ function topicsOf(examples: readonly Example[]): Topic[] {
   const topics = new Map<string, Topic>();
   for (const example of examples) {
     const { document, excerpts, score } = example;
-    const texts = [document.title, ...excerpts.map((excerpt) => excerpt.text)];
-    const forms = tokenize(texts.join('\n')).map((token) => token.form);
-    const weight = (score / examples[0].score) ** FEEDBACK.trustExponent / forms.length;
-    for (const form of forms.filter((each) => TOPIC_WORD.test(each) && !isAnyStopWord(each))) {
-      const key = lemmaKeys(form, [document.language]).at(-1) ?? form;
-      const topic = topics.get(key) ?? { form, weight: 0, examples: new Set() };
-      topic.weight += weight;
-      topic.examples.add(example);
-      topics.set(key, topic);
+    const tokenizer = sharedTokenizer();
+    tokenizer.scanText([document.title, ...excerpts.map((excerpt) => excerpt.text)].join('\n'));
+    const { count, formIds, vocabulary } = tokenizer;
+    const weight = (score / examples[0].score) ** FEEDBACK.trustExponent / count;
+    for (let token = 0; token < count; token++) {
+      const form = vocabulary.forms[formIds[token]];
+      const key = topicKeyOf(form, document.language);
+      if (key === undefined) continue;
+      const topic = topics.get(key);
+      if (topic) {
+        topic.weight += weight;
+        topic.isShared ||= topic.firstExample !== example;
+      } else {
+        topics.set(key, { form, weight, firstExample: example, isShared: false });
+      }
     }
   }
   return [...topics.values()];
@@ -56,7 +80,7 @@ function topicsOf(examples: readonly Example[]): Topic[] {
 
 function sharedWords(examples: readonly Example[], keywords: readonly Word[]): Query | undefined {
   const topics = topicsOf(examples)
-    .filter((topic) => topic.examples.size > 1)
+    .filter((topic) => topic.isShared)
     .sort((first, second) => second.weight - first.weight)
     .slice(0, FEEDBACK.words);
   if (topics.length === 0) return undefined;

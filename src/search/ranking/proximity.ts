@@ -9,7 +9,7 @@ import { candidatesOf, gainsNamed, type Rescorer, weightOf } from './rescoring.j
 const PROXIMITY = { weight: 0.25, maxDistance: 6 };
 /** Gains are shares of the score so far. That of an early place is halved at the position `halfAt`. */
 const KEYWORDS = { window: 20, earlyGain: 0.8, halfAt: 100, openingGain: 0.9 };
-const SENTENCE = { window: 30 };
+const SENTENCE = { window: 20 };
 
 /** One document is rescored without a pause, so a word that fills a log is looked at only so far. */
 const MAX_POSITIONS = 20_000;
