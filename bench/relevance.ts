@@ -16,7 +16,7 @@ import { mean, printTable } from './support/report.js';
 const REORDERED = 20;
 
 interface Options extends KnownItemOptions {
-  readonly corpus?: string;
+  readonly corpus?: readonly string[];
   readonly site?: readonly string[];
   readonly opensearch: string;
   readonly engine: 'embedded' | 'opensearch';
@@ -66,7 +66,7 @@ async function measure(collection: Collection, options: Options): Promise<Row> {
 
 function* readCollections(dir: string, options: Options): Iterable<Collection> {
   yield* readBeirSets(dir);
-  if (options.corpus) yield* readCorpusSites(resolve(options.corpus), options);
+  if (options.corpus) yield* readCorpusSites(options.corpus, options);
   for (const site of options.site ?? []) {
     const [name, folder = name] = site.split('=');
     yield readKnownItems(name, resolve(folder), scratchFolder(), options);
@@ -132,7 +132,7 @@ function printHarm(rows: readonly Row[]): void {
 
 await new Command('npm run bench:relevance --')
   .argument('<dir>', 'a folder of sets in the BEIR format')
-  .option('--corpus <dir>', 'also known-item search on the sites of the folder that scripts/corpus fills')
+  .option('--corpus <dir...>', 'also known-item search on the sites of the folders that scripts/corpus fills')
   .option('--site <name=dir...>', 'also known-item search on these folders of HTML pages')
   .option('--keep-names', 'leave the titles and link texts that are queries in the sites')
   .option('--opensearch <url>', 'a running node', process.env.OPENSEARCH_URL ?? 'http://127.0.0.1:19200')

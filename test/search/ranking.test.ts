@@ -122,3 +122,11 @@ test('where a word is lacking, another of the same root is better than none', as
     ['a', 'холод'],
   ]);
 });
+
+test('of two files with the name that was typed, the one that also has it as its title is first', async () => {
+  const index = await indexFiles({
+    'docs/mentions/currency.html': page('Uses of currency (Guide)', '<p>Currency here. Currency there.'),
+    'docs/topics/currency.html': page('Currency (Guide)', '<p>What a country pays with.'),
+  });
+  expect((await index.search('currency')).results[0].title).toBe('Currency (Guide)');
+});

@@ -19,6 +19,8 @@ const NAMES = {
   gain: 0.9,
   /** On top of that, for a file name that also has all the query's words. */
   wholeFileNameGain: 0.6,
+  /** And for a title that is the query in the very forms that were typed. */
+  exactTitleGain: 1.5,
 };
 const MAX_KEPT_NAMES = 10_000;
 const MAX_NAME_LENGTH = 300;
@@ -27,8 +29,8 @@ const MAX_NAME_LENGTH = 300;
 const SHARED_BEGINNING = 3;
 /** File names shorten words and run them together, as in `createdb`. So many first letters stand for a word. */
 const ABBREVIATION_LENGTH = 4;
-/** What sets a page's own title apart from the name of its site or section, or from a subtitle. */
-const TITLE_SEPARATOR = / [-–—|·] |: /;
+/** What sets a page's own title apart from the name of its site or section, or from a remark. */
+const TITLE_SEPARATOR = / [-–—|·] |: | \(/;
 const PLAIN_LETTERS = /^[ -~\u00a0–—·]*$/;
 const NUMBER = /^\d+$/;
 
@@ -97,7 +99,7 @@ class SoughtWord {
   private keys: readonly string[] | undefined;
   private readonly verdicts = new Map<string, boolean>();
 
-  constructor(private readonly form: string) {
+  constructor(readonly form: string) {
     this.beginning = form.slice(0, SHARED_BEGINNING);
     const mayBeInside = form.length >= SHARED_BEGINNING && !NUMBER.test(form);
     this.abbreviation = mayBeInside ? form.slice(0, ABBREVIATION_LENGTH) : '';
@@ -164,11 +166,14 @@ function factorOf(
   const wholeFileName = file.ofName * file.ofQuery;
   // One word of a sentence says little of what it asks, and the first pass has done enough for a long title.
   let likeness = isSentence ? wholeFileName : file.ofName;
+  let isExact = false;
   for (const part of isSentence ? [] : titleParts) {
     const title = overlapOf(part, sought, { isFileName: false });
     likeness = Math.max(likeness, (title.ofName * title.ofQuery) ** 2);
+    isExact ||= title.ofName === 1 && sought.every(({ form }) => part.includes(form));
   }
-  return (1 + NAMES.gain * likeness) * (1 + NAMES.wholeFileNameGain * wholeFileName);
+  const factor = (1 + NAMES.gain * likeness) * (1 + NAMES.wholeFileNameGain * wholeFileName);
+  return isExact ? factor * (1 + NAMES.exactTitleGain) : factor;
 }
 
 export function naming({ tellingForms, isSentence }: Plan): Rescorer {
