@@ -35,6 +35,7 @@ export function refreshTarget(url: string, parsed: ParsedDocument): string | und
 export class LinkCollector {
   /** Files come folder by folder, and neighbours share most of their links. */
   readonly #keysByHref = new Map<string, number>();
+  /** With the `<base>` that its files name. */
   #cachedFolder = '';
 
   /** For a crawled page: also the distinct URLs to follow. `others` are kept in the row with no text. */
@@ -67,7 +68,7 @@ export class LinkCollector {
   /** For a file, only the links within its area matter: nothing is crawled from it. */
   ofFile(url: string, parsed: ParsedDocument, prefix: string): Uint8Array | undefined {
     if (parsed.links.length === 0) return undefined;
-    const resolve = resolverOf(url, parsed);
+    let resolve: LinkResolver | undefined;
     const row = new LinkRowWriter();
     const keys = this.#cacheFor(url, parsed);
     for (const { href, text, nofollow } of parsed.links) {
@@ -76,6 +77,7 @@ export class LinkCollector {
       if (nofollow || reference === '' || reference.startsWith('?')) continue;
       let key = keys.get(reference);
       if (key === undefined) {
+        resolve ??= resolverOf(url, parsed);
         // A file has no query, so a link with one leads to the same file.
         const [target] = splitQuery(resolve(reference) ?? '');
         key = prefixCovers(prefix, target) ? linkKey(target) : NOT_KEPT;
@@ -87,8 +89,7 @@ export class LinkCollector {
   }
 
   #cacheFor(url: string, { base }: ParsedDocument): Map<string, number> {
-    if (base !== undefined) return new Map();
-    const folder = url.slice(0, url.lastIndexOf('/'));
+    const folder = `${url.slice(0, url.lastIndexOf('/'))} ${base ?? ''}`;
     if (folder !== this.#cachedFolder || this.#keysByHref.size > MAX_CACHED_LINKS) this.#keysByHref.clear();
     this.#cachedFolder = folder;
     return this.#keysByHref;

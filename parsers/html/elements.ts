@@ -90,6 +90,23 @@ for (const [layout, names] of Object.entries(NAMES_BY_LAYOUT) as [Layout, string
 
 export const ELEMENT_COUNT = byHash.size;
 
+/** A look-up in a `Map` would be a tenth of the scanner's time. In this table, a name takes the next free slot. */
+const SLOTS = 1024;
+const hashesBySlot = new Int32Array(SLOTS);
+const elementsBySlot = new Array<Element | undefined>(SLOTS).fill(undefined);
+
+function slotOf(nameHash: number): number {
+  let slot = nameHash % SLOTS;
+  while (hashesBySlot[slot] !== nameHash && hashesBySlot[slot] !== 0) slot = (slot + 1) % SLOTS;
+  return slot;
+}
+
+for (const [nameHash, element] of byHash) {
+  const slot = slotOf(nameHash);
+  hashesBySlot[slot] = nameHash;
+  elementsBySlot[slot] = element;
+}
+
 export function elementOf(nameHash: number): Element | undefined {
-  return byHash.get(nameHash);
+  return elementsBySlot[slotOf(nameHash)];
 }

@@ -14,7 +14,8 @@ import { superscriptJoins, type Treatment, type TreatmentListener, Treatments } 
 import { type HtmlVisitor, walkHtml } from './walk.js';
 
 /** The whole text of a link that generators put after each heading. */
-const PERMALINK_SIGN = /^(?:¶|#|§|🔗|&para;|[\uE000-\uF8FF])$/u;
+const PERMALINK_SIGN =
+  /^(?:¶|#|§|🔗|&(?:para|sect|#0*(?:182|167|35)|#[xX]0*(?:[bB]6|[aA]7|23));|[\uE000-\uF8FF])$/u;
 const NOINDEX_COMMENT = /^\s*(\/?)noindex\s*$/i;
 /** Editors fill `alt` with the name of the file, and listings with the kind of their icon. */
 const MEANINGLESS_ALT =

@@ -52,6 +52,7 @@ describe('text', () => {
       'a\nb c',
     ],
     ['a permalink sign is not text', '<h2>Leave<a href="#leave">¶</a></h2>', 'Leave'],
+    ['nor is one written as a number', '<h2>Leave<a href="#leave">&#xB6;</a></h2>', 'Leave'],
     [
       'the name of an icon is no word',
       '<i aria-hidden="true" class="material-icons">phone</i>Helpdesk<mat-icon>home</mat-icon>line',

@@ -1,9 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sortNewItems } from '../../../src/engine/embedded/build/text-sort.js';
-import { compareStrings } from '../../../src/engine/fields.js';
 
-test('texts that come in several lots end in the order of a stable sort', () => {
+test('texts that come in several lots end in order', () => {
   const text = fc.string({ unit: fc.constantFrom('\0', 'a', 'я', '\uffff', '😀'), maxLength: 7 });
   const lots = fc.array(fc.array(text, { maxLength: 300, size: 'max' }), { maxLength: 4 });
   fc.assert(
@@ -15,9 +14,8 @@ test('texts that come in several lots end in the order of a stable sort', () => 
         while (items.length < sortedCount + length) items.push(items.length);
         sortNewItems(items, sortedCount, texts);
       }
-      expect(items).toEqual(
-        [...texts.keys()].sort((first, second) => compareStrings(texts[first], texts[second])),
-      );
+      expect(items.map((item) => texts[item])).toEqual(texts.toSorted());
+      expect(new Set(items).size).toBe(texts.length);
     }),
     { seed: 1 },
   );

@@ -35,10 +35,11 @@ function fitting<Segment extends SegmentSize>(segments: readonly Segment[]): Seg
 /** The segments to merge next, or none. Each document is rewritten about once for each tier. */
 export function chooseMerge<Segment extends SegmentSize>(segments: readonly Segment[]): Segment[] {
   const smallestFirst = segments.toSorted((first, second) => liveBytes(first) - liveBytes(second));
-  for (const tier of new Set(smallestFirst.map(tierOf))) {
-    const peers = smallestFirst.filter((segment) => tierOf(segment) === tier);
-    const chosen = fitting(peers);
-    if (peers.length >= TIER_FACTOR && chosen.length > 1) return chosen;
+  // Full-grown segments do not count, or each new one would be merged at once with the last.
+  const growing = smallestFirst.filter((segment) => liveBytes(segment) <= MAX_MERGED_BYTES / 2);
+  for (const tier of new Set(growing.map(tierOf))) {
+    const peers = growing.filter((segment) => tierOf(segment) === tier);
+    if (peers.length >= TIER_FACTOR) return fitting(peers);
   }
   const isStale = ({ deletedShare, updatedShare = 0 }: Segment) =>
     Math.max(deletedShare, updatedShare) > MAX_STALE_SHARE;

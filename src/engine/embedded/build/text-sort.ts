@@ -1,47 +1,76 @@
 /**
  * Puts indexes in the order of their texts, as `<` has it. Comparing strings is slow, above all outside Latin-1.
- * So this sorts numbers, each made of two code units and an item's place, and goes on to the next two code
- * units among the items that tie.
+ * So this is a multikey quicksort: it sorts by a number made of a few code units, and goes on to the next ones
+ * among the items that tie.
  */
-const UNITS_PER_ROUND = 2;
+const UNITS_PER_ROUND = 3;
 /** One more than a code unit can be, so that the end of a text comes before any. */
 const UNIT_VALUES = 2 ** 16 + 1;
-/** What is left of the 53 bits that a double holds exactly. */
-const PLACES = 2 ** 20;
 /** Fewer items are sorted sooner by comparing them. */
-const MIN_ITEMS_FOR_NUMBERS = 8;
+const MIN_ITEMS_TO_PART = 5;
 
-/** The first `sortedCount` items are in order already. Equal texts keep the order that they have. */
+/** The first `sortedCount` items are in order already. */
 export function sortNewItems(items: number[], sortedCount: number, texts: readonly string[]): void {
-  for (let start = sortedCount; start < items.length; start += PLACES) {
-    const added = Int32Array.from(items.slice(start, start + PLACES));
-    sortFrom(0, added, texts);
-    mergeInto(items, start, added, texts);
-  }
+  const added = new Int32Array(items.slice(sortedCount));
+  new MultikeySort(added, texts).sortFrom(0, 0, added.length);
+  mergeInto(items, sortedCount, added, texts);
 }
 
-function unitAt(text: string, offset: number): number {
-  return offset < text.length ? text.charCodeAt(offset) + 1 : 0;
-}
+class MultikeySort {
+  /** Beside each item, the code units that it is being sorted by. */
+  private readonly numbers: Float64Array;
 
-/** The texts agree up to `offset`. */
-function sortFrom(offset: number, items: Int32Array, texts: readonly string[]): void {
-  const numbers = new Float64Array(items.length);
-  for (let place = 0; place < items.length; place++) {
-    const text = texts[items[place]];
-    numbers[place] = (unitAt(text, offset) * UNIT_VALUES + unitAt(text, offset + 1)) * PLACES + place;
+  constructor(
+    private readonly items: Int32Array,
+    private readonly texts: readonly string[],
+  ) {
+    this.numbers = new Float64Array(items.length);
   }
-  numbers.sort();
-  const unsorted = items.slice();
-  for (let start = 0, end = 0; start < items.length; start = end) {
-    const units = Math.floor(numbers[start] / PLACES);
-    for (; end < items.length && numbers[end] < (units + 1) * PLACES; end++) {
-      items[end] = unsorted[numbers[end] - units * PLACES];
+
+  /** The texts of these items agree up to `offset`. */
+  sortFrom(offset: number, start: number, end: number): void {
+    const { items, texts, numbers } = this;
+    for (let place = start; place < end; place++) {
+      const text = texts[items[place]];
+      let number = 0;
+      for (let unit = offset; unit < offset + UNITS_PER_ROUND; unit++) {
+        number = number * UNIT_VALUES + (unit < text.length ? text.charCodeAt(unit) + 1 : 0);
+      }
+      numbers[place] = number;
     }
-    const haveEnded = units % UNIT_VALUES === 0;
-    if (haveEnded) continue;
-    if (end - start < MIN_ITEMS_FOR_NUMBERS) sortByInsertion(items, start, end, texts);
-    else sortFrom(offset + UNITS_PER_ROUND, items.subarray(start, end), texts);
+    this.part(offset, start, end);
+  }
+
+  /** The pivot is random, so that no document can be written to make this slow. */
+  private part(offset: number, start: number, end: number): void {
+    const { items, texts, numbers } = this;
+    if (end - start < MIN_ITEMS_TO_PART) {
+      sortByInsertion(items, start, end, texts);
+      return;
+    }
+    const pivot = numbers[start + Math.floor(Math.random() * (end - start))];
+    let equalStart = start;
+    let equalEnd = end;
+    for (let place = start; place < equalEnd; ) {
+      if (numbers[place] < pivot) this.swap(place++, equalStart++);
+      else if (numbers[place] > pivot) this.swap(place, --equalEnd);
+      else place++;
+    }
+    this.part(offset, start, equalStart);
+    this.part(offset, equalEnd, end);
+    const haveEnded = texts[items[equalStart]].length < offset + UNITS_PER_ROUND;
+    if (!haveEnded && equalEnd - equalStart > 1)
+      this.sortFrom(offset + UNITS_PER_ROUND, equalStart, equalEnd);
+  }
+
+  private swap(first: number, second: number): void {
+    const { items, numbers } = this;
+    const item = items[first];
+    items[first] = items[second];
+    items[second] = item;
+    const number = numbers[first];
+    numbers[first] = numbers[second];
+    numbers[second] = number;
   }
 }
 

@@ -183,14 +183,16 @@ export function codecOf(name: ColumnName): Codec<unknown, unknown> {
 }
 
 export function rowOf(document: IndexDocument, zoneLengths: readonly number[]): Row {
-  return Object.fromEntries(
-    DOCUMENT_COLUMNS.map((name) => [name, COLUMNS[name].of?.(document, zoneLengths)]),
-  );
+  return rowWith((name) => COLUMNS[name].of?.(document, zoneLengths));
 }
 
 /** The same row, read back from the columns that `columnOf` gives. */
 export function rowAt(document: number, columnOf: (name: ColumnName) => unknown): Row {
-  return Object.fromEntries(
-    DOCUMENT_COLUMNS.map((name) => [name, codecOf(name).valueAt(columnOf(name), document)]),
-  );
+  return rowWith((name) => codecOf(name).valueAt(columnOf(name), document));
+}
+
+function rowWith(valueIn: (name: ColumnName) => unknown): Row {
+  const row: Partial<Record<ColumnName, unknown>> = {};
+  for (const name of DOCUMENT_COLUMNS) row[name] = valueIn(name);
+  return row as Row;
 }
