@@ -10,7 +10,7 @@ import { isAnyStopWord } from '../../query/stop-words.js';
 import type { Plan } from '../planning/plan.js';
 import { titleOf } from '../results/address.js';
 import { DocumentCache } from './document-cache.js';
-import { candidatesOf, gainsNamed, type Rescorer } from './rescoring.js';
+import { candidatesOf, type Gains, type Hit, type Rescorer } from './rescoring.js';
 
 /** Gains are shares of the score so far. */
 const NAMES = {
@@ -20,8 +20,9 @@ const NAMES = {
   /** On top of that, for a file name that also has all the query's words. */
   wholeFileNameGain: 0.6,
   /** And for a title that is the query in the very forms that were typed. */
-  exactTitleGain: 1.5,
+  exactTitleGain: 1.2,
 };
+const EXACT_TITLE = 'exact title';
 const MAX_KEPT_NAMES = 10_000;
 const MAX_NAME_LENGTH = 300;
 
@@ -157,11 +158,12 @@ function overlapOf(
   return { ofName: shared && shared / counted, ofQuery: found.size / sought.length };
 }
 
-function factorOf(
+function gainsByNames(
+  score: number,
   { titleParts, fileName }: NameWords,
   sought: readonly SoughtWord[],
   isSentence: boolean,
-): number {
+): Gains {
   const file = overlapOf(fileName, sought, { isFileName: true });
   const wholeFileName = file.ofName * file.ofQuery;
   // One word of a sentence says little of what it asks, and the first pass has done enough for a long title.
@@ -172,8 +174,13 @@ function factorOf(
     likeness = Math.max(likeness, (title.ofName * title.ofQuery) ** 2);
     isExact ||= title.ofName === 1 && sought.every(({ form }) => part.includes(form));
   }
-  const factor = (1 + NAMES.gain * likeness) * (1 + NAMES.wholeFileNameGain * wholeFileName);
-  return isExact ? factor * (1 + NAMES.exactTitleGain) : factor;
+  const lifted = score * (1 + NAMES.gain * likeness) * (1 + NAMES.wholeFileNameGain * wholeFileName);
+  const gains = [{ name: 'title or file name', value: lifted - score }];
+  return isExact ? [...gains, { name: EXACT_TITLE, value: lifted * NAMES.exactTitleGain }] : gains;
+}
+
+export function hasExactTitle({ gains }: Hit): boolean {
+  return gains.some(({ name }) => name === EXACT_TITLE);
 }
 
 export function naming({ tellingForms, isSentence }: Plan): Rescorer {
@@ -181,11 +188,10 @@ export function naming({ tellingForms, isSentence }: Plan): Rescorer {
     window: NAMES.window,
     async gainsOf(hits, view) {
       const sought = tellingForms.map((form) => new SoughtWord(form));
-      const gains = (await documentNames.of(candidatesOf(hits), view)).map((names, index) => {
-        if (!names || !sought.some(({ beginning }) => names.mayHold(beginning))) return 0;
-        return hits[index].score * (factorOf(names.words, sought, isSentence) - 1);
+      return (await documentNames.of(candidatesOf(hits), view)).map((names, index) => {
+        if (!names || !sought.some(({ beginning }) => names.mayHold(beginning))) return undefined;
+        return gainsByNames(hits[index].score, names.words, sought, isSentence);
       });
-      return gainsNamed('title or file name', gains);
     },
   };
 }

@@ -4,6 +4,7 @@ import type { DocumentReader } from '../../engine/engine.js';
 import { keepFollowed, type WordPositions } from '../../engine/matching/places.js';
 import { termScore } from '../../engine/ranking.js';
 import type { Word } from '../../query/tree.js';
+import { hasExactTitle } from './names.js';
 import { candidatesOf, gainsNamed, type Rescorer, weightOf } from './rescoring.js';
 
 const PROXIMITY = { weight: 0.25, maxDistance: 6 };
@@ -89,7 +90,9 @@ export function placesOfKeywords(words: readonly Word[]): Rescorer {
         const starts = startsOfRun(positions);
         const score = hits[index].score + near;
         const early = score * KEYWORDS.earlyGain * earlinessOf(starts);
+        // An exact title has said the same, and both gains together would outdo an area's weight.
         const opens =
+          !hasExactTitle(hits[index]) &&
           opensSentence(starts, document) &&
           opensSentence(startsOfRun(positionsOf(typed, document)), document);
         return [

@@ -1,12 +1,15 @@
 import { describe, expect, test } from 'vitest';
 import { feedback } from '../../../src/search/ranking/feedback.js';
-import { opening, proximity } from '../../../src/search/ranking/proximity.js';
+import { placesOfKeywords, placesOfSentence } from '../../../src/search/ranking/proximity.js';
+import { relatives } from '../../../src/search/ranking/relatives.js';
 import { EVERYTHING, either, filter, group, page, SITE, WHOLE_SITE, weighted, word } from './builders.js';
 import { type CreateStore, TestIndex } from './harness.js';
 
 const FILLER = 'one two three four five six seven eight nine ten';
 const [night, train] = [word('night'), word('train')];
-const RESCORERS = [proximity, opening, feedback].map((rescorer) => rescorer([night, train]));
+const RESCORERS = [relatives, placesOfKeywords, placesOfSentence, feedback].map((rescorer) =>
+  rescorer([night, train]),
+);
 
 // In each case the better document has the later URL, so that a tie would fail.
 export function describeRanking(createStore: CreateStore): void {
@@ -48,7 +51,16 @@ export function describeRanking(createStore: CreateStore): void {
       const index = await indexOf(page('a', `night ${FILLER} train`), page('b', `night train ${FILLER}`));
       const query = group({ required: [night, train] });
       expect(await index.ranked(query)).toEqual(['a', 'b']);
-      expect(await index.ranked(query, { rescorers: [proximity([night, train])] })).toEqual(['b', 'a']);
+      expect(await index.ranked(query, { rescorers: [placesOfSentence([night, train])] })).toEqual([
+        'b',
+        'a',
+      ]);
+    });
+
+    test('a word of the same root lifts a document that lacks the word itself', async () => {
+      const index = await indexOf(page('a', 'night coach'), page('b', 'night trainload'));
+      const query = group({ optional: [night, train] });
+      expect(await index.ranked(query, { rescorers: [relatives([night, train])] })).toEqual(['b', 'a']);
     });
 
     test('candidates are scored by any query, without their boosts', async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { MAX_FACET_VALUES } from '../../../src/engine/engine.js';
-import { proximity } from '../../../src/search/ranking/proximity.js';
+import { placesOfSentence } from '../../../src/search/ranking/proximity.js';
 import { EVERYTHING, exact, group, page, urlOf, WHOLE_SITE, word } from './builders.js';
 import { type CreateStore, TestIndex } from './harness.js';
 
@@ -75,7 +75,7 @@ export function describeReading(createStore: CreateStore): void {
         ...languages.map((language) => page(language, forms.join(' '), { language })),
       );
       const words = forms.map((form) => word(form));
-      const request = { rescorers: [proximity(words)], excerptWords: words, probes: words };
+      const request = { rescorers: [placesOfSentence(words)], excerptWords: words, probes: words };
       expect((await index.search(group({ optional: words }), request)).hits).toHaveLength(languages.length);
     });
 
