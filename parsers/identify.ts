@@ -54,7 +54,7 @@ const OFFICE_STAND_INS: readonly (readonly [RegExp, Format])[] = [
 ];
 /** Thunderbird's folders and the messages of a Maildir have no extension. */
 const UNNAMED_MAIL: readonly (readonly [RegExp, Format])[] = [
-  [/^From (?:.*\d\d:\d\d.*|-? ?)\r?\n[\w-]+:/, MBOX],
+  [/^From (?:.*\d\d:\d\d.*|-? ?)(?:\r\n?|\n)[\w-]+:/, MBOX],
   [/^(?:Return-Path|Received|Delivered-To|Message-ID):/i, EML],
 ];
 const FLAT_OPEN_DOCUMENT = '<office:document';

@@ -15,6 +15,8 @@ const SEPARATOR = /^From (?:[^\n]*\d\d:\d\d[^\n]*|-?\s?)\n(?=>?[!-9;-~]+:)/;
 /** A separator and the name of the header after it are shorter than this. */
 const LOOKAHEAD_BYTES = 512;
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
+/** The first line of a mailbox from the classic Mac OS, which ends lines with CR alone. */
+const LINE_ENDING_IN_CR = /^\s*[^\r\n]+\r[^\r\n]/;
 const HEADER_BYTES = 65_536;
 const KEY_LENGTH = 16;
 /** Thunderbird marks a deleted message, and keeps it until the folder is compacted. */
@@ -47,11 +49,7 @@ export async function* splitMbox(
     rest = bytes.subarray(Math.max(start, end));
   }
 
-  let isAtStart = true;
-  for await (const raw of chunks) {
-    const chunk =
-      isAtStart && raw.indexOf(BYTE_ORDER_MARK) === 0 ? raw.subarray(BYTE_ORDER_MARK.length) : raw;
-    isAtStart &&= raw.length === 0;
+  for await (const chunk of tidyChunks(chunks)) {
     const isLong = chunk.length > 2 * LOOKAHEAD_BYTES;
     // Only the seam between two chunks is copied.
     const seam = Buffer.concat([rest, isLong ? chunk.subarray(0, 2 * LOOKAHEAD_BYTES) : chunk]);
@@ -62,6 +60,29 @@ export async function* splitMbox(
   }
   yield* split(rest, rest.length);
   yield* collector.startNext();
+}
+
+/** The same bytes with no byte-order mark, and with a line feed at the end of each line. */
+async function* tidyChunks(chunks: Iterable<Buffer> | AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let endsLinesInCr: boolean | undefined;
+  function tidy(chunk: Buffer): Buffer {
+    if (endsLinesInCr === undefined) {
+      const start = chunk.indexOf(BYTE_ORDER_MARK) === 0 ? BYTE_ORDER_MARK.length : 0;
+      endsLinesInCr = LINE_ENDING_IN_CR.test(chunk.toString('latin1', start, LOOKAHEAD_BYTES));
+      return tidy(chunk.subarray(start));
+    }
+    return endsLinesInCr ? Buffer.from(chunk.toString('latin1').replaceAll('\r', '\n'), 'latin1') : chunk;
+  }
+
+  // Short chunks are joined, so that the first holds the whole first line.
+  let held: Buffer = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    held = held.length === 0 ? chunk : Buffer.concat([held, chunk]);
+    if (held.length < LOOKAHEAD_BYTES) continue;
+    yield tidy(held);
+    held = Buffer.alloc(0);
+  }
+  yield tidy(held);
 }
 
 class MessageCollector {

@@ -38,16 +38,27 @@ describe('mbox', () => {
     expect(await split([start + FIRST])).toEqual(await split([FIRST]));
   });
 
-  test('the messages are the same however the file is cut into chunks', async () => {
-    const whole = SECOND + FIRST + SECOND + FIRST;
-    const expected = await split([whole]);
-    const property = fc.asyncProperty(fc.array(fc.nat(whole.length), { maxLength: 30 }), async (cuts) => {
-      const ends = [...cuts.sort((a, b) => a - b), whole.length];
-      expect(await split(ends.map((end, index) => whole.slice(ends[index - 1] ?? 0, end)))).toEqual(expected);
-    });
-    await fc.assert(property, { seed: 20, numRuns: 200 });
-    expect(new Set(expected.map(({ key }) => key)).size).toBe(4);
+  test('lines that end in CR alone give the same messages, also in a file with no extension', async () => {
+    const [modern, old] = [FIRST + SECOND, (FIRST + SECOND).replaceAll('\n', '\r')];
+    expect(await split([old])).toEqual(await split([modern]));
+    expect((await documentOf('Inbox', old)).text).toBe((await documentOf('Inbox', modern)).text);
   });
+
+  test.each(['\n', '\r\n', '\r'])(
+    'how the file is cut into chunks changes no message (%j)',
+    async (lineEnd) => {
+      const whole = (SECOND + FIRST + SECOND + FIRST).replaceAll('\n', lineEnd);
+      const expected = await split([whole]);
+      const property = fc.asyncProperty(fc.array(fc.nat(whole.length), { maxLength: 30 }), async (cuts) => {
+        const ends = [...cuts.sort((a, b) => a - b), whole.length];
+        expect(await split(ends.map((end, index) => whole.slice(ends[index - 1] ?? 0, end)))).toEqual(
+          expected,
+        );
+      });
+      await fc.assert(property, { seed: 20, numRuns: 200 });
+      expect(new Set(expected.map(({ key }) => key)).size).toBe(4);
+    },
+  );
 
   test('a message keeps its key when it moves or is marked as read, and goes when marked as deleted', async () => {
     const marked = (status: string) => mboxMessage('Paint', 'x', `X-Mozilla-Status: ${status}\n`);
