@@ -6,7 +6,7 @@
  * entry with no version. The invariant: an entry is on disk once `write` returns, and it counts as indexed
  * only after the commit that holds it. So a kill at any moment can only make the indexer read it again.
  */
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Database, explainSqliteError, OWNER_ONLY_FILE } from '../../src/catalog/database.js';
 import { pastPrefix } from '../../src/catalog/url-table.js';
@@ -70,17 +70,23 @@ export interface Backlog {
 function explainInboxError(error: unknown, file: string): unknown {
   const explained = explainSqliteError(error, file);
   if (codeOf(explained) !== 'catalog-damaged') return explained;
-  const message = `${file} is damaged. Restore it from a backup, or delete it and push the documents again.`;
+  const message = `${file} is damaged. Stop the server, and restore it from a backup, or delete it and push the documents again.`;
   return new YserverError('unavailable', 'inbox-damaged', message, { cause: error });
+}
+
+function inodeOf(file: string): number | undefined {
+  return statSync(file, { throwIfNoEntry: false })?.ino;
 }
 
 export class Inbox {
   readonly #database: Database;
+  readonly #inode: number | undefined;
 
   /** Creates the file if there is none. */
   constructor(indexDir: string) {
     makePrivateFolder(indexDir);
     this.#database = new Database(join(indexDir, INBOX_FILE));
+    this.#inode = inodeOf(this.#database.file);
     this.#use((database) => {
       const format = Number(database.value('PRAGMA user_version'));
       if (format > FORMAT) {
@@ -105,6 +111,7 @@ export class Inbox {
         }
       });
     });
+    this.#checkIsInPlace();
   }
 
   backlog(): Backlog {
@@ -167,6 +174,14 @@ export class Inbox {
 
   close(): void {
     this.#database.close();
+  }
+
+  /** SQLite goes on writing to a file that was deleted, and nothing would ever read it. */
+  #checkIsInPlace(): void {
+    const { file } = this.#database;
+    if (inodeOf(file) === this.#inode) return;
+    const message = `${file} was deleted or replaced while it was open. Restart this program, and push again.`;
+    throw new YserverError('unavailable', 'inbox-replaced', message);
   }
 
   #use<Result>(work: (database: Database) => Result): Result {

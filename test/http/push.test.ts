@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Inbox } from '../../indexers/push/inbox.js';
@@ -152,6 +152,19 @@ test('pushed documents outlast a full run, a repair and a backup', async () => {
 
   await index.configure({ IndexedArea: AREA, IndexDir: backup });
   expect(await index.run()).toMatchObject({ added: 1, removed: 1, unchanged: 2, complete: true });
+});
+
+test('a push is not acknowledged into an inbox that was deleted while it was open', async () => {
+  const { config } = await TestIndex.create(CRM, { IndexedArea: [AREA] });
+  const inbox = await openInbox(config);
+  onTestFinished(() => inbox.close());
+  await inbox.put(`${CRM}1`, { text: 'deal' });
+  const refusal = { code: 'inbox-replaced', message: expect.stringContaining('inbox.sqlite') };
+
+  rmSync(config.indexDir, { recursive: true });
+  await expect(inbox.put(`${CRM}2`, { text: 'deal' })).rejects.toMatchObject(refusal);
+  new Inbox(config.indexDir).close();
+  await expect(inbox.delete(`${CRM}1`)).rejects.toMatchObject(refusal);
 });
 
 test('a PushPrefix needs Writers', async () => {
