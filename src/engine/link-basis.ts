@@ -6,12 +6,13 @@
 import type { Area } from '../../config/config.js';
 import { atFormerPrefixes } from '../../config/former-prefixes.js';
 import { PrefixTable } from '../../config/prefix-table.js';
+import { prefixCovers } from '../core/url-prefix.js';
 import type { ListKind } from './lists.js';
 
 /** The pages that give no link text to the area with this prefix. */
 export interface LinkBasis {
   readonly prefix: string;
-  /** The prefixes of the hidden documents in it, and of the areas directly inside it. */
+  /** The hidden prefixes in it or around it, and those of the areas directly inside it. */
   readonly hidden: readonly string[];
   readonly nested: readonly string[];
   readonly excludeKey: string;
@@ -29,7 +30,12 @@ export function linkBasesOf(areas: readonly Area[], hiddenPrefixes: readonly str
     return { prefix, hidden: [] as string[], nested: [] as string[], excludeKey };
   });
   const table = new PrefixTable(bases);
-  for (const prefix of hiddenPrefixes.toSorted()) table.find(prefix)?.hidden.push(prefix);
+  for (const prefix of hiddenPrefixes.toSorted()) {
+    const around = table.find(prefix);
+    for (const basis of bases) {
+      if (basis === around || prefixCovers(prefix, basis.prefix)) basis.hidden.push(prefix);
+    }
+  }
   const prefixes = [...areas, ...atFormerPrefixes(areas)].map(({ prefix }) => prefix);
   for (const prefix of prefixes.sort()) table.find(prefix.slice(0, -1))?.nested.push(prefix);
   return bases;

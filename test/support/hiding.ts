@@ -120,6 +120,25 @@ export function testHiding(newSettings: () => object): void {
     },
   );
 
+  test('an area that was hidden with all around it has its link text again once it is shown', async () => {
+    const site = await startSite({
+      '/docs/': page('start', 'one'),
+      '/docs/one': page('memo'),
+    });
+    const config = await makeConfig({
+      ...newSettings(),
+      IndexedArea: { HttpPrefix: `${site.origin}/docs/` },
+    });
+    await runIndex(config);
+    await hide(config, [site.origin]);
+    await runIndex(config, { full: true });
+    await unhide(config, [site.origin]);
+    await runIndex(config);
+    const searcher = await openSearcher(config);
+    const { results } = await searcher.search({ text: 'anchor:link' }).finally(() => searcher.close());
+    expect(results).toMatchObject([{ url: `${site.origin}/docs/one` }]);
+  });
+
   test('a record stays hidden when its area is renamed, and records can be hidden by a prefix of their links', async () => {
     const folder = tempFolder({ 'rows.mjs': 'export default ({ rows }) => rows;' });
     const settings = newSettings();
