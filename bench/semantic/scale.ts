@@ -12,13 +12,13 @@ import { FileVectorStore } from '../../src/semantic/vectors/file-store.js';
 import { PassageVectors } from '../../src/semantic/vectors/passage-vectors.js';
 import { readRecords } from '../../src/semantic/vectors/store.js';
 import { residentMegabytes } from '../support/process.js';
-import { mean, percentile, printTable, rounded } from '../support/report.js';
+import { mean, printTable, rounded } from '../support/report.js';
 import { searchPath, startYserver, timeRequests } from '../support/server.js';
 import type { LargeIndex } from './large-index.js';
 import { CALLERS } from './source.js';
 
 const DEPTH = 10;
-/** Each query is timed so often, and its median counts. */
+/** Each query is timed so often, and its best time counts, which other work has disturbed the least. */
 const ROUNDS = 5;
 const POLL_MILLISECONDS = 1000;
 const MAX_POLLS = 120;
@@ -76,6 +76,8 @@ export async function measureRecall(config: Config, texts: readonly string[]): P
         count: HYBRID.passages,
         minSimilarity: HYBRID.leastSimilarity,
         allowedAmong: async (ids) => ids.filter(isAllowed),
+        // Each of these callers sees too many.
+        listAllowed: async () => undefined,
       });
       const foundIds = new Set(found.slice(0, DEPTH).map(({ id }) => id));
       const wanted = exact[query].filter(({ id }) => isAllowed(id)).slice(0, DEPTH);
@@ -86,32 +88,47 @@ export async function measureRecall(config: Config, texts: readonly string[]): P
   return Promise.all(Object.values(CALLERS).map(recallOf));
 }
 
+function cpuMilliseconds(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+interface Task {
+  run(text: string): Promise<unknown>;
+  clock(): number;
+}
+
 /** The mean milliseconds of each task. They take turns, so a busy machine slows them alike. */
-async function timeInTurns(texts: readonly string[], tasks: readonly ((text: string) => Promise<unknown>)[]) {
-  const times = tasks.map(() => texts.map((): number[] => []));
+async function timeInTurns(texts: readonly string[], tasks: readonly Task[]): Promise<number[]> {
+  const times = tasks.map(() => texts.map(() => Number.POSITIVE_INFINITY));
   for (let round = 0; round < ROUNDS; round++) {
     for (const [query, text] of texts.entries()) {
-      for (const [task, run] of tasks.entries()) {
-        const start = performance.now();
+      for (const [task, { run, clock }] of tasks.entries()) {
+        const start = clock();
         await run(text);
-        times[task][query].push(performance.now() - start);
+        times[task][query] = Math.min(times[task][query], clock() - start);
       }
     }
   }
-  return times.map((byQuery) => mean(byQuery.map((rounds) => percentile(rounds, 0.5))));
+  return times.map(mean);
 }
 
-/** For each of the callers: the milliseconds of a query's embedding, a search by words, and a hybrid one. */
+/**
+ * For each of the callers: the milliseconds of a query's embedding, a search by words, and a hybrid one.
+ * Searches are timed by the processor. The model works in another process, so its time is added.
+ */
 export async function measureTimes(config: Config, texts: readonly string[]): Promise<number[][]> {
   const searcher = await openSearcher(config);
   const model = await openModel(config.semantic ?? {}, { indexDir: config.indexDir, threads: 1 });
   await untilLoaded(() => searcher.semanticProblem());
   const times: number[][] = [];
   for (const group of Object.keys(CALLERS)) {
-    const search = (semantic: boolean) => (text: string) => searcher.search({ text, semantic }, [group]);
-    times.push(
-      await timeInTurns(texts, [(text) => model.embed([text], 'query'), search(false), search(true)]),
-    );
+    const [embedding, words, hybrid] = await timeInTurns(texts, [
+      { run: (text) => model.embed([text], 'query'), clock: () => performance.now() },
+      { run: (text) => searcher.search({ text, semantic: false }, [group]), clock: cpuMilliseconds },
+      { run: (text) => searcher.search({ text }, [group]), clock: cpuMilliseconds },
+    ]);
+    times.push([embedding, words, hybrid + embedding]);
   }
   await Promise.all([searcher.close(), model.close()]);
   return times;

@@ -32,7 +32,7 @@ test('a heading begins a passage, and a table of figures gives none', () => {
 
 test('signs are counted and taken in order as they would be one by one', async () => {
   const sizes = fc.record({
-    dimensions: fc.constantFrom(4, 40, 124),
+    dimensions: fc.constantFrom(4, 40, 96),
     count: fc.integer({ min: 0, max: 9000 }),
   });
   await fc.assert(
@@ -60,7 +60,7 @@ test('signs are counted and taken in order as they would be one by one', async (
   );
 });
 
-test.each([1, 100])(
+test.each([1, 100, 1000])(
   'the nearest ten are those of an exact scan, for a caller who sees one document in %i',
   async (oneIn) => {
     const DIMENSIONS = 200;
@@ -83,6 +83,7 @@ test.each([1, 100])(
     }
 
     let recalled = 0;
+    let wanted = 0;
     const isAllowed = (id: number) => id % oneIn === 0;
     for (let topic = 0; topic < 10; topic++) {
       const query = nearTopic(topic);
@@ -92,6 +93,7 @@ test.each([1, 100])(
           id,
           similarity: vector.reduce((sum, value, at) => sum + value * query[at], 0),
         }))
+        .filter(({ similarity }) => similarity >= 0.3)
         .sort((first, second) => second.similarity - first.similarity)
         .slice(0, 10);
       const allowedAmong = async (ids: Uint32Array) => ids.filter(isAllowed);
@@ -99,12 +101,14 @@ test.each([1, 100])(
         count: 20,
         minSimilarity: 0.3,
         allowedAmong,
+        listAllowed: async () => [...vectors.keys()].filter(isAllowed),
       });
       expect(found.every(({ id }) => isAllowed(id))).toBe(true);
+      wanted += exact.length;
       recalled += found
         .slice(0, 10)
         .filter(({ id }) => exact.some((neighbour) => neighbour.id === id)).length;
     }
-    expect(recalled).toBeGreaterThanOrEqual(95);
+    expect(recalled / wanted).toBeGreaterThanOrEqual(0.95);
   },
 );

@@ -40,6 +40,8 @@ export const HYBRID = {
 /** They tell how many passages a document has on average. */
 const SAMPLED_DOCUMENTS = 50;
 
+const EVERYTHING = group({});
+
 /** What the search by words has found. */
 export interface WordMatches {
   /** Matches the documents with every word. */
@@ -71,7 +73,7 @@ async function isGoodAnswer(similarity: number, index: VectorIndex, { searcher }
   const { below, fallByHalving, leastGoodSimilarity } = HYBRID.fewPassages;
   if (similarity >= HYBRID.goodSimilarity) return true;
   if (similarity < leastGoodSimilarity) return false;
-  const everything = { query: group({}), order: 'relevance', limit: SAMPLED_DOCUMENTS } as const;
+  const everything = { query: EVERYTHING, order: 'relevance', limit: SAMPLED_DOCUMENTS } as const;
   const { total, candidates } = await searcher.retrieve(everything);
   const sampledPassages = candidates.reduce((sum, { id }) => sum + index.passageCountOf(id), 0);
   const passages = (sampledPassages * total) / candidates.length;
@@ -176,6 +178,12 @@ async function fullScoreOf(words: WordMatches, view: View): Promise<number> {
   return (weight * best.score) / coverage ** 2;
 }
 
+/** The ids of the documents, unless there are more than `limit`. */
+async function listMatching(query: Query, limit: number, { searcher }: View): Promise<number[] | undefined> {
+  const { total, candidates } = await searcher.retrieve({ query, order: 'relevance', limit });
+  return total <= limit ? candidates.map(({ id }) => id) : undefined;
+}
+
 /** `filter` is what a document must match to be found by meaning. Undefined if meaning changes nothing. */
 export async function findMeaning(
   embedded: EmbeddedQuery,
@@ -188,6 +196,7 @@ export async function findMeaning(
     count: HYBRID.passages,
     minSimilarity: HYBRID.leastSimilarity,
     allowedAmong: (ids) => view.searcher.matchingIds(ids, filter),
+    listAllowed: (limit) => listMatching(filter ?? EVERYTHING, limit, view),
   });
   const matches = await matchesAmong(
     await nearEnough(nearest, embedded.index, view),

@@ -15,7 +15,7 @@ const SLOTS_PER_BLOCK = WORDS_PER_ROW * BITS_PER_WORD;
 /** The signs that one step of counting adds. */
 const ROWS_AT_ONCE = 4;
 /** More would cost more, and tell near from far little better. */
-const MAX_COMPARED_DIMENSIONS = 124;
+const MAX_COMPARED_DIMENSIONS = 96;
 /** The binary digits of an agreement. */
 const DIGITS = 7;
 const ALL_BITS = -1;
@@ -29,6 +29,12 @@ const DEVIATIONS = 2.5;
 /** The carry of adding three bits. Their sum is `first ^ second ^ third`. */
 function carryOf(first: number, second: number, third: number): number {
   return (first & second) | (third & (first ^ second));
+}
+
+/** Slots with one agreement, in rising order. */
+export interface Run {
+  readonly agreement: number;
+  readonly slots: number[];
 }
 
 /** One query's agreement with every vector. */
@@ -120,18 +126,21 @@ export class Agreements {
     return Math.max(0, Math.floor(expected - DEVIATIONS * deviation));
   }
 
-  /** The next slots, about `wanted` of them, in runs of one agreement, the highest first. None is below `least`. */
-  take(wanted: number, least: number): { agreement: number; slots: number[] }[] {
+  /** The next slots, about `wanted` of them, the highest agreement first. None is below `least`. */
+  take(wanted: number, least: number): Run[] {
     const below = this.#taken;
     if (below <= least) return [];
     this.#estimatedCounts ??= this.#estimateCounts();
     for (let count = 0; count < wanted && this.#taken > least; )
       count += this.#estimatedCounts[--this.#taken];
     const from = this.#taken;
-    const runs = Array.from({ length: below - from }, (_, run) => ({
-      agreement: from + run,
-      slots: [] as number[],
-    }));
+    const runs = Array.from(
+      { length: below - from },
+      (_, run): Run => ({
+        agreement: from + run,
+        slots: [],
+      }),
+    );
     for (let word = 0; word * BITS_PER_WORD < this.slots; word++) {
       let chosen = this.#atLeast(word, from);
       if (chosen !== 0) chosen &= ~this.#atLeast(word, below);

@@ -3,19 +3,30 @@
  *
  * The first pass compares the signs of all vectors with the query's, which orders them roughly. The second takes
  * passages in that order, drops those that are not allowed, and computes the true similarity of the rest until
- * no nearer one is likely to follow. So a caller who sees one document in a hundred gets the nearest of their own
+ * it has seen enough, or no nearer one is likely to follow. So a caller who sees one document in a hundred gets the nearest of their own
  * documents, however many others lie nearer.
  */
 import type { Span } from '../../core/document.js';
 import type { Pacer } from '../../core/pacer.js';
 import { isTitleSpan, PassageVectors } from './passage-vectors.js';
-import { type Agreements, Signs } from './signs.js';
+import { type Agreements, type Run, Signs } from './signs.js';
 import type { VectorRecord } from './store.js';
 
-/** At most so many allowed passages get their true similarity. */
-const MAX_RESCORED = 2000;
-/** How many passages the first round asks about. When most are not allowed, each round asks about more. */
-const ROUNDS = { first: 1500, growth: 3, largest: 50_000 };
+/**
+ * How many allowed passages get their true similarity: more where there are more, by the square root. Among many
+ * that are much alike the signs tell little, so it goes on to `patience` times the place of the last leading one.
+ */
+const RESCORED = { least: 120, perRoot: 0.5, patience: 3, most: 2000 };
+/** So many of the nearest are leading. */
+const LEADING = 10;
+/** So many passages tell what share of them is allowed. */
+const SAMPLE_SIZE = 1000;
+/** Its multiples spread evenly, and fall into step with no pattern. */
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+/** Where so small a share is allowed, it is quicker to list the allowed documents, if there are at most so many. */
+const LISTED = { share: 0.005, documents: 1000 };
+/** A round asks about this many times the passages that should do, and the next about as many times more. */
+const ROUNDS = { margin: 1.2, growth: 2, largest: 50_000 };
 /** Of one document, so many passages get their true similarity, and so many of those count together. */
 const IN_DOCUMENT = { rescored: 24, joined: 3 };
 /** An index is not made anew to be rid of fewer. */
@@ -38,6 +49,8 @@ export interface NearestRequest {
   readonly minSimilarity: number;
   /** Gives those of the documents that may be found. */
   allowedAmong(ids: Uint32Array): Promise<Iterable<number>>;
+  /** Gives all of them, unless there are more than `limit`. */
+  listAllowed(limit: number): Promise<number[] | undefined>;
 }
 
 interface IndexedDocument {
@@ -63,10 +76,13 @@ function neighbourAt(
 class NearestSoFar {
   /** A passage below this can no longer be among them. */
   floor: number;
+  /** The similarity of the last leading one. */
+  lastLeading: number;
   readonly #neighbours = new Map<number, Neighbour>();
 
   constructor(private readonly request: NearestRequest) {
     this.floor = request.minSimilarity;
+    this.lastLeading = request.minSimilarity;
   }
 
   offer(id: number, document: IndexedDocument, scored: ScoredPassage): void {
@@ -84,6 +100,7 @@ class NearestSoFar {
     const kept = sorted.filter(({ hash }) => passages.add(hash).size <= count);
     for (const { id } of sorted.slice(kept.length)) this.#neighbours.delete(id);
     if (passages.size >= count) this.floor = kept[kept.length - 1].similarity;
+    this.lastLeading = kept[LEADING - 1]?.similarity ?? this.floor;
     return kept;
   }
 }
@@ -101,26 +118,28 @@ export class Comparison {
   async nearest(request: NearestRequest): Promise<Neighbour[]> {
     const { query, agreements, idsBySlot } = this;
     const nearest = new NearestSoFar(request);
+    const leastAgreement = () => agreements.leastFor(nearest.floor);
+    const share = await this.#allowedShare(request);
     let rescored = 0;
-    for (let size = ROUNDS.first; ; size = Math.min(size * ROUNDS.growth, ROUNDS.largest)) {
-      const runs = agreements.take(size, agreements.leastFor(nearest.floor));
-      if (runs.length === 0) return nearest.prune();
-      const ids = new Set<number>();
-      for (const { slots } of runs) for (const slot of slots) ids.add(idsBySlot[slot]);
-      const allowed = new Set(ids.size > 0 ? await request.allowedAmong(Uint32Array.from(ids)) : []);
-      for (const { agreement, slots } of runs) {
-        if (agreement < agreements.leastFor(nearest.floor)) return nearest.prune();
-        for (const slot of slots) {
-          const id = idsBySlot[slot];
-          const document = allowed.has(id) && this.documents.get(id);
-          if (!document) continue;
-          const passage = slot - document.firstSlot;
-          nearest.offer(id, document, { passage, similarity: document.vectors.similarity(passage, query) });
-          if (++rescored === MAX_RESCORED) return nearest.prune();
-        }
-        nearest.prune();
+    let depth = Math.max(RESCORED.least, Math.ceil(RESCORED.perRoot * Math.sqrt(share * idsBySlot.length)));
+    const listed = share <= LISTED.share ? await request.listAllowed(LISTED.documents) : undefined;
+    const runs = listed ? this.#runsOf(listed) : this.#allowedRuns(request, depth / share, leastAgreement);
+    for await (const { agreement, slots } of runs) {
+      if (agreement < leastAgreement()) break;
+      for (const slot of slots) {
+        const id = idsBySlot[slot];
+        const document = this.documents.get(id);
+        if (!document) continue;
+        const passage = slot - document.firstSlot;
+        const similarity = document.vectors.similarity(passage, query);
+        nearest.offer(id, document, { passage, similarity });
+        rescored++;
+        if (similarity > nearest.lastLeading) depth = Math.max(depth, RESCORED.patience * rescored);
+        if (rescored === depth || rescored === RESCORED.most) return nearest.prune();
       }
+      nearest.prune();
     }
+    return nearest.prune();
   }
 
   /** A document's nearest passage other than its title. */
@@ -150,6 +169,56 @@ export class Comparison {
       }
     }
     return (best[0].similarity + sum / Math.sqrt(Math.max(squaredLength, 1))) / 2;
+  }
+
+  /** It asks about the passages in rounds. `expected` is how many it takes to find enough allowed ones. */
+  async *#allowedRuns(
+    { allowedAmong }: NearestRequest,
+    expected: number,
+    leastAgreement: () => number,
+  ): AsyncIterable<Run> {
+    const { agreements, idsBySlot } = this;
+    for (let size = ROUNDS.margin * expected; ; size *= ROUNDS.growth) {
+      const runs = agreements.take(Math.min(size, ROUNDS.largest), leastAgreement());
+      if (runs.length === 0) return;
+      const ids = new Set<number>();
+      for (const { slots } of runs) for (const slot of slots) ids.add(idsBySlot[slot]);
+      if (ids.size === 0) continue;
+      const allowed = new Set(await allowedAmong(Uint32Array.from(ids)));
+      for (const { agreement, slots } of runs) {
+        if (slots.length > 0)
+          yield { agreement, slots: slots.filter((slot) => allowed.has(idsBySlot[slot])) };
+      }
+    }
+  }
+
+  /** The passages of these documents, in the order that `Agreements.take` would give. */
+  #runsOf(ids: readonly number[]): Run[] {
+    const runs = new Map<number, Run>();
+    const documents = ids.flatMap((id) => this.documents.get(id) ?? []);
+    for (const { firstSlot, vectors } of documents.sort(
+      (first, second) => first.firstSlot - second.firstSlot,
+    )) {
+      for (let slot = firstSlot; slot < firstSlot + vectors.count; slot++) {
+        const agreement = this.agreements.at(slot);
+        const run = runs.get(agreement) ?? { agreement, slots: [] };
+        run.slots.push(slot);
+        runs.set(agreement, run);
+      }
+    }
+    return [...runs.values()].sort((first, second) => second.agreement - first.agreement);
+  }
+
+  /** Of passages that are chosen with no regard to the query, so that what hidden ones say decides nothing. */
+  async #allowedShare({ allowedAmong }: NearestRequest): Promise<number> {
+    const { idsBySlot } = this;
+    const isSmall = RESCORED.perRoot * Math.sqrt(idsBySlot.length) <= RESCORED.least;
+    if (isSmall) return 1;
+    const sample = Uint32Array.from({ length: SAMPLE_SIZE }, (_, index) => {
+      return idsBySlot[Math.floor(((index * GOLDEN_RATIO) % 1) * idsBySlot.length)];
+    });
+    const allowed = new Set(await allowedAmong(Uint32Array.from(new Set(sample))));
+    return Math.max(1, sample.filter((id) => allowed.has(id)).length) / SAMPLE_SIZE;
   }
 
   /** The nearest first. */
