@@ -63,12 +63,21 @@ export interface RecordStream {
   readonly secrets: readonly string[];
 }
 
+/** Empty for an object that has no JSON, such as one that refers to itself. */
+function jsonOf(value: object): string {
+  try {
+    return JSON.stringify(value, (_key, part) => (typeof part === 'bigint' ? String(part) : part)) ?? '';
+  } catch {
+    return '';
+  }
+}
+
 function textOf(value: unknown): string {
   if (typeof value === 'string') return value;
   if (value === null || value === undefined) return '';
   if (value instanceof Date) return value.toJSON() ?? '';
   if (value instanceof Uint8Array) return Buffer.from(value).toString();
-  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+  return typeof value === 'object' ? jsonOf(value) : String(value);
 }
 
 function idOf({ id }: SourceRecord): string {
@@ -103,7 +112,7 @@ function attributesOf(attributes: unknown): Attributes {
 }
 
 export function contentOf(fields: RecordFields): Content {
-  const { bytes } = fields;
+  const bytes = fields.bytes instanceof ArrayBuffer ? new Uint8Array(fields.bytes) : fields.bytes;
   const [modified, attributes] = [timeOf(fields.modified), attributesOf(fields.attributes)];
   if (!(bytes instanceof Uint8Array)) {
     return { kind: 'text', title: textOf(fields.title), text: textOf(fields.text), modified, attributes };
@@ -245,10 +254,11 @@ class RecordFeed {
   }
 
   async #read(record: SourceRecord): Promise<Content> {
-    return contentOf({
-      ...record,
-      ...(await waitFor(this.stream, this.sink.signal, async () => record.read?.())),
-    });
+    const fields = { ...(await waitFor(this.stream, this.sink.signal, async () => record.read?.())) };
+    // Rights are needed in every run, so these would be ignored, and the record open to its whole area.
+    if ('access' in fields && !('access' in record))
+      throw new Error('its read() gives access, which belongs beside its id');
+    return contentOf({ ...record, ...fields });
   }
 
   /** One record that cannot be read keeps its old copy, and stops no other. */

@@ -80,6 +80,34 @@ test.each(['version: Math.random(),', ''])(
   },
 );
 
+test.each(['version: 1,', ''])(
+  'a record {%s} whose access comes only from read() is refused',
+  async (version) => {
+    const { index } = await indexedModule(
+      `yield { id: 1, ${version} read: () => ({ text: "memo", access: "hr" }) }; yield { id: 2, text: "memo" }`,
+    );
+    expect(await index.find('memo')).toEqual(['2']);
+    expect(index.explain('1')).toMatchObject({
+      state: 'failed',
+      reason: expect.stringContaining('beside its id'),
+    });
+  },
+);
+
+test('values that have no JSON stop no run, and bytes may be what fetch gives', async () => {
+  const { index } = await indexedModule(`
+    const team = { name: 'hr' };
+    team.parent = team;
+    yield { id: 1, text: 'memo', attributes: { owner: { id: 7n }, team } };
+    yield { id: 2, text: 'memo', access: [team] };
+    yield { id: 3, name: 'a.txt', bytes: await new Response('memo in a file').arrayBuffer() };`);
+  expect(await titlesFor(index, 'memo', ['hr'])).toHaveLength(2);
+  expect(await index.results('file')).toHaveLength(1);
+  expect(await index.results('memo')).toContainEqual(
+    expect.objectContaining({ attributes: { owner: '{"id":"7"}' } }),
+  );
+});
+
 test('a best bet names a record by the link that its result shows', async () => {
   const url = 'https://desk.test/7';
   const { index } = await indexedModule(`yield { id: 1, url: "${url}", text: "toner" }`);
