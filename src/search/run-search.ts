@@ -19,7 +19,7 @@ import { type GroupedHit, regroup } from './ranking/grouping.js';
 import { findMeaning, HYBRID, type Meaning } from './ranking/hybrid.js';
 import { type Outcome, rescorersFor } from './ranking/rescorers.js';
 import { type Hit, type Rescorer, rescore } from './ranking/rescoring.js';
-import { inReadersLanguage, translations, translationWindow } from './ranking/versions.js';
+import { afterTranslations, inReadersLanguage, translationWindow } from './ranking/versions.js';
 import type { CheckedRequest } from './request.js';
 import { Highlighter } from './results/highlighter.js';
 import { presentHits } from './results/present.js';
@@ -219,7 +219,7 @@ class Search {
         foldsCopies,
       }));
     }
-    const all = window > 0 ? [translations(window, reader), ...rescorers] : rescorers;
+    const all = window > 0 ? afterTranslations(rescorers, window, reader) : rescorers;
     return rescore(await inReadersLanguage(candidates, reader, view), all, view);
   }
 

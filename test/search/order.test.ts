@@ -74,7 +74,7 @@ test('many editions do not fill the page, and unlike texts under one title keep 
   });
   const ranked = await index.ranked('отпуск');
   expect(ranked.slice(0, 2)).toEqual(['e13', 'e12']);
-  expect(ranked).toContain('form');
+  expect(ranked.slice(0, 6)).toContain('form');
   expect(await index.ranked('парковка')).toEqual(['best', 'newer']);
 });
 
@@ -104,6 +104,8 @@ describe('translations', async () => {
     ...Object.fromEntries(
       LOCALES.map((locale) => [`docs/${locale}/same.html`, page('NFS', '<p>Untranslated')]),
     ),
+    'docs/de/sharing.html': page('CIFS', '<p>CIFS teilt Dateien'),
+    'docs/ru/sharing.html': page('Общие папки и CIFS', '<p>Файлами делятся через CIFS'),
     'docs/vpn.txt': 'Настройка vpn',
     'docs/vpn_en.txt': 'Setting up your own vpn',
     'docs/hr/plan.txt': 'roadmap roadmap',
@@ -119,6 +121,13 @@ describe('translations', async () => {
     const paths = pathsOf(await index.search('samba', { language }));
     expect(paths.slice(0, 6)).toEqual([0, 1, 2, 3, 4, 5].map((n) => `${locale}/ch${n}.html`));
     expect(pathsOf(await index.search('nfs', { language }))).toEqual([`${locale}/same.html`]);
+  });
+
+  test("a title in another language does not undo the reader's", async () => {
+    expect(pathsOf(await index.search('cifs', { language: 'ru' }))).toEqual([
+      'ru/sharing.html',
+      'de/sharing.html',
+    ]);
   });
 
   test('every translation is on one page or another, once', async () => {

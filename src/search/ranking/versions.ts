@@ -35,6 +35,10 @@ const LEAST_OVERLAP = 0.5;
 
 const MAX_KEPT = { addresses: 20_000, beginnings: 2000 };
 
+/** However far the rescorers have lifted a family's best, the rest follow from at most this multiple of its first-pass score. */
+const MAX_FOLLOWED_LIFT = 2;
+const TRANSLATIONS_GAIN = 'translations';
+
 const DAY = 86_400_000;
 const FRESHNESS = { window: 30, gain: 0.03, halfLifeInDays: 730 };
 
@@ -48,11 +52,13 @@ function spread(
   const floor = hits.length < window ? 0 : hits[hits.length - 1].score;
   for (const members of families) {
     const best = hits[Math.min(...members)].score;
-    const least = leastShare * Math.max(...members.map((member) => hits[member].candidate.score));
+    const bestAtFirst = Math.max(...members.map((member) => hits[member].candidate.score));
+    const followed = Math.max(floor, Math.min(best, MAX_FOLLOWED_LIFT * bestAtFirst));
+    const least = leastShare * bestAtFirst;
     const mayLead = (member: number) => hits[member].candidate.score >= least;
     const ordered = [...members.filter(mayLead), ...members.filter((member) => !mayLead(member))];
     for (const [place, member] of ordered.entries()) {
-      const gain = floor + (best - floor) * decay ** place - hits[member].score;
+      const gain = (place === 0 ? best : floor + (followed - floor) * decay ** place) - hits[member].score;
       gains[member] = mayLead(member) ? gain : Math.min(0, gain);
     }
   }
@@ -142,15 +148,40 @@ export async function translationWindow(
   return Math.min(MAX_TRANSLATION_WINDOW, largest * TRANSLATIONS.window);
 }
 
-export function translations(window: number, reader: string): Rescorer {
+function translations(window: number, reader: string): Rescorer {
   return {
     window,
     async gainsOf(hits, view) {
       const urls = await splitUrls.of(candidatesOf(hits), view);
       const families = translationsAmong(urls).map((members) => sortByLanguage(members, urls, reader));
-      return gainsNamed('translations', spread(hits, families, { ...TRANSLATIONS, window }));
+      return gainsNamed(TRANSLATIONS_GAIN, spread(hits, families, { ...TRANSLATIONS, window }));
     },
   };
+}
+
+function isHeldBack({ gains }: Hit): boolean {
+  return gains.some(({ name, value }) => name === TRANSLATIONS_GAIN && value < 0);
+}
+
+/**
+ * Spreads translations first, so that the other rescorers see different documents. Those that follow gain
+ * nothing more, or a title in another language could put one back above the reader's own.
+ */
+export function afterTranslations(
+  rescorers: readonly Rescorer[],
+  window: number,
+  reader: string,
+): Rescorer[] {
+  const forLeaders = rescorers.map(
+    (rescorer): Rescorer => ({
+      window: rescorer.window,
+      async gainsOf(hits, view) {
+        const gains = await rescorer.gainsOf(hits, view);
+        return gains.map((own, index) => (isHeldBack(hits[index]) ? undefined : own));
+      },
+    }),
+  );
+  return [translations(window, reader), ...forLeaders];
 }
 
 /** A page that no one has translated stands under every language. The reader's own then stands for the rest. */
