@@ -158,6 +158,14 @@ export function describeHybridSearch(engineSettings: () => object) {
       expect([await find('пожар'), await find('пингвин')]).toEqual([[], ['c.html']]);
     });
 
+    test('gives the model ordinary words in lower case, and abbreviations as they were typed', async () => {
+      const { model, index, find } = await setUp({ 'share/expenses.html': EXPENSES });
+      await index();
+      for (const text of ['Зарплата', 'ЗАРПЛАТА', 'IT Costs']) await find(text);
+      const queries = model.texts.filter((text) => /зарплата|it costs/i.test(text));
+      expect(queries).toEqual([' зарплата', ' зарплата', 'IT costs']);
+    });
+
     test('starts over when the model changes, by its name or behind it', async () => {
       const { model, configOf, index, find } = await setUp({ 'share/expenses.html': EXPENSES });
       await index();

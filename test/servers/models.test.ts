@@ -37,7 +37,7 @@ test('the default model finds across languages, and works from a folder with no 
   });
   expect(readdirSync(home), 'no trace of telemetry').toEqual([]);
   expect((await find(cwd, 'возмещение расходов'))[0]).toBe('expenses.html');
-  expect((await find(cwd, 'зарплата'))[0]).toBe('pay.html');
+  for (const query of ['зарплата', 'Зарплата']) expect((await find(cwd, query))[0]).toBe('pay.html');
   expect(await find(cwd, 'fire alarm')).toEqual(['fire.html']);
   for (const query of ['рецепт борща', 'penguin migration', 'qwxzzy plugh'])
     expect(await find(cwd, query)).toEqual([]);

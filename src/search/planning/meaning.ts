@@ -11,6 +11,8 @@ import type { Relaxation } from './relaxation.js';
 
 /** The letters that the dictionaries cover. A word with others may be an ordinary one of its own language. */
 const RUSSIAN_OR_ENGLISH = /^[a-zа-яё]+$/;
+/** Such as `IT`, which spells an ordinary word. */
+const SHORT_ABBREVIATION = /^\p{Lu}{2,3}$/u;
 
 export interface MeaningPlan {
   /** What the model is given. */
@@ -39,6 +41,17 @@ function hasMeaning(terms: readonly Term[]): boolean {
   return forms.length > 1 || forms.some((form) => !isUnknown(form));
 }
 
+/**
+ * A model knows a word best as it stands inside a sentence, and may make nothing of `Зарплата`, which is how a phone
+ * types it. Names and abbreviations keep their capitals.
+ */
+function asInRunningText(term: Term): string {
+  const { text } = term;
+  const lower = text.toLowerCase();
+  if (lower === text || SHORT_ABBREVIATION.test(text) || isCodeOrName(term)) return text;
+  return wordsOf(term).every(({ form }) => isRealWord(form)) ? lower : text;
+}
+
 /** Undefined if the query has no ordinary word that a document may lack. */
 export function planMeaning({ root, isSentence }: Plan, relaxation?: Relaxation): MeaningPlan | undefined {
   // These have the query of each term with its other spellings. In a long text they include quoted ones.
@@ -54,7 +67,7 @@ export function planMeaning({ root, isSentence }: Plan, relaxation?: Relaxation)
     .filter((item) => !isFree(item))
     .map((item) => (item.kind === 'term' && spared.get(item.text)) || compile(item));
   return {
-    text: terms.map((term) => term.text).join(' '),
+    text: terms.map(asInRunningText).join(' '),
     demands: demands.length > 0 ? allOf(demands) : undefined,
   };
 }
