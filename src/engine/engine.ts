@@ -47,7 +47,8 @@ export interface IndexSearcher {
   /**
    * Calls `visit` for each candidate, in any order, and gives the results in the candidates' order. The
    * reader knows the positions of `words` alone, and is valid only during the call. An engine that cannot
-   * hold a commit still gives undefined for a document that has gone since.
+   * hold a commit still gives undefined for a document that has gone since. One that has to fetch text gives
+   * an empty one at first, and then visits that candidate again: only the last visit counts.
    */
   read<Result>(
     candidates: readonly Candidate[],

@@ -73,6 +73,8 @@ function connect({ urls, userName, userPassword = '', ...options }: OpenSearchOp
     auth: userName === undefined ? undefined : { username: userName, password: userPassword },
     ssl: { ca: readPem(options.caFile), cert: readPem(options.certFile), key: readPem(options.keyFile) },
     requestTimeout: options.timeout * 1000,
+    // It would search each answer for two keys, and no key in an answer comes from a document.
+    disablePrototypePoisoningProtection: true,
     // The client tries each other node at once. Pausing and trying again is done here.
     maxRetries: urls.length - 1,
   });

@@ -56,6 +56,7 @@ const MAPPINGS = {
     words: POSITIONS,
     anchors: POSITIONS,
     frequencies: { type: 'text', analyzer: 'frequencies', index_options: 'freqs', similarity: 'bm25f' },
+    forward: { type: 'binary', doc_values: true },
     boost: { type: 'float', index: false },
     forms: COUNTED,
     filters: SEARCHED,

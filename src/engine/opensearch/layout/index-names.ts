@@ -6,7 +6,7 @@ import type { Cluster } from '../client/cluster.js';
 // that every answer tells which versions wrote it.
 
 /** Raised when the mappings, or what is written into them, change. That includes the weights of zones. */
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 
 const OWN_NAME = /^(?<alias>.+)-v(?<format>\d+)\.(?<analysis>\d+)-(?<generation>\d+)$/;
 

@@ -5,7 +5,7 @@ import { leadingHeadingsOf } from '../../fields.js';
 import type { Operation } from '../client/bulk.js';
 import { type Clause, terms } from '../client/clauses.js';
 import type { Cluster } from '../client/cluster.js';
-import { fetchByIds, type SearchHit } from '../client/requests.js';
+import { fetchByIds, PAGE_SIZE, type SearchHit } from '../client/requests.js';
 
 export interface StoredLinks {
   readonly areaPrefix: string;
@@ -28,15 +28,17 @@ export interface StoredEntry {
 
 /** What `_source` keeps. Users' data is JSON inside a string, so that any key or character survives. */
 export interface StoredSource extends Origin {
-  /** An `IndexDocument`. */
+  /** An `IndexDocument`, without its text unless `text` cannot hold that unchanged. */
   readonly document: string;
+  /** Apart from the rest, so that a script can send stretches of it. */
+  readonly text: string;
   /** A `TitleEntry`. */
   readonly outline: string;
   /** A `StoredLinks`. */
   readonly links?: string;
 }
 
-export const STORED_FIELDS = ['document', 'outline', 'links', 'catalog', 'area'] as const;
+export const STORED_FIELDS = ['document', 'text', 'outline', 'links', 'catalog', 'area'] as const;
 
 /** A document in a search's answer, before its text is fetched. */
 export interface Reference {
@@ -77,21 +79,26 @@ export function toStoredSource({ document, links, origin }: StoredEntry): Stored
     title: document.title,
     headings: leadingHeadingsOf(document),
   };
+  const { text, ...rest } = document;
   return {
-    document: JSON.stringify(document),
+    document: JSON.stringify(text.isWellFormed() ? rest : document),
+    text: text.toWellFormed(),
     outline: JSON.stringify(outline),
     links: links && JSON.stringify(links),
     ...origin,
   };
 }
 
-function* inRequests<Item extends Reference>(references: readonly Item[]): Generator<Item[]> {
+export function* inRequests<Item extends Reference>(
+  references: readonly Item[],
+  maxCharacters = CHARACTERS_PER_REQUEST,
+): Generator<Item[]> {
   let request: Item[] = [];
   let characters = 0;
   for (const reference of references) {
     request.push(reference);
     characters += reference.textLength;
-    if (characters < CHARACTERS_PER_REQUEST) continue;
+    if (characters < maxCharacters && request.length < PAGE_SIZE) continue;
     yield request;
     request = [];
     characters = 0;
@@ -110,16 +117,19 @@ export async function* loadEntries<Item extends Reference>(
   references: readonly Item[],
   { realtime = false } = {},
 ): AsyncGenerator<Loaded<Item>> {
-  const fields = ['document', 'links', 'catalog', 'area'] as const;
+  const fields = ['document', 'text', 'links', 'catalog', 'area'] as const;
   for (const request of inRequests(references)) {
     const ids = request.map(({ url }) => idOf(url));
     const answers = await fetchByIds<StoredSource>(cluster, ids, { fields, realtime });
     for (const [at, fetched] of answers.entries()) {
       if (!fetched) continue;
-      const { document, links, ...origin } = fetched._source;
+      const { document, text, links, ...origin } = fetched._source;
       const ifVersion = { if_seq_no: fetched._seq_no, if_primary_term: fetched._primary_term };
       // Layout 1 had no ACLs.
-      const parsed = { document: { acl: '', ...JSON.parse(document) }, links: links && JSON.parse(links) };
+      const parsed = {
+        document: { acl: '', text, ...JSON.parse(document) },
+        links: links && JSON.parse(links),
+      };
       yield { ...parsed, origin, ifVersion, reference: request[at] };
     }
   }

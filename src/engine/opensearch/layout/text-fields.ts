@@ -3,6 +3,7 @@ import type { Tokenizer } from '../../../analysis/tokenizer.js';
 import { sharedTokenizer } from '../../../analysis/tokens.js';
 import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
 import type { RankedZone } from '../../ranking.js';
+import { lineOf, packForwardIndex, packNumber, packSentences } from './forward-index.js';
 import { factorOutsideText, packFrequency } from './similarity.js';
 import type { StoredEntry } from './stored.js';
 import {
@@ -24,7 +25,9 @@ interface FormUse {
   readonly joined: string;
   inText: number;
   elsewhere: number;
-  isInDocument: boolean;
+  /** Its positions in the document itself, as packed steps, and the last of them. */
+  steps: string;
+  lastPosition: number;
 }
 
 /** Turns the words of one document and of its incoming links into the values of its text fields. */
@@ -51,7 +54,10 @@ class TermWriter {
         const use = this.#useOf(vocabulary.terms[formIds[token]]);
         if (isText) use.inText++;
         else use.elsewhere += factors[zone];
-        use.isInDocument ||= !isLinkText;
+        if (!isLinkText) {
+          use.steps += packNumber(positions[token] - use.lastPosition);
+          use.lastPosition = positions[token];
+        }
         words.push(use.joined + zoneMark);
       }
       if (isText) this.textWords += words.length;
@@ -62,7 +68,14 @@ class TermWriter {
   }
 
   get forms(): string[] {
-    return [...this.#uses].filter(([, use]) => use.isInDocument).map(([term]) => formOf(term));
+    return [...this.#uses].filter(([, use]) => use.steps !== '').map(([term]) => formOf(term));
+  }
+
+  get forwardLines(): string {
+    let lines = '';
+    for (const [term, { joined, steps }] of this.#uses)
+      if (steps !== '') lines += lineOf(formOf(term), joined, steps);
+    return lines;
   }
 
   get frequencies(): string {
@@ -89,7 +102,8 @@ class TermWriter {
         joined: terms.join('|'),
         inText: 0,
         elsewhere: 0,
-        isInDocument: false,
+        steps: '',
+        lastPosition: 0,
       };
       this.#uses.set(term, use);
     }
@@ -128,6 +142,15 @@ export function textFields({ document, links }: StoredEntry) {
   const tokenizer = sharedTokenizer();
   tokenizer.scanDocument(document);
   const words = writer.blocksOf(tokenizer, { isLinkText: false });
+  const { id: _id, acl, headings: _headings, text, ...summary } = document;
+  const { textWords } = writer;
+  const header = {
+    summary,
+    acl,
+    textLength: text.length,
+    textWords,
+    sentences: packSentences(tokenizer.sentences),
+  };
   tokenizer.scanText(links?.texts.join('\n') ?? '');
   const anchors = writer.blocksOf(tokenizer, { isLinkText: true });
   return {
@@ -135,6 +158,7 @@ export function textFields({ document, links }: StoredEntry) {
     anchors,
     frequencies: writer.frequencies,
     forms: writer.forms,
-    textWords: writer.textWords,
+    textWords,
+    forward: packForwardIndex(header, writer.forwardLines),
   };
 }

@@ -1,7 +1,6 @@
 import { Sentences } from '../../../analysis/sentences.js';
 import type { Tokenizer } from '../../../analysis/tokenizer.js';
 import { sharedTokenizer } from '../../../analysis/tokens.js';
-import { TEXT_ZONE } from '../../../analysis/zones.js';
 import type { Word } from '../../../query/tree.js';
 import { FormMatcher, rulesOf, unwantedInitialsFor } from '../../matching/form-matcher.js';
 import type { WordPositions } from '../../matching/places.js';
@@ -12,8 +11,6 @@ import type { StoredEntry } from '../layout/stored.js';
 export class DocumentWords implements WordPositions {
   readonly #positions: ReadonlyMap<string, number[]>;
   readonly #sentences = new Sentences();
-  /** Of the body without its headings. */
-  readonly textWords: number = 0;
 
   private constructor(tokens: Tokenizer, sought: readonly Word[], language: string) {
     const words = [...new Map(sought.map((word) => [wordKey(word), word])).values()];
@@ -26,7 +23,6 @@ export class DocumentWords implements WordPositions {
         const { offsets, zones, followsGap } = sentences;
         this.#sentences.add(positions[token], offsets[sentence], zones[sentence], followsGap[sentence]);
       }
-      if (sentences.zones[this.#sentences.count - 1] === TEXT_ZONE) this.textWords++;
       const matched = matcher.wordsOf(formIds[token]);
       for (let index = 0; index < matched.length; index++)
         positionsByWord[matched[index]].push(positions[token]);

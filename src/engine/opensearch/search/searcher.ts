@@ -16,23 +16,15 @@ import type {
 } from '../../engine.js';
 import { wordKey } from '../../matching/words.js';
 import { sees } from '../../principal.js';
-import { fieldNorm, idfOf } from '../../ranking.js';
+import { idfOf } from '../../ranking.js';
 import { allOf, type Clause, terms } from '../client/clauses.js';
 import type { Cluster } from '../client/cluster.js';
 import { count, countEach, PAGE_SIZE, scan, searchEach } from '../client/requests.js';
-import {
-  among,
-  loadEntries,
-  REFERENCES_ONLY,
-  type Reference,
-  referenceOf,
-  type StoredEntry,
-  type StoredSource,
-} from '../layout/stored.js';
+import { among, loadEntries, REFERENCES_ONLY, referenceOf, type StoredSource } from '../layout/stored.js';
 import { FilterTranslator, holdsWord } from '../query/matcher.js';
 import { ScoreTranslator, scoredWords } from '../query/scorer.js';
 import { listCommonWords } from './aggregations.js';
-import { DocumentWords } from './document-words.js';
+import { DocumentFetcher } from './document-fetcher.js';
 import { translateExactly } from './exact-check.js';
 import { type ClusterCandidate, Retriever } from './retrieval.js';
 import type { Revision } from './revision.js';
@@ -40,15 +32,13 @@ import type { Visibility } from './visibility.js';
 
 /** A word can take five clauses, and a cluster allows a query 1,024. */
 const MAX_FULLY_SCORED_WORDS = 150;
-/** Of the documents that rescoring has fetched, so much text is kept for the snippets. */
-const MAX_KEPT_CHARACTERS = 8_000_000;
+const MAX_COUNTED_AHEAD = 6;
 const IDS_PER_SEARCH = 10_000;
 const STATIC_BOOST = { field_value_factor: { field: 'boost', missing: 1 } };
 
 export class ClusterSearcher implements IndexSearcher {
   readonly status: EngineStatus;
-  readonly #kept = new Map<string, StoredEntry>();
-  #keptCharacters = 0;
+  readonly #documents: DocumentFetcher;
 
   constructor(
     private readonly cluster: Cluster,
@@ -56,6 +46,7 @@ export class ClusterSearcher implements IndexSearcher {
     private readonly visibility: Visibility,
   ) {
     this.status = revision.status;
+    this.#documents = new DocumentFetcher(cluster, revision, visibility.principal);
   }
 
   async retrieve(request: Retrieval): Promise<Retrieved> {
@@ -72,7 +63,14 @@ export class ClusterSearcher implements IndexSearcher {
               functions: [STATIC_BOOST, ...weights],
             },
           };
-    return new Retriever(this.cluster, this.visibility, this.status.revision, request).retrieve(clause);
+    const retrieved = await new Retriever(
+      this.cluster,
+      this.visibility,
+      this.status.revision,
+      request,
+    ).retrieve(clause);
+    if (limit > 0) this.#documents.expect(retrieved.candidates as ClusterCandidate[], scoredWords(query));
+    return retrieved;
   }
 
   async score(
@@ -96,22 +94,12 @@ export class ClusterSearcher implements IndexSearcher {
     });
   }
 
-  async read<Result>(
+  read<Result>(
     candidates: readonly Candidate[],
     words: readonly Word[],
     visit: (document: DocumentReader, index: number) => Result,
   ): Promise<(Result | undefined)[]> {
-    const references = (candidates as readonly ClusterCandidate[]).map(({ url, textLength }, index) => ({
-      url,
-      textLength,
-      index,
-    }));
-    const results = new Array<Result | undefined>(references.length).fill(undefined);
-    for await (const [{ index }, entry] of this.#load(references)) {
-      results[index] = visit(this.#readerOf(entry, words), index);
-      if (this.cluster.deadline.isDue()) await this.cluster.deadline.pause();
-    }
-    return results;
+    return this.#documents.read(candidates as readonly ClusterCandidate[], words, visit);
   }
 
   async countDocuments(words: readonly Word[]): Promise<number[]> {
@@ -119,6 +107,12 @@ export class ClusterSearcher implements IndexSearcher {
     const distinct = new Map(words.map((word) => [wordKey(word), word]));
     const counts = new Map([...distinct.keys()].map((key) => [key, remembered.get(key)]));
     const unknown = [...distinct].filter(([key]) => counts.get(key) === undefined);
+    // Correction goes on to ask for the typed forms, and a request costs more than a count.
+    for (const [, word] of unknown.length <= MAX_COUNTED_AHEAD ? [...unknown] : []) {
+      const typed: Word = { ...word, match: 'exact' };
+      const key = wordKey(typed);
+      if (word.match === 'lemma' && !distinct.has(key) && !remembered.has(key)) unknown.push([key, typed]);
+    }
     const queries = unknown.map(([, word]) => allOf([visible, holdsWord(word, this.revision.languages)]));
     for (const [at, documents] of (await countEach(this.cluster, queries)).entries()) {
       counts.set(unknown[at][0], documents);
@@ -155,7 +149,8 @@ export class ClusterSearcher implements IndexSearcher {
   }
 
   async fetchDocument(url: string): Promise<IndexDocument | undefined> {
-    for await (const [, { document }] of this.#load([{ url, textLength: 0 }])) return document;
+    for await (const { document } of loadEntries(this.cluster, [{ url, textLength: 0 }]))
+      if (sees(this.visibility.principal, document)) return document;
     return undefined;
   }
 
@@ -196,40 +191,5 @@ export class ClusterSearcher implements IndexSearcher {
       words.length > MAX_FULLY_SCORED_WORDS,
     );
     return translateExactly(this.cluster, matcher, () => scorer.scored(query, filter));
-  }
-
-  /** Those that still exist and are visible, in any order. */
-  async *#load<Item extends Reference>(references: readonly Item[]): AsyncGenerator<[Item, StoredEntry]> {
-    const missing: Item[] = [];
-    for (const reference of references) {
-      const kept = this.#kept.get(reference.url);
-      if (kept) yield [reference, kept];
-      else missing.push(reference);
-    }
-    for await (const entry of loadEntries(this.cluster, missing)) {
-      const { document } = entry;
-      if (!sees(this.visibility.principal, document)) continue;
-      this.#keptCharacters += document.text.length;
-      if (this.#keptCharacters <= MAX_KEPT_CHARACTERS) this.#kept.set(document.url, entry);
-      yield [entry.reference, entry];
-    }
-  }
-
-  #readerOf(entry: StoredEntry, words: readonly Word[]): DocumentReader {
-    const { id: _id, acl: _acl, headings: _headings, text, ...summary } = entry.document;
-    let analysed: DocumentWords | undefined;
-    const analyse = () => {
-      analysed ??= DocumentWords.ofDocument(entry, words);
-      return analysed;
-    };
-    return {
-      positionsOf: (word) => analyse().positionsOf(word),
-      sentences: () => analyse().sentences(),
-      url: () => summary.url,
-      summary: () => summary,
-      textNorm: () => fieldNorm('text', analyse().textWords, this.revision.averageTextWords),
-      textLength: () => text.length,
-      text: (start, end) => text.slice(start, end),
-    };
   }
 }
