@@ -13,6 +13,9 @@ const WORD_SHIFT = 5;
 const LAST_BIT = 31;
 const MAX_SPARES = 16;
 
+/** Where each document of one list lies in it. It is valid only within a call. */
+const indexBySlot = new Uint16Array(WINDOW_SIZE);
+
 /** The documents of one segment from `start` up to, but without, `end`. */
 export interface Window {
   readonly start: number;
@@ -44,16 +47,28 @@ export class Matches {
     this.scores[this.count++] = score;
   }
 
-  /** Adds the scores that its documents have in the other list, and releases that. */
-  addScoresOf(other: Matches): void {
+  /** Adds the scores that its documents have in a list that holds them all, and releases that. */
+  inheritScores(superset: Matches): void {
     const { documents, scores, count } = this;
-    let next = 0;
-    for (let index = 0; index < count; index++) {
-      while (next < other.count && other.documents[next] < documents[index]) next++;
-      if (next === other.count) break;
-      if (other.documents[next] === documents[index]) scores[index] += other.scores[next];
-    }
-    other.release();
+    const inherited = superset.scores;
+    superset.noteIndexes();
+    for (let index = 0; index < count; index++)
+      scores[index] += inherited[indexBySlot[documents[index] & SLOT_MASK]];
+    superset.release();
+  }
+
+  /** Adds the scores of a list of some of its documents, and releases that. */
+  addScores(subset: Matches): void {
+    const { documents, scores, count } = subset;
+    if (count > 0) this.noteIndexes();
+    for (let index = 0; index < count; index++)
+      this.scores[indexBySlot[documents[index] & SLOT_MASK]] += scores[index];
+    subset.release();
+  }
+
+  private noteIndexes(): void {
+    const { documents, count } = this;
+    for (let index = 0; index < count; index++) indexBySlot[documents[index] & SLOT_MASK] = index;
   }
 
   /** Keeps only the documents that the other list has too. */
@@ -103,6 +118,16 @@ export class Accumulator {
   add(document: number, value: number): void {
     this.sums[document & SLOT_MASK] += value;
     this.mark(document);
+  }
+
+  /** Adds each of the first `count` values, times the factor. */
+  addEach(documents: Int32Array, values: Int32Array, count: number, factor: number): void {
+    const { sums, presentBits } = this;
+    for (let index = 0; index < count; index++) {
+      const slot = documents[index] & SLOT_MASK;
+      sums[slot] += factor * values[index];
+      presentBits[slot >>> WORD_SHIFT] |= 1 << slot;
+    }
   }
 
   /** Releases the matches. */
@@ -167,13 +192,12 @@ export class SparseScores {
     return window < this.windows.length ? window << WINDOW_BITS : Number.POSITIVE_INFINITY;
   }
 
-  /** `base` is that of the window's segment. With `onlyToPresent`, it adds no new document to the sums. */
-  addTo(sums: Accumulator, base: number, { start, end }: Window, onlyToPresent = false): void {
+  /** Gives those that lie in a window of the segment with this base, by their numbers in the segment. */
+  forEachIn(base: number, { start, end }: Window, visit: (document: number, score: number) => void): void {
     const pairs = this.windows[(base + start) >>> WINDOW_BITS] ?? [];
     for (let index = 0; index < pairs.length; index += 2) {
       const document = (pairs[index] | 0) - base;
-      if (document < start || document >= end || (onlyToPresent && !sums.has(document))) continue;
-      sums.add(document, pairs[index + 1]);
+      if (document >= start && document < end) visit(document, pairs[index + 1]);
     }
   }
 }

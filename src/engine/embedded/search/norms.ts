@@ -3,9 +3,9 @@
  * and the averages are those of the documents that the caller may see, so nothing is kept for each caller.
  */
 import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
-import { type RankedZone, ZONE_RANKING } from '../../ranking.js';
+import { type RankedZone, termScore, ZONE_RANKING } from '../../ranking.js';
 import { countInZone, type PostingsBatch } from '../segment/postings.js';
-import type { Accumulator } from './matches.js';
+import type { Accumulator, Matches } from './matches.js';
 import type { Leaf } from './snapshot.js';
 
 /** The `fieldNorm` of one zone, which is 1 over a linear function of its length. */
@@ -24,7 +24,20 @@ class ZoneNorm {
   }
 
   weigh(count: number, document: number): number {
-    return count / (this.constant + this.slope * this.lengths[document]);
+    return count / this.divisorOf(document);
+  }
+
+  divisorOf(document: number): number {
+    return this.constant + this.slope * this.lengths[document];
+  }
+
+  /** Turns counts in this zone into a word's scores, in place. */
+  saturate({ documents, scores, count }: Matches, idf: number): void {
+    const { constant, slope, lengths } = this;
+    for (let index = 0; index < count; index++) {
+      const weighted = scores[index] / (constant + slope * lengths[documents[index]]);
+      scores[index] = Math.fround(termScore(idf, weighted));
+    }
   }
 }
 
@@ -41,31 +54,21 @@ export class Norms {
           .map((lengths, zone) => new ZoneNorm(ZONES[zone], lengths, averageLengths[zone]));
   }
 
-  /** Adds the weighted count of each posting, times the factor. It takes a zone at a time, with no branches. */
-  addWeightedCounts(batch: PostingsBatch, factor: number, sums: Accumulator): void {
-    const { documents, textCounts, otherCounts, count } = batch;
-    const text = this.zones[TEXT_ZONE];
-    let zonedCount = 0;
-    let anyCounts = 0;
-    for (let index = 0; index < count; index++) {
-      const document = documents[index];
-      const others = otherCounts[index];
-      sums.add(document, factor * text.weigh(textCounts[index], document));
-      // The few postings that have other zones move to the front.
-      documents[zonedCount] = document;
-      otherCounts[zonedCount] = others;
-      zonedCount += Number(others !== 0);
-      anyCounts |= others;
-    }
-    for (let zone = TEXT_ZONE + 1; anyCounts !== 0 && zone < ZONES.length; zone++) {
-      if (countInZone(anyCounts, zone) === 0) continue;
-      const norm = this.zones[zone];
-      for (let index = 0; index < zonedCount; index++) {
-        sums.add(
-          documents[index],
-          factor * norm.weigh(countInZone(otherCounts[index], zone), documents[index]),
-        );
+  /** Adds the batch's counts in other zones, each as the count in the text that would weigh as much. */
+  addOtherCounts(
+    { zonedDocuments, otherCounts, zonedCount }: PostingsBatch,
+    factor: number,
+    sums: Accumulator,
+  ): void {
+    const { zones } = this;
+    for (let index = 0; index < zonedCount; index++) {
+      const document = zonedDocuments[index];
+      let weighted = 0;
+      for (let zone = TEXT_ZONE + 1; zone < zones.length; zone++) {
+        const count = countInZone(otherCounts[index], zone);
+        if (count > 0) weighted += zones[zone].weigh(count, document);
       }
+      sums.add(document, factor * weighted * zones[TEXT_ZONE].divisorOf(document));
     }
   }
 }

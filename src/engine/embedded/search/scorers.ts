@@ -73,7 +73,7 @@ export class ListScorer implements Scorer {
   match(window: Window, within?: Matches): Matches {
     this.searched = window.end;
     const sums = Accumulator.take();
-    this.scores.addTo(sums, this.leaf.base, window);
+    this.scores.forEachIn(this.leaf.base, window, (document, score) => sums.add(document, score));
     const matches = sums.drain(window);
     if (within) matches.keep(within);
     return matches;
@@ -106,7 +106,7 @@ export function intersection(children: readonly Scorer[], deadline: Deadline): S
       for (let index = 0; index < others.length && matches.count > 0; index++) {
         if (deadline.isDue()) await deadline.pause();
         const narrowed = await others[index].match(window, matches);
-        narrowed.addScoresOf(matches);
+        narrowed.inheritScores(matches);
         matches = narrowed;
       }
       return matches;
@@ -145,7 +145,7 @@ export function requiring(required: Scorer, optional: Scorer, excluded: Scorer):
     async match(window, within) {
       const matches = await required.match(window, within);
       if (matches.count > 0) matches.drop(await excluded.match(window, matches));
-      if (matches.count > 0) matches.addScoresOf(await optional.match(window, matches));
+      if (matches.count > 0) matches.addScores(await optional.match(window, matches));
       return matches;
     },
   };

@@ -5,7 +5,7 @@
 import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
 import type { QueryZone } from '../../../query/tree.js';
 import { zoneCovers } from '../../matching/places.js';
-import { OTHER_FORM_WEIGHT, termScore } from '../../ranking.js';
+import { OTHER_FORM_WEIGHT } from '../../ranking.js';
 import { END, MAX_ZONE_COUNT, PostingsBatch, PostingsCursor, packOtherCounts } from '../segment/postings.js';
 import type { FoundTerm } from './dictionary.js';
 import {
@@ -73,7 +73,7 @@ class WordScorer implements Scorer {
 
   async match(window: Window, within?: Matches): Promise<Matches> {
     const { weight } = this;
-    const { leaf, deadline } = this.context;
+    const { leaf, norms, deadline } = this.context;
     const range = within
       ? { start: within.documents[0], end: within.documents[within.count - 1] + 1 }
       : window;
@@ -83,9 +83,12 @@ class WordScorer implements Scorer {
       if (first > 0 && deadline.isDue()) await deadline.pause();
       this.addTerms(first, range, within, sums);
     }
-    weight.linkText?.addTo(sums, leaf.base, range, true);
+    const textNorm = norms.zones[TEXT_ZONE];
+    weight.linkText?.forEachIn(leaf.base, range, (document, weighted) => {
+      if (sums.has(document)) sums.add(document, weighted * textNorm.divisorOf(document));
+    });
     const matches = sums.drain(range);
-    if (this.readsCounts) saturate(matches, weight.idf);
+    if (this.readsCounts) textNorm.saturate(matches, weight.idf);
     return matches;
   }
 
@@ -122,28 +125,28 @@ class WordScorer implements Scorer {
   private addCounts(cursor: PostingsCursor, formWeight: number, sums: Accumulator): void {
     cursor.readCounts(batch);
     if (this.masks) keepInZones(this.masks);
-    this.context.norms.addWeightedCounts(batch, formWeight, sums);
+    sums.addEach(batch.documents, batch.textCounts, batch.count, formWeight);
+    if (batch.zonedCount > 0) this.context.norms.addOtherCounts(batch, formWeight, sums);
   }
 }
 
 function keepInZones({ text, others }: ZoneMasks): void {
-  const { documents, textCounts, otherCounts, count } = batch;
+  batch.count = keepMasked(batch.documents, batch.textCounts, batch.count, text);
+  batch.zonedCount = keepMasked(batch.zonedDocuments, batch.otherCounts, batch.zonedCount, others);
+}
+
+/** Masks the counts, drops the documents that have none left, and gives how many stay. */
+function keepMasked(documents: Int32Array, counts: Int32Array, count: number, mask: number): number {
   let kept = 0;
   for (let index = 0; index < count; index++) {
     documents[kept] = documents[index];
-    textCounts[kept] = textCounts[index] & text;
-    otherCounts[kept] = otherCounts[index] & others;
-    if (textCounts[kept] !== 0 || otherCounts[kept] !== 0) kept++;
+    counts[kept] = counts[index] & mask;
+    if (counts[kept] !== 0) kept++;
   }
-  batch.count = kept;
+  return kept;
 }
 
 function flagWanted({ documents, count }: Matches): void {
   wantedFlags.fill(0);
   for (let index = 0; index < count; index++) wantedFlags[documents[index] & SLOT_MASK] = 1;
-}
-
-/** Turns weighted counts into scores, in place. */
-function saturate({ scores, count }: Matches, idf: number): void {
-  for (let index = 0; index < count; index++) scores[index] = Math.fround(termScore(idf, scores[index]));
 }

@@ -14,7 +14,17 @@
  * A cursor reads the packed numbers in place, so it needs no buffer and opening one is cheap.
  */
 import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
-import { BYTE_BITS, ByteReader, ByteWriter, bitsAt, bitWidthOf, UINT32_BYTES } from '../storage/bytes.js';
+import {
+  BYTE_BITS,
+  ByteReader,
+  ByteWriter,
+  bitsAt,
+  bitsFrom,
+  bitWidthOf,
+  isPositive,
+  maskOf,
+  UINT32_BYTES,
+} from '../storage/bytes.js';
 import type { FileReader } from '../storage/file-reader.js';
 
 const BLOCK_SIZE = 128;
@@ -122,10 +132,13 @@ const placed = new ByteReader();
 export class PostingsBatch {
   readonly documents = new Int32Array(BLOCK_SIZE);
   readonly textCounts = new Int32Array(BLOCK_SIZE);
-  readonly otherCounts = new Int32Array(BLOCK_SIZE);
   /** Where each lies in the block. */
   readonly indexes = new Int32Array(BLOCK_SIZE);
   count = 0;
+  /** The few of them that have counts in other zones than the text, with those counts. */
+  readonly zonedDocuments = new Int32Array(BLOCK_SIZE);
+  readonly otherCounts = new Int32Array(BLOCK_SIZE);
+  zonedCount = 0;
 }
 
 /** Walks forward through the documents that hold a term. It starts before the first, so call `seek`. */
@@ -194,7 +207,8 @@ export class PostingsCursor {
 
   /** Its counts in the other zones, for `countInZone`. Mostly there are none, and this is 0. */
   otherCounts(): number {
-    return this.otherCountsAt(this.index);
+    const ordinal = bitsAt(this.view, this.ordinals + this.index * this.ordinalWidth, this.ordinalWidth);
+    return ordinal === 0 ? 0 : this.countsOf(ordinal);
   }
 
   /**
@@ -202,18 +216,21 @@ export class PostingsCursor {
    * last of them. It keeps only those whose flag in `wanted` is 1; the flags repeat as often as needed.
    */
   readDocuments(batch: PostingsBatch, end: number, wanted: Uint8Array): void {
-    const { view, gaps, gapWidth, size } = this;
+    const { view, gapWidth, size } = this;
     const { documents, indexes } = batch;
     const flagMask = wanted.length - 1;
+    const gapMask = maskOf(gapWidth);
     let { document, index } = this;
+    let bit = this.gaps + index * gapWidth;
     let count = 0;
     for (;;) {
       // Each is written, and only a wanted one is kept. That needs no branch to predict.
       documents[count] = document;
       indexes[count] = index;
       count += wanted[document & flagMask];
+      bit += gapWidth;
       if (index + 1 === size) break;
-      const next = document + bitsAt(view, gaps + (index + 1) * gapWidth, gapWidth) + 1;
+      const next = document + (bitsFrom(view, bit) & gapMask) + 1;
       if (next >= end) break;
       document = next;
       index++;
@@ -224,12 +241,22 @@ export class PostingsCursor {
   }
 
   /** Adds the counts to the batch that was just read. */
-  readCounts({ indexes, textCounts, otherCounts, count }: PostingsBatch): void {
-    const { view, counts, countWidth } = this;
+  readCounts(batch: PostingsBatch): void {
+    const { view, counts, countWidth, ordinals, ordinalWidth } = this;
+    const { documents, indexes, textCounts, zonedDocuments, otherCounts, count } = batch;
+    const countMask = maskOf(countWidth);
+    const ordinalMask = maskOf(ordinalWidth);
+    let zonedCount = 0;
     for (let kept = 0; kept < count; kept++) {
-      textCounts[kept] = bitsAt(view, counts + indexes[kept] * countWidth, countWidth);
-      otherCounts[kept] = this.otherCountsAt(indexes[kept]);
+      const index = indexes[kept];
+      textCounts[kept] = bitsFrom(view, counts + index * countWidth) & countMask;
+      const ordinal = bitsFrom(view, ordinals + index * ordinalWidth) & ordinalMask;
+      zonedDocuments[zonedCount] = documents[kept];
+      otherCounts[zonedCount] = ordinal;
+      zonedCount += isPositive(ordinal);
     }
+    for (let zoned = 0; zoned < zonedCount; zoned++) otherCounts[zoned] = this.countsOf(otherCounts[zoned]);
+    batch.zonedCount = zonedCount;
   }
 
   /** Puts the reader on the current document's positions, and gives their length in bytes. */
@@ -247,9 +274,8 @@ export class PostingsCursor {
     return length;
   }
 
-  private otherCountsAt(index: number): number {
-    const ordinal = bitsAt(this.view, this.ordinals + index * this.ordinalWidth, this.ordinalWidth);
-    return ordinal === 0 ? 0 : this.view.getInt32(this.distinctCounts + (ordinal - 1) * UINT32_BYTES, true);
+  private countsOf(ordinal: number): number {
+    return this.view.getInt32(this.distinctCounts + (ordinal - 1) * UINT32_BYTES, true);
   }
 
   private skipField(block: number, field: number): number {

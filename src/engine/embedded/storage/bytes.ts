@@ -32,9 +32,23 @@ export function setBit(bits: Uint8Array, bit: number): void {
   bits[bit >>> BYTE_SHIFT] |= 1 << (bit & BIT_IN_BYTE);
 }
 
-/** The number of up to 25 bits that starts at this bit. It reads the four bytes from there, which must exist. */
+/** At least 25 bits from this one on. It reads the four bytes from there, which must exist. */
+export function bitsFrom(view: DataView, bit: number): number {
+  return view.getInt32(bit >>> BYTE_SHIFT, true) >> (bit & BIT_IN_BYTE);
+}
+
+export function maskOf(width: number): number {
+  return (1 << width) - 1;
+}
+
+/** The number of up to 25 bits that starts at this bit. */
 export function bitsAt(view: DataView, bit: number, width: number): number {
   return (view.getInt32(bit >>> BYTE_SHIFT, true) >> (bit & BIT_IN_BYTE)) & ((1 << width) - 1);
+}
+
+/** 1 or 0, with no branch to predict. */
+export function isPositive(value: number): number {
+  return (0 - value) >>> SIGN_BIT;
 }
 
 /** The bits that the greatest of the first `count` numbers needs. */
