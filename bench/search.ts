@@ -1,4 +1,4 @@
-// Times searches in process beside Xapian, over HTTP beside OpenSearch, on each route, and from a cold start.
+// Times searches in process beside Xapian and tantivy, over HTTP beside OpenSearch, on each route, and from a cold start.
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
@@ -79,7 +79,7 @@ await new Command('npm run bench:search --')
     process.env.OPENSEARCH_URL ?? 'http://127.0.0.1:19200',
   )
   .option('--seed <number>', 'chooses the queries', '1')
-  .option('--work <dir>', "keep our index and Xapian's here, for later runs")
+  .option('--work <dir>', "keep our index and the peers' here, for later runs")
   .addOption(new Option('--only <parts...>', 'what to measure').choices(PARTS).default(PARTS))
   .action(main)
   .parseAsync();

@@ -11,9 +11,11 @@ import { type Comparison, compareLatency } from './table.js';
 
 const QUERIES = 1000;
 const WARM_UP_QUERIES = 2000;
-/** Debian's python3-xapian is for the system's Python. */
+/** It needs the packages xapian and tantivy. Debian's python3-xapian is for the system's Python. */
 const PYTHON = process.env.PYTHON ?? '/usr/bin/python3';
 
+const PEERS = ['Xapian', 'tantivy'];
+const MODES = ['faceting', 'counting', 'estimating'];
 const KINDS = { all: 'all words', any: 'any word', phrase: 'phrases' };
 
 async function timesFrom(program: string, script: string, ...args: string[]): Promise<number[][]> {
@@ -37,7 +39,7 @@ function writeTexts(file: string, documents: readonly IndexDocument[]): void {
 
 /**
  * The top ten with their URLs and titles, in CPU time. We always count the matches and their facets and fold
- * copies, so Xapian is timed doing that too, only counting, and only estimating. Both sides warm up on other
+ * copies, so each peer is timed doing that too, only counting, and only estimating. All sides warm up on other
  * queries than those that are timed.
  */
 export async function compareInProcess(
@@ -54,20 +56,20 @@ export async function compareInProcess(
       { kind: 'phrase', isWarmUp, queries: sampler.phrases(count) },
     ];
   });
-  const [database, texts, queries] = ['xapian', 'texts.jsonl', 'queries.json'].map((name) =>
-    join(folder, name),
-  );
-  if (!existsSync(database)) writeTexts(texts, documents);
+  const [texts, queries] = ['texts.jsonl', 'queries.json'].map((name) => join(folder, name));
+  if (!existsSync(texts)) writeTexts(texts, documents);
   writeFileSync(queries, JSON.stringify(sets));
   const ours = await timesFrom(process.execPath, 'dist/bench/search/our-engine.js', config.file, queries);
   const comparisons: Comparison[] = [];
-  for (const mode of ['faceting', 'counting', 'estimating']) {
-    const peer = await timesFrom(PYTHON, 'bench/search/xapian_peer.py', database, texts, queries, mode);
+  for (const [name, mode] of PEERS.flatMap((peer) => MODES.map((each) => [peer, each]))) {
+    const program = name.toLowerCase();
+    const script = `bench/search/${program}_peer.py`;
+    const peer = await timesFrom(PYTHON, script, join(folder, program), texts, queries, mode);
     for (const [index, { kind, isWarmUp }] of sets.entries()) {
       if (isWarmUp) continue;
       const work = `Top 10 in process, ${KINDS[kind]}`;
       comparisons.push(
-        ...compareLatency(work, `Xapian, ${mode}`, latencyOf(ours[index]), latencyOf(peer[index])),
+        ...compareLatency(work, `${name}, ${mode}`, latencyOf(ours[index]), latencyOf(peer[index])),
       );
     }
   }

@@ -55,8 +55,11 @@ export interface IndexSearcher {
     words: readonly Word[],
     visit: (document: DocumentReader, index: number) => Result,
   ): Promise<(Result | undefined)[]>;
-  /** For each word, the number of documents that hold it. Zones are not read. */
-  countDocuments(words: readonly Word[]): Promise<number[]>;
+  /**
+   * For each word, the number of documents that hold it. Zones are not read. Counting may stop at any
+   * number that is `enough` or more.
+   */
+  countDocuments(words: readonly Word[], enough?: number): Promise<number[]>;
   /** For each word, the inverse document frequency that scores use. Zones are not read. */
   idfsOf(words: readonly Word[]): Promise<number[]>;
   /** Those of the `IndexDocument.id`s whose documents exist and match the filter, in any order. */

@@ -92,7 +92,9 @@ function withinBudget<Item>(items: readonly Item[], budget: number, costOf: (ite
 
 /** For each term, the fewest documents that hold one of its words. */
 async function countTyped(terms: readonly Term[], statistics: Statistics): Promise<Map<Term, number>> {
-  const counts = await lookUp(typedWords(terms), (words) => statistics.countDocuments(words));
+  const counts = await lookUp(typedWords(terms), (words) =>
+    statistics.countDocuments(words, COMMON_WORD_DOCUMENTS.keyword),
+  );
   return new Map(terms.map((term) => [term, Math.min(...counts.splice(0, wordsOf(term).length))]));
 }
 
@@ -136,7 +138,7 @@ export async function findVariants(
   const variants = new Map<Term, Variant[]>();
   const stretches = await stretchesOf(query, runs, statistics);
   const sought = stretches.flatMap(({ words }) => words);
-  const counts = await lookUp(sought, (words) => statistics.countDocuments(words));
+  const counts = await lookUp(sought, (words) => statistics.countDocuments(words, 1));
   const held = new Set(sought.filter((_, index) => counts[index] > 0));
   const exists = (word: Word) => held.has(word);
   const existing = stretches

@@ -38,10 +38,14 @@ export class View {
     return (await this.searcher.retrieve({ query, order: 'relevance', limit: 0 })).total;
   }
 
-  /** The number of documents that hold each form. */
-  async countForms(forms: readonly string[], match: Word['match']): Promise<Map<string, number>> {
+  /** The number of documents that hold each form, or any that is `enough`. */
+  async countForms(
+    forms: readonly string[],
+    match: Word['match'],
+    enough?: number,
+  ): Promise<Map<string, number>> {
     const words = [...new Set(forms)].map((form) => toWord({ form, match }));
-    const counts = words.length > 0 ? await this.searcher.countDocuments(words) : [];
+    const counts = words.length > 0 ? await this.searcher.countDocuments(words, enough) : [];
     return new Map(words.map((word, index) => [word.form, counts[index]]));
   }
 

@@ -45,6 +45,7 @@ export function unwantedInitialsFor(words: readonly Word[]): Uint8Array {
 export class FormMatcher {
   private readonly found = new Map<number, readonly number[]>();
   private readonly keyTable: KeyTable;
+  private readonly variantTable: KeyTable;
   private readonly wordsByKey = new Map<string, number[]>();
   private readonly needsDictionary: boolean;
 
@@ -54,6 +55,7 @@ export class FormMatcher {
     private readonly language: string,
   ) {
     this.keyTable = keyTableOf(vocabulary, language);
+    this.variantTable = keyTableOf(vocabulary, VARIANT_KEYS);
     this.needsDictionary = words.some(({ form, match }) => match === 'lemma' && CYRILLIC_WORD.test(form));
     for (const [index, { form, match }] of words.entries()) {
       for (const key of match === 'lemma' ? lemmaKeys(form, [language]) : []) {
@@ -91,9 +93,11 @@ export class FormMatcher {
     if (word.match === 'prefix') return form.startsWith(word.form);
     if (word.match === 'suffix') return form.endsWith(word.form);
     if (word.match !== 'key') return form === word.form;
-    const table = keyTableOf(this.vocabulary, VARIANT_KEYS);
-    const keys = table.get(formId) ?? variantKeysOf(this.vocabulary.terms[formId]);
-    table.set(formId, keys);
+    let keys = this.variantTable.get(formId);
+    if (!keys) {
+      keys = variantKeysOf(this.vocabulary.terms[formId]);
+      this.variantTable.set(formId, keys);
+    }
     return keys.includes(word.form);
   }
 

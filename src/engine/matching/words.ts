@@ -6,10 +6,6 @@ export function wordKey({ match, form }: Word): string {
   return `${match} ${form}`;
 }
 
-export function withoutZone({ kind, form, match }: Word): Word {
-  return { kind, form, match };
-}
-
 /** Each with the phrase's zone. */
 export function wordsOfPhrase({ words, zone }: Phrase): Word[] {
   return words.filter((word) => word !== null).map((word) => (word.zone === zone ? word : { ...word, zone }));

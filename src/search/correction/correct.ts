@@ -10,7 +10,7 @@ import type { Correction } from '../types.js';
 import type { VariantsByTerm } from '../variants.js';
 import type { View } from '../view.js';
 import { applyEdits, type Edit } from './edit.js';
-import { isRealWord, lookUpWords, type Presence } from './known-words.js';
+import { isRealWord, lookUpWords, type Presence, RARE_WORD_DOCUMENTS } from './known-words.js';
 import type { Suspect } from './spelling.js';
 
 /** Numbers and codes are never guessed at. */
@@ -19,9 +19,8 @@ const MAX_TYPOS = 8;
 /** A longer text was pasted, not typed. */
 const MAX_TYPED_WORDS = 64;
 
-/** In a query this short that finds nothing, a word of so few documents may itself be misspelt. */
+/** In a query this short that finds nothing, a rare word is suspected too. */
 const SHORT_QUERY_WORDS = 4;
-const RARE_WORD_DOCUMENTS = 5;
 
 export interface CorrectionTask {
   readonly text: string;

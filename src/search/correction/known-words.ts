@@ -3,8 +3,11 @@ import { createRequire } from 'node:module';
 import { isInDictionary } from '../../analysis/russian.js';
 import type { View } from '../view.js';
 
+/** A word of so few documents may itself be misspelt. */
+export const RARE_WORD_DOCUMENTS = 5;
+
 export interface Presence {
-  /** The visible documents with this very form. */
+  /** The visible documents with this very form. It is exact only for a rare word. */
   readonly documents: number;
   /** Some form of it is in a visible document. */
   readonly isFound: boolean;
@@ -36,9 +39,9 @@ export function isRealWord(form: string): boolean {
 }
 
 export async function lookUpWords(forms: readonly string[], view: View): Promise<(form: string) => Presence> {
-  const exactCounts = await view.countForms(forms, 'exact');
+  const exactCounts = await view.countForms(forms, 'exact', RARE_WORD_DOCUMENTS + 1);
   const absent = forms.filter((form) => exactCounts.get(form) === 0);
-  const lemmaCounts = await view.countForms(absent, 'lemma');
+  const lemmaCounts = await view.countForms(absent, 'lemma', 1);
   return (form) => {
     const documents = exactCounts.get(form) ?? 0;
     return { documents, isFound: documents > 0 || Boolean(lemmaCounts.get(form)) };

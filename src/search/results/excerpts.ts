@@ -91,7 +91,7 @@ async function rarestWords(searcher: IndexSearcher, words: readonly Word[]) {
   const idfs = await searcher.idfsOf(words);
   const rated = words.map((word, index) => ({ word, idf: idfs[index] }));
   if (rated.length <= MAX_EXCERPT_WORDS) return rated;
-  const counts = await searcher.countDocuments(words);
+  const counts = await searcher.countDocuments(words, 1);
   const present = rated.filter((_, index) => counts[index] > 0);
   const rarest = present.toSorted((first, second) => second.idf - first.idf).slice(0, MAX_EXCERPT_WORDS);
   return present.filter((each) => rarest.includes(each));

@@ -3,7 +3,7 @@
  *
  *     Highlighter.of([word]).marksIn('Two trains', 'en') // [[4, 10]] for the word `train`
  */
-import type { Tokenizer } from '../../analysis/tokenizer.js';
+import { NO_FORM, type Tokenizer } from '../../analysis/tokenizer.js';
 import { sharedTokenizer } from '../../analysis/tokens.js';
 import type { Deadline } from '../../core/deadline.js';
 import type { Span } from '../../core/document.js';
@@ -28,7 +28,7 @@ export interface Scan {
   /** In order of their start. They may overlap. */
   readonly matches: readonly Match[];
   /** Where the first word of each sentence starts. */
-  readonly sentenceStarts: Int32Array;
+  readonly sentenceStarts: readonly number[];
 }
 
 /** The marks of these matches, in order and with overlaps joined, counted from `origin`. */
@@ -63,6 +63,9 @@ export class Highlighter {
   private readonly sequences: readonly (readonly (number | null)[])[];
   private readonly patternByFirstWord: ReadonlyMap<number | null, number>;
   private readonly unwantedInitials: Uint8Array;
+  /** The same for a text with none of the variant keys. */
+  private readonly unwantedWithoutKeys: Uint8Array;
+  private readonly keys: readonly Word[];
   private readonly matchers = new Map<string, FormMatcher>();
 
   static of(patterns: readonly (Word | Phrase)[]): Highlighter {
@@ -75,10 +78,12 @@ export class Highlighter {
     );
     this.patternByFirstWord = new Map(this.sequences.map(([first], pattern) => [first, pattern]));
     this.unwantedInitials = unwantedInitialsFor(this.words);
+    this.keys = this.words.filter(({ match }) => match === 'key');
+    this.unwantedWithoutKeys = unwantedInitialsFor(this.words.filter(({ match }) => match !== 'key'));
   }
 
-  marksIn(text: string, language: string): Span[] {
-    return mergeMarks(this.scan(text, language).matches);
+  marksIn(text: string, language: string, lacks?: readonly Word[]): Span[] {
+    return mergeMarks(this.scan(text, language, lacks).matches);
   }
 
   /** For a text of any length: other requests are answered in between. */
@@ -97,14 +102,13 @@ export class Highlighter {
   /** A variant key may stand for any word of a text, so it saves much to know that the text `lacks` it. */
   scan(text: string, language: string, lacks: readonly Word[] = []): Scan {
     const tokenizer = sharedTokenizer();
-    const unwantedInitials = lacks.some(({ match }) => match === 'key')
-      ? unwantedInitialsFor(this.words.filter((word) => !lacks.includes(word)))
-      : this.unwantedInitials;
-    tokenizer.scanText(text, unwantedInitials);
+    const mayHoldKey = this.keys.some((key) => !lacks.includes(key));
+    tokenizer.scanText(text, mayHoldKey ? this.unwantedInitials : this.unwantedWithoutKeys);
     const { count, formIds, sentences } = tokenizer;
     const matcher = this.matcherFor(tokenizer, rulesOf(language));
     const matches: Match[] = [];
     for (let token = 0; token < count; token++) {
+      if (formIds[token] === NO_FORM) continue;
       const words = matcher.wordsOf(formIds[token]);
       if (words.length === 0) continue;
       for (const word of words) {
@@ -114,7 +118,10 @@ export class Highlighter {
         }
       }
     }
-    return { matches, sentenceStarts: sentences.offsets.slice(0, sentences.count) };
+    const sentenceStarts: number[] = [];
+    for (let sentence = 0; sentence < sentences.count; sentence++)
+      sentenceStarts.push(sentences.offsets[sentence]);
+    return { matches, sentenceStarts };
   }
 
   private matcherFor({ vocabulary }: Tokenizer, language: string): FormMatcher {

@@ -231,7 +231,7 @@ function trim(text: string, from: number, to: number): Span {
  * Widens the stretch that holds the matches to whole sentences, or to whole words where sentences
  * are too long. It stays within `room`.
  */
-function widenToPassage(text: string, sentenceStarts: Int32Array, core: Span, room: Span): Span {
+function widenToPassage(text: string, sentenceStarts: readonly number[], core: Span, room: Span): Span {
   const edgeOf = (sentence: number) =>
     sentence < sentenceStarts.length
       ? Math.min(withOpeningSigns(text, sentenceStarts[sentence]), room[1])

@@ -8,18 +8,18 @@ import { beyondTermsOf, formOf } from '../../../analysis/terms.js';
 import type { Deadline } from '../../../core/deadline.js';
 import type { Word } from '../../../query/tree.js';
 import { MAX_PREFIX_TERMS, prefixTooBroad, suffixTooBroad } from '../../limits.js';
-import { wordKey } from '../../matching/words.js';
 import type { TermInfo } from '../segment/postings.js';
 import type { Segment } from '../segment/segment.js';
 import { hashOfKey } from '../storage/bloom-filter.js';
 import type { EntryRange } from '../storage/sorted-table.js';
 
-const MAX_REMEMBERED = { words: 20_000, terms: 200_000 };
+/** For each way of matching. */
+const MAX_REMEMBERED = { words: 10_000, terms: 100_000 };
 const TERMS_BETWEEN_PAUSES = 4096;
+const NO_TERMS: readonly FoundTerm[] = [];
 const NO_ENTRIES: EntryRange = { start: 0, end: 0 };
 
-export interface FoundTerm {
-  readonly info: TermInfo;
+export interface FoundTerm extends TermInfo {
   /** False for another grammatical form than the typed one. */
   readonly isAsTyped: boolean;
 }
@@ -27,6 +27,10 @@ export interface FoundTerm {
 /** The terms that a query word stands for. */
 export class FoundWord {
   readonly termCount: number = 0;
+  /** The most terms that it has in one segment. */
+  readonly mostInSegment: number = 0;
+  /** The `documentFrequency` is at least this, which takes no counting. */
+  readonly leastFrequency: number = 0;
   /** The number of postings of all the terms. */
   readonly postingCount: number = 0;
   /** The documents that hold any of them, hidden and deleted ones too. Set once they have been counted. */
@@ -36,9 +40,15 @@ export class FoundWord {
   constructor(readonly terms: readonly (readonly FoundTerm[])[]) {
     for (const ofSegment of terms) {
       this.termCount += ofSegment.length;
-      for (const { info } of ofSegment) this.postingCount += info.documentFrequency;
+      this.mostInSegment = Math.max(this.mostInSegment, ofSegment.length);
+      let commonest = 0;
+      for (const { documentFrequency } of ofSegment) {
+        this.postingCount += documentFrequency;
+        commonest = Math.max(commonest, documentFrequency);
+      }
+      this.leastFrequency += commonest;
     }
-    this.documentFrequency = terms.every(({ length }) => length <= 1) ? this.postingCount : undefined;
+    this.documentFrequency = this.mostInSegment <= 1 ? this.postingCount : undefined;
   }
 }
 
@@ -59,47 +69,58 @@ interface Sought {
 }
 
 export class Dictionary {
-  private readonly found = new LRUCache<string, FoundWord>({
-    max: MAX_REMEMBERED.words,
-    maxSize: MAX_REMEMBERED.terms,
-    sizeCalculation: (word) => word.termCount + 1,
-  });
+  /** By the word's form alone, since joining it to the way of matching would cost more than the look-up. */
+  private readonly found = new Map<Word['match'], LRUCache<string, FoundWord>>();
+  /** Most spellings that are tried are in no document. */
+  private readonly absent: FoundWord;
   /** The languages of the documents that have stems of their own. */
   private readonly languages: string[];
   private readonly languagesBySegment: string[][];
 
   constructor(private readonly segments: readonly Segment[]) {
+    this.absent = new FoundWord(segments.map(() => NO_TERMS));
     this.languagesBySegment = segments.map(stemmedLanguagesOf);
     this.languages = [...new Set(this.languagesBySegment.flat())];
   }
 
   async lookUp(word: Word, deadline: Deadline): Promise<FoundWord> {
-    const key = wordKey(word);
-    let found = this.found.get(key);
+    const remembered = this.rememberedFor(word.match);
+    let found = remembered.get(word.form);
     if (!found) {
       found = this.amongAllForms(word) ?? (await this.find(word, deadline));
-      this.found.set(key, found);
+      remembered.set(word.form, found);
     }
     return found;
   }
 
+  private rememberedFor(match: Word['match']): LRUCache<string, FoundWord> {
+    let remembered = this.found.get(match);
+    if (!remembered) {
+      const { words: max, terms: maxSize } = MAX_REMEMBERED;
+      remembered = new LRUCache({ max, maxSize, sizeCalculation: (word) => word.termCount + 1 });
+      this.found.set(match, remembered);
+    }
+    return remembered;
+  }
+
   private async find(word: Word, deadline: Deadline): Promise<FoundWord> {
     const sought = soughtFor(word, this.languages);
-    const terms: FoundTerm[][] = [];
+    const terms: (readonly FoundTerm[])[] = [];
+    if (deadline.isDue()) await deadline.pause();
     for (const [index, segment] of this.segments.entries()) {
-      if (deadline.isDue()) await deadline.pause();
+      if (word.match === 'prefix' && deadline.isDue()) await deadline.pause();
       terms.push(
         word.match === 'suffix'
           ? await termsEndingIn(segment, word.form, deadline)
           : termsIn(segment, sought, this.languagesBySegment[index]),
       );
     }
-    return new FoundWord(terms);
+    return terms.some(({ length }) => length > 0) ? new FoundWord(terms) : this.absent;
   }
 
   /** A search asks for a word in all its forms, and then for the typed one. */
   private amongAllForms(word: Word): FoundWord | undefined {
-    const allForms = word.match === 'exact' && this.found.peek(wordKey({ ...word, match: 'lemma' }));
+    const allForms = word.match === 'exact' && this.rememberedFor('lemma').peek(word.form);
     if (!allForms) return undefined;
     return new FoundWord(allForms.terms.map((terms) => terms.filter((term) => term.isAsTyped)));
   }
@@ -146,20 +167,24 @@ function otherEntries(
   return entries;
 }
 
-function termsIn(segment: Segment, sought: Sought, languages: readonly string[]): FoundTerm[] {
+function termsIn(segment: Segment, sought: Sought, languages: readonly string[]): readonly FoundTerm[] {
   const typed = typedEntries(segment, sought);
   if (typed.end - typed.start > MAX_PREFIX_TERMS) throw prefixTooBroad(sought.form.text);
   const entries = otherEntries(segment, sought, languages);
   for (let entry = typed.start; entry < typed.end; entry++) entries.push(entry);
-  if (entries.length === 0) return [];
+  if (entries.length === 0) return NO_TERMS;
   // In the table's order, which it reads fastest.
   return entries
     .sort((first, second) => first - second)
     .filter((entry, index) => index === 0 || entry !== entries[index - 1])
-    .map((entry) => ({
-      info: segment.termInfoAt(entry),
-      isAsTyped: sought.match === 'key' || (entry >= typed.start && entry < typed.end),
-    }));
+    .map((entry) =>
+      termAt(segment, entry, sought.match === 'key' || (entry >= typed.start && entry < typed.end)),
+    );
+}
+
+function termAt(segment: Segment, entry: number, isAsTyped: boolean): FoundTerm {
+  const { offset, length, positionsOffset, documentFrequency } = segment.termInfoAt(entry);
+  return { offset, length, positionsOffset, documentFrequency, isAsTyped };
 }
 
 async function termsEndingIn(segment: Segment, suffix: string, deadline: Deadline): Promise<FoundTerm[]> {
@@ -168,7 +193,7 @@ async function termsEndingIn(segment: Segment, suffix: string, deadline: Deadlin
     if (entry % TERMS_BETWEEN_PAUSES === 0 && deadline.isDue()) await deadline.pause();
     if (!formOf(segment.terms.keyAt(entry)).endsWith(suffix)) continue;
     if (found.length === MAX_PREFIX_TERMS) throw suffixTooBroad(suffix);
-    found.push({ info: segment.termInfoAt(entry), isAsTyped: true });
+    found.push(termAt(segment, entry, true));
   }
   return found;
 }

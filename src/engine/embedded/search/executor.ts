@@ -10,7 +10,7 @@ import type { Deadline } from '../../../core/deadline.js';
 import { YserverError } from '../../../core/errors.js';
 import { MEGABYTE } from '../../../core/limits.js';
 import type { Group, Near, Phrase, Positional, Query, Word } from '../../../query/tree.js';
-import { asLinkTextQuery, withoutZone, wordKey, wordsOf, wordsOfPhrase } from '../../matching/words.js';
+import { asLinkTextQuery, wordKey, wordsOf, wordsOfPhrase } from '../../matching/words.js';
 import type { Scope } from '../../principal.js';
 import { idfOf, OTHER_FORM_WEIGHT } from '../../ranking.js';
 import { END, PostingsCursor } from '../segment/postings.js';
@@ -44,8 +44,8 @@ const BYTES_PER_TERM = { found: 100, open: 400 };
 const EXACT_FREQUENCY = { documents: 4096, share: 0.01 };
 const STEPS_PER_DOUBLING = 4;
 
-/** Takes the matches of one window, which are valid only during the call. */
-export type Collect = (leaf: Leaf, matches: Matches) => void;
+/** Takes the matches of one window, which are valid only during the call. It may end the search. */
+export type Collect = (leaf: Leaf, matches: Matches) => 'stop' | undefined;
 
 type Weight = (context: LeafContext) => Scorer;
 
@@ -63,7 +63,7 @@ export interface RunOptions {
 }
 
 export class Executor {
-  private readonly idfs = new Map<string, number>();
+  private readonly idfs = new Map<FoundWord, number>();
   private readonly norms = new Map<Leaf, Norms>();
 
   constructor(
@@ -83,25 +83,32 @@ export class Executor {
     });
   }
 
-  /** The number of visible documents that hold the word, in any zone. */
-  async count(word: Word): Promise<number> {
-    if (this.visibility.hidesNothing) return this.storedFrequency(word);
+  /** The number of visible documents that hold the word, in any zone. It may stop once it has `enough`. */
+  async count(word: Word, enough = Number.POSITIVE_INFINITY): Promise<number> {
+    const mode = this.newMode(false);
+    const found = await this.lookUp(word, mode);
+    if (this.visibility.hidesNothing || found.termCount === 0) {
+      return found.leastFrequency >= enough ? found.leastFrequency : this.storedFrequency(found);
+    }
     let count = 0;
-    await this.run(withoutZone(word), { isScored: false }, (_, matches) => {
+    const holding: Weight = (context) => wordScorer(found.terms[context.leaf.index], { idf: 0 }, context);
+    await this.search(holding, mode, (leaf, matches) => {
+      this.visibility.keepVisible(leaf, matches);
       count += matches.count;
+      return count >= enough ? 'stop' : undefined;
     });
     return count;
   }
 
   async idf(word: Word): Promise<number> {
-    const key = wordKey(word);
-    let idf = this.idfs.get(key);
+    const found = await this.lookUp(word, this.newMode(false));
+    let idf = this.idfs.get(found);
     if (idf === undefined) {
       const all = this.snapshot.documents.documentCount;
-      const stored = await this.storedFrequency(word);
+      const stored = await this.storedFrequency(found);
       const isRare = stored <= Math.max(EXACT_FREQUENCY.documents, all * EXACT_FREQUENCY.share);
       idf = isRare ? idfOf(await this.count(word), this.visibility.documentCount) : coarseIdf(stored / all);
-      this.idfs.set(key, idf);
+      this.idfs.set(found, idf);
     }
     return idf;
   }
@@ -116,27 +123,24 @@ export class Executor {
   }
 
   /** The number of documents that hold the word, hidden and deleted ones too. */
-  private async storedFrequency(word: Word): Promise<number> {
-    const found = await this.snapshot.documents.dictionary.lookUp(word, this.deadline);
-    found.documentFrequency ??= await this.countHolders(word);
+  private async storedFrequency(found: FoundWord): Promise<number> {
+    found.documentFrequency ??= await this.countHolders(found);
     return found.documentFrequency;
   }
 
   /** Takes the stored frequency of each segment's commonest term, and counts only the documents that lack it. */
-  private async countHolders(word: Word): Promise<number> {
-    const mode = this.newMode(false);
-    const { terms } = await this.lookUp(word, mode);
+  private async countHolders({ terms }: FoundWord): Promise<number> {
     let count = 0;
     const withoutCommonest: Weight = (context) => {
       const [commonest, ...others] = terms[context.leaf.index].toSorted(
-        (first, second) => second.info.documentFrequency - first.info.documentFrequency,
+        (first, second) => second.documentFrequency - first.documentFrequency,
       );
       if (!commonest) return MATCHES_NOTHING;
-      count += commonest.info.documentFrequency;
+      count += commonest.documentFrequency;
       const holding = (some: FoundTerm[]) => wordScorer(some, { idf: 0 }, context);
       return requiring(holding(others), MATCHES_NOTHING, holding([commonest]));
     };
-    await this.search(withoutCommonest, mode, (_, matches) => {
+    await this.search(withoutCommonest, this.newMode(false), (_, matches) => {
       count += matches.count;
     });
     return count;
@@ -152,8 +156,9 @@ export class Executor {
         if (deadline.isDue()) await deadline.pause();
         const end = Math.min((start | SLOT_MASK) + 1, documentCount);
         const matches = await scorer.match({ start, end });
-        if (matches.count > 0) collect(leaf, matches);
+        const verdict = matches.count > 0 && collect(leaf, matches);
         matches.release();
+        if (verdict === 'stop') return;
         start = Math.max(end, scorer.earliest());
       }
     }
@@ -327,13 +332,9 @@ export class Executor {
     mode.spend(found.postingCount * SparseScores.BYTES_EACH);
     const counts = new SparseScores();
     for (const leaf of links.leaves) {
-      for (const { info, isAsTyped } of found.terms[leaf.index]) {
-        this.addLinkCounts(
-          leaf,
-          new PostingsCursor(leaf.segment.file, info),
-          isAsTyped ? 1 : OTHER_FORM_WEIGHT,
-          counts,
-        );
+      for (const term of found.terms[leaf.index]) {
+        const cursor = new PostingsCursor(leaf.segment.file, term);
+        this.addLinkCounts(leaf, cursor, term.isAsTyped ? 1 : OTHER_FORM_WEIGHT, counts);
       }
       if (this.deadline.isDue()) await this.deadline.pause();
     }
@@ -351,8 +352,7 @@ export class Executor {
 
   private async lookUp(word: Word, { corpus, spend }: Mode): Promise<FoundWord> {
     const found = await corpus.dictionary.lookUp(word, this.deadline);
-    const mostInSegment = found.terms.reduce((most, terms) => Math.max(most, terms.length), 0);
-    spend(found.termCount * BYTES_PER_TERM.found + mostInSegment * BYTES_PER_TERM.open);
+    spend(found.termCount * BYTES_PER_TERM.found + found.mostInSegment * BYTES_PER_TERM.open);
     return found;
   }
 

@@ -15,7 +15,7 @@ import type { LeafContext } from './scorers.js';
 
 /** A prefix can have thousands of terms. Only those that occur this near are looked at for each document. */
 const NEARBY_DOCUMENTS = 128;
-const FEWEST_POSITIONS = 16;
+const FEWEST_POSITIONS = 64;
 const NO_POSITIONS: Int32Array = new Int32Array(0);
 
 /** The positions of one word, which may have several terms, in one segment. */
@@ -41,7 +41,7 @@ export class PositionCursor {
     private readonly context: LeafContext,
   ) {
     const { index, segment } = context.leaf;
-    this.all = word.terms[index].map(({ info }) => new PostingsCursor(segment.file, info));
+    this.all = word.terms[index].map((term) => new PostingsCursor(segment.file, term));
     this.nearby = this.all;
     this.nearbyEnd = this.all.length > NEARBY_DOCUMENTS ? 0 : END;
   }
@@ -111,7 +111,9 @@ export class PositionCursor {
   private grow(needed: number): void {
     const capacity = Math.max(needed, 2 * this.buffer.length, FEWEST_POSITIONS);
     this.context.spend((capacity - this.buffer.length) * Int32Array.BYTES_PER_ELEMENT);
-    const larger = new Int32Array(capacity);
+    // Node cuts small buffers from a pool, which takes a tenth of the time of a new array.
+    const { buffer, byteOffset } = Buffer.allocUnsafe(capacity * Int32Array.BYTES_PER_ELEMENT);
+    const larger = new Int32Array(buffer, byteOffset, capacity);
     larger.set(this.buffer);
     this.buffer = larger;
   }

@@ -114,9 +114,9 @@ export class EmbeddedSearcher implements IndexSearcher {
     return results;
   }
 
-  async countDocuments(words: readonly Word[]): Promise<number[]> {
+  async countDocuments(words: readonly Word[], enough?: number): Promise<number[]> {
     const counts: number[] = [];
-    for (const word of words) counts.push(await this.executor.count(word));
+    for (const word of words) counts.push(await this.executor.count(word, enough));
     return counts;
   }
 
@@ -191,11 +191,11 @@ export class EmbeddedSearcher implements IndexSearcher {
 
   private candidateOf(hit: Hit, groups?: GroupCollector, copies?: CopyCollector): Candidate {
     const { leaf, document, score } = hit;
-    const modified = leaf.segment.column('modified')[document];
+    const modified = leaf.segment.numberAt('modified', document);
     const others = copies?.copiesOf(hit, MAX_COPIES);
     return {
       key: leaf.base + document,
-      id: leaf.segment.column('ids')[document],
+      id: leaf.segment.numberAt('ids', document),
       score,
       area: this.visibility.areaOf[leaf.base + document],
       modified: Number.isNaN(modified) ? undefined : modified,

@@ -68,7 +68,7 @@ class ColumnIndex {
     this.shift = Math.clz32(2 * corpus.documentCount + 1);
     this.slots = new Int32Array((-1 >>> this.shift) + 1).fill(NOWHERE);
     for (const { live, segment, base } of corpus.leaves) {
-      const column = segment.column(name);
+      const column = segment.columnOnce(name);
       this.values.set(column, base);
       for (let document = 0; document < column.length; document++) {
         if (live.isDeleted(document) || (onRepeat && column[document] === 0)) continue;
@@ -150,8 +150,8 @@ export class Snapshot {
     const lengths = new Int32Array(this.documents.size);
     const counts = new Int32Array(this.documents.size);
     for (const { live, segment, base } of this.links.leaves) {
-      const ids = segment.column('ids');
-      const linkCounts = segment.column('linkCounts');
+      const ids = segment.columnOnce('ids');
+      const linkCounts = segment.columnOnce('linkCounts');
       const textLengths = segment.column('textLengths');
       for (let row = 0; row < ids.length; row++) {
         const target = live.isDeleted(row) ? NOWHERE : this.documentWithId(ids[row]);
@@ -163,7 +163,7 @@ export class Snapshot {
     }
     const boosts = new Float32Array(this.documents.size);
     for (const { segment, base } of this.documents.leaves) {
-      const depths = segment.column('depths');
+      const depths = segment.columnOnce('depths');
       for (let document = 0; document < depths.length; document++) {
         boosts[base + document] = staticBoost(counts[base + document], depths[document]);
       }

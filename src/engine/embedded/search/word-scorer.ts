@@ -62,7 +62,7 @@ class WordScorer implements Scorer {
     private readonly weight: WordWeight,
     private readonly context: LeafContext,
   ) {
-    for (const { info } of terms) this.cost += info.documentFrequency;
+    for (const term of terms) this.cost += term.documentFrequency;
     this.masks = weight.zone && masksOf(weight.zone);
     this.readsCounts = weight.idf > 0 || weight.zone !== undefined;
   }
@@ -96,7 +96,7 @@ class WordScorer implements Scorer {
     const { terms, cursors } = this;
     if (within) flagWanted(within);
     for (let term = first; term < Math.min(first + TERMS_BETWEEN_PAUSES, terms.length); term++) {
-      cursors[term] ??= new PostingsCursor(this.context.leaf.segment.file, terms[term].info);
+      cursors[term] ??= new PostingsCursor(this.context.leaf.segment.file, terms[term]);
       this.addPostings(cursors[term], terms[term].isAsTyped ? 1 : OTHER_FORM_WEIGHT, range, within, sums);
       this.nextDocument = Math.min(this.nextDocument, cursors[term].document);
     }

@@ -173,6 +173,10 @@ const COLUMNS = {
 export type ColumnName = keyof typeof COLUMNS;
 export type Column<Name extends ColumnName> = ReturnType<(typeof COLUMNS)[Name]['codec']['read']>;
 
+export type NumberColumnName = {
+  [Name in ColumnName]: Column<Name> extends Int32Array | Float64Array ? Name : never;
+}[ColumnName];
+
 /** One document's values in some of the columns. */
 export type Row = { [Name in ColumnName]?: ReturnType<(typeof COLUMNS)[Name]['codec']['valueAt']> };
 

@@ -110,7 +110,7 @@ export class LiveSegment implements SegmentEntry {
   wholeDocument(document: number): IndexDocument {
     const { segment } = this;
     const stored = segment.storedText(document);
-    const [id, acl] = [segment.column('ids')[document], this.aclOf(document)];
+    const [id, acl] = [segment.numberAt('ids', document), this.aclOf(document)];
     return { ...segment.summaryOf(document), id, acl, text: stored.text(), headings: stored.headings() };
   }
 

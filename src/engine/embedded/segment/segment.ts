@@ -11,11 +11,11 @@
 import { ANALYSIS_VERSION } from '../../../analysis/tokenizer.js';
 import type { DocumentSummary } from '../../engine.js';
 import { BloomFilter, type FilterLocation } from '../storage/bloom-filter.js';
-import { ByteReader } from '../storage/bytes.js';
+import { ByteReader, UINT32_BYTES } from '../storage/bytes.js';
 import { OLDEST_SEARCHABLE_VERSION } from '../storage/file-format.js';
 import { FileReader, newerFile, type PageCache } from '../storage/file-reader.js';
 import { SortedTable, type TableLocation } from '../storage/sorted-table.js';
-import { type Column, type ColumnName, codecOf } from './columns.js';
+import { type Column, type ColumnName, codecOf, type NumberColumnName } from './columns.js';
 import type { TermInfo } from './postings.js';
 import { leadingHeadingsIn, StoredText, summaryIn } from './store.js';
 
@@ -49,6 +49,8 @@ const FORMER_NAMES: Partial<Record<ColumnName, string>> = {
   summaryOffsets: 'cardOffsets',
   summaryLengths: 'cardLengths',
 };
+
+const placed = new ByteReader();
 
 /** An open segment file. It knows nothing of deletions. */
 export class Segment {
@@ -87,15 +89,30 @@ export class Segment {
 
   /** It is read whole on first use, and kept. */
   column<Name extends ColumnName>(name: Name): Column<Name> {
-    let column = this.columns.get(name);
+    let column = this.columns.get(name) as Column<Name> | undefined;
     if (!column) {
-      const { columns } = this.file.description;
-      const extent = columns[name] ?? columns[FORMER_NAMES[name] ?? name];
-      const bytes = extent && new Uint8Array(this.file.bytesOnce(extent.offset, extent.length));
-      column = codecOf(name).read(bytes, this.documentCount);
+      column = this.columnOnce(name);
       this.columns.set(name, column);
     }
-    return column as Column<Name>;
+    return column;
+  }
+
+  /** For a column that is needed once in a commit, and not worth its memory in between. */
+  columnOnce<Name extends ColumnName>(name: Name): Column<Name> {
+    const extent = this.extentOf(name);
+    const bytes = extent && new Uint8Array(this.file.bytesOnce(extent.offset, extent.length));
+    return codecOf(name).read(bytes, this.documentCount) as Column<Name>;
+  }
+
+  /** For a column that is needed only for the few documents that are shown. It goes through the page cache. */
+  numberAt(name: NumberColumnName, document: number): number {
+    const extent = this.extentOf(name);
+    if (!extent) return 0;
+    const width = extent.length / this.documentCount;
+    const offset = extent.offset + document * width;
+    if (width === UINT32_BYTES) return this.file.int32(offset);
+    this.file.place(placed, offset, width);
+    return placed.view.getFloat64(placed.offset, true);
   }
 
   /** For each of `ZONES`, each document's number of words there. Norms are made from these. */
@@ -125,11 +142,11 @@ export class Segment {
   }
 
   storedText(document: number): StoredText {
-    return new StoredText(this.file, this.column('storedOffsets')[document]);
+    return new StoredText(this.file, this.numberAt('storedOffsets', document));
   }
 
   summaryOf(document: number): DocumentSummary {
-    return summaryIn(this.summaryReader(document), this.urlOf(document), this.column('modified')[document]);
+    return summaryIn(this.summaryReader(document), this.urlOf(document), this.numberAt('modified', document));
   }
 
   leadingHeadingsOf(document: number): string[] {
@@ -141,10 +158,10 @@ export class Segment {
     const { bytes, offset } = this.summaryReader(document);
     return {
       text: this.file.bytesOnce(
-        this.column('storedOffsets')[document],
-        this.column('storedLengths')[document],
+        this.numberAt('storedOffsets', document),
+        this.numberAt('storedLengths', document),
       ),
-      summary: bytes.subarray(offset, offset + this.column('summaryLengths')[document]),
+      summary: bytes.subarray(offset, offset + this.numberAt('summaryLengths', document)),
     };
   }
 
@@ -152,9 +169,18 @@ export class Segment {
     this.file.close();
   }
 
+  private extentOf(name: ColumnName): Extent | undefined {
+    const { columns } = this.file.description;
+    return columns[name] ?? columns[FORMER_NAMES[name] ?? name];
+  }
+
   private summaryReader(document: number): ByteReader {
     const reader = new ByteReader();
-    this.file.place(reader, this.column('summaryOffsets')[document], this.column('summaryLengths')[document]);
+    this.file.place(
+      reader,
+      this.numberAt('summaryOffsets', document),
+      this.numberAt('summaryLengths', document),
+    );
     return reader;
   }
 }
