@@ -9,7 +9,8 @@ import { requestsPerSecond } from './throughput.js';
 const QUERIES = 1000;
 const LOAD_QUERIES = 10_000;
 const WARM_UP_ROUNDS = 5;
-const ROUTE_QUERIES = 500;
+const ROUTE_QUERIES = 100;
+const ROUTE_ROUNDS = { warmUp: 10, timed: 5 };
 const SUGGESTED_LETTERS = 4;
 
 const ourPath = (words: Words) => searchPath(words.join(' '));
@@ -60,15 +61,16 @@ const ROUTES: Record<string, (words: Words) => string> = {
   'A filter with facets': (words) => ourPath([...words, 'mime:html']),
 };
 
+/** The routes take turns, so that none is timed on a warmer server than another. */
 export async function compareRoutes(server: RunningServer, sampler: QuerySampler): Promise<Comparison[]> {
-  const meanOf = async (pathOf: (words: Words) => string) => {
-    await timeRequests(server.url, sampler.keywords(ROUTE_QUERIES).map(pathOf));
-    return mean(await timeRequests(server.url, sampler.keywords(ROUTE_QUERIES).map(pathOf)));
-  };
-  const comparisons: Omit<Comparison, 'peer'>[] = [];
-  for (const [work, pathOf] of Object.entries(ROUTES)) {
-    comparisons.push({ work, peerName: '`/search`', ours: await meanOf(pathOf) });
+  const paths = [ourPath, ...Object.values(ROUTES)];
+  const times = paths.map((): number[] => []);
+  for (let round = 0; round < ROUTE_ROUNDS.warmUp + ROUTE_ROUNDS.timed; round++) {
+    for (const [route, pathOf] of paths.entries()) {
+      const taken = await timeRequests(server.url, sampler.keywords(ROUTE_QUERIES).map(pathOf));
+      if (round >= ROUTE_ROUNDS.warmUp) times[route].push(...taken);
+    }
   }
-  const peer = await meanOf(ourPath);
-  return comparisons.map((comparison) => ({ ...comparison, peer }));
+  const [peer, ...ours] = times.map(mean);
+  return Object.keys(ROUTES).map((work, route) => ({ work, peerName: '`/search`', ours: ours[route], peer }));
 }

@@ -116,7 +116,9 @@ export const serverSchema = section({
   SessionTime: integer(1).default(WEEK).describe('Seconds until a person has to sign in again.'),
   SearchThreads: integer(1, 64)
     .optional()
-    .describe('The most threads that search under load; 1 adds none. By default one a core, up to 4.'),
+    .describe(
+      'The most threads that search under load; 1 adds none. By default one a core, as memory allows.',
+    ),
   QueryLog: queryLog.prefault({}).describe('The log of queries. It keeps no addresses.'),
   LogLevel: word(['debug', 'info', 'warn', 'error', 'silent']).default('info').describe('How much to log.'),
 });

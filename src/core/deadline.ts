@@ -62,17 +62,21 @@ export class Deadline extends Pacer {
   }
 
   override async pause(): Promise<void> {
-    await this.uncounted(() => super.pause());
+    const remaining = this.remainingMilliseconds;
+    await super.pause();
+    this.remainingMilliseconds = remaining;
     this.check();
   }
 
   /** For work that all requests share, such as opening a commit: it is not this request's fault. */
   async uncounted<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-    const remaining = this.remainingMilliseconds;
+    // Every request calls this several times, so it spares the system calls and stops only the wall clock.
+    const { remaining, time, cpuTime } = this.last;
+    const spent = performance.now() - time;
     try {
       return await work();
     } finally {
-      this.remainingMilliseconds = remaining;
+      this.last = { remaining, time: performance.now() - spent, cpuTime };
     }
   }
 

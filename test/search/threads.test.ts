@@ -7,11 +7,11 @@ const GIGABYTE = 2 ** 30;
 test.each([
   [0, 2, 8, 2],
   [30_000, 1, 8, 1],
-  [30_000, 64, 8, 4],
-  [300_000, 64, 8, 3],
-  [600_000, 64, 8, 2],
-  [1_000_000, 64, 8, 1],
-  [30_000, 64, 1, 2],
+  [30_000, 8, 8, 8],
+  [1_000_000, 64, 8, 9],
+  [10_000_000, 2, 16, 2],
+  [10_000_000, 64, 8, 1],
+  [30_000, 64, 1.5, 2],
   [30_000, 64, 0.25, 1],
 ])('%d documents on %d cores with %d GB get %d threads', (documents, cores, gigabytes, threads) => {
   expect(defaultThreadLimit(documents, { cores, memory: gigabytes * GIGABYTE })).toBe(threads);

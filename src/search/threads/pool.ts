@@ -13,11 +13,11 @@ import type { SearchConfig } from '../searcher.js';
 import type { Caller, Searcher, SearchRequest } from '../types.js';
 import type { Order, Outcome, Report } from './messages.js';
 
-const MAX_THREADS = 4;
-/** Each thread holds tables of all documents. The added ones together may hold them for this many. */
-const MAX_ADDED_DOCUMENTS = 600_000;
-/** A small machine or container keeps its memory for the main thread and for indexing. */
-const MEMORY_FOR_EACH_THREAD = 512 * MEGABYTE;
+/**
+ * What the machine must have for each thread. That is about four times what a thread takes, with its tables of
+ * all documents, so indexing and the system's file cache keep the rest.
+ */
+const MEMORY_FOR_EACH = { thread: 512 * MEGABYTE, document: 400 };
 
 export interface Machine {
   readonly cores: number;
@@ -32,9 +32,8 @@ function thisMachine(): Machine {
 
 /** How many threads may search, the main one among them, when the config does not say. */
 export function defaultThreadLimit(documents: number, { cores, memory } = thisMachine()): number {
-  const byIndex = 1 + Math.floor(MAX_ADDED_DOCUMENTS / documents);
-  const byMemory = Math.max(1, Math.floor(memory / MEMORY_FOR_EACH_THREAD));
-  return Math.min(MAX_THREADS, cores, byIndex, byMemory);
+  const needed = MEMORY_FOR_EACH.thread + documents * MEMORY_FOR_EACH.document;
+  return Math.min(cores, Math.max(1, Math.floor(memory / needed)));
 }
 
 /** Leaves out the passwords and tokens of the server. */
