@@ -7,8 +7,9 @@ import type { Order } from '../../engine.js';
 import { compareStrings } from '../../fields.js';
 import { Heap } from '../heap.js';
 import type { Dimension } from '../segment/columns.js';
-import type { Matches } from './matches.js';
-import { type Corpus, type Leaf, NOWHERE } from './snapshot.js';
+import { bitAt } from '../storage/bytes.js';
+import { Matches } from './matches.js';
+import type { CopySets, Corpus, Leaf } from './snapshot.js';
 
 const GROUPS_BETWEEN_PAUSES = 1024;
 
@@ -142,10 +143,9 @@ export class CopyCollector {
   /** By the first document of a set: its matching members' numbers in the corpus, and their scores, in turn. */
   private readonly sets = new Map<number, number[]>();
 
-  /** `setOf` is a snapshot's `copyGroups`. */
   constructor(
     private readonly corpus: Corpus,
-    private readonly setOf: Int32Array,
+    private readonly copies: CopySets,
     private readonly order: Order,
   ) {}
 
@@ -153,22 +153,21 @@ export class CopyCollector {
     return this.sets.size;
   }
 
-  /** Takes its documents out of the list. */
-  holdBack({ base }: Leaf, matches: Matches): void {
-    const { setOf, sets } = this;
-    const { documents, scores, count } = matches;
-    let kept = 0;
-    for (let index = 0; index < count; index++) {
-      const document = documents[index];
-      const set = setOf[base + document];
-      if (set === NOWHERE) {
-        documents[kept] = document;
-        scores[kept++] = scores[index];
-      } else if (!sets.get(set)?.push(base + document, scores[index])) {
-        sets.set(set, [base + document, scores[index]]);
-      }
+  /** Takes its documents out of the list. `finishScores` may change their scores before they are kept. */
+  holdBack({ base }: Leaf, matches: Matches, finishScores: (held: Matches) => void): void {
+    const { hasCopies, firstOf } = this.copies;
+    const held = Matches.take();
+    for (let index = 0; index < matches.count; index++) {
+      const document = matches.documents[index];
+      if (bitAt(hasCopies, base + document)) held.append(document, matches.scores[index]);
     }
-    matches.count = kept;
+    finishScores(held);
+    for (let index = 0; index < held.count; index++) {
+      const [member, score] = [base + held.documents[index], held.scores[index]];
+      if (!this.sets.get(firstOf[member])?.push(member, score))
+        this.sets.set(firstOf[member], [member, score]);
+    }
+    matches.drop(held);
   }
 
   /** Offers the first of each set to `top`, and calls `onSet` with the members of each. */
@@ -190,7 +189,8 @@ export class CopyCollector {
 
   /** The other matches that a hit stands for, in the order. */
   copiesOf({ leaf, document }: Hit, limit: number): Hit[] {
-    const pairs = this.sets.get(this.setOf[leaf.base + document]);
+    const { hasCopies, firstOf } = this.copies;
+    const pairs = bitAt(hasCopies, leaf.base + document) && this.sets.get(firstOf[leaf.base + document]);
     if (!pairs) return [];
     const first = new TopCollector(limit + 1, this.order);
     for (const member of this.hitsOf(pairs)) first.offer(member.leaf, member.document, member.score);

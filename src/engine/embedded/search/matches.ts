@@ -71,6 +71,15 @@ export class Matches {
     for (let index = 0; index < count; index++) indexBySlot[documents[index] & SLOT_MASK] = index;
   }
 
+  /** Keeps only the documents with at least this score. */
+  keepScoring(least: number): void {
+    const { documents, scores, count } = this;
+    this.count = 0;
+    for (let index = 0; index < count; index++) {
+      if (scores[index] >= least) this.append(documents[index], scores[index]);
+    }
+  }
+
   /** Keeps only the documents that the other list has too. */
   keep(other: Matches): void {
     const { documents, scores, count } = this;
@@ -86,9 +95,9 @@ export class Matches {
   /** Drops the documents of the other list, which must be among its own, and releases that. */
   drop(subset: Matches): void {
     const { documents, scores, count } = this;
-    let next = 0;
-    this.count = 0;
-    for (let index = 0; index < count; index++) {
+    // Those before the first that goes stay where they are.
+    this.count = subset.count === 0 ? count : documents.indexOf(subset.documents[0]);
+    for (let index = this.count, next = 0; index < count; index++) {
       if (next < subset.count && subset.documents[next] === documents[index]) next++;
       else this.append(documents[index], scores[index]);
     }

@@ -23,6 +23,9 @@ import { LeafReader } from './positions.js';
 import type { Leaf, Snapshot } from './snapshot.js';
 import type { Visibility } from './visibility.js';
 
+/** Keeps a match that would tie with the last of the best, however the product of its factors is rounded. */
+const ROUNDING_MARGIN = 1 + 2 ** -20;
+
 export class EmbeddedSearcher implements IndexSearcher {
   readonly status: EngineStatus;
   private readonly executor: Executor;
@@ -48,19 +51,24 @@ export class EmbeddedSearcher implements IndexSearcher {
     const { facets, copies } = await this.deadline.uncounted(async () => ({
       facets: request.withFacets ? await this.facetCollector(request.parentFolders) : undefined,
       copies: request.foldsCopies
-        ? new CopyCollector(snapshot.documents, snapshot.copyGroups, order)
+        ? new CopyCollector(snapshot.documents, snapshot.copySets, order)
         : undefined,
     }));
     const isScored = limit > 0;
+    const greatestWeight = this.areas.reduce((greatest, { weight = 1 }) => Math.max(greatest, weight), 1);
+    const greatestFactor = snapshot.linked.greatestBoost * greatestWeight * ROUNDING_MARGIN;
 
     let total = 0;
     await this.executor.run(query, { isScored }, (leaf, matches) => {
-      if (isScored) this.boost(leaf, matches);
-      copies?.holdBack(leaf, matches);
+      copies?.holdBack(leaf, matches, (held) => this.boost(leaf, held));
       total += matches.count;
+      facets?.collect(leaf, matches);
+      if (!isScored && !groups) return;
+      // Few matches can still be among the best, and only those are worth the look-up of their boosts.
+      if (order === 'relevance' && !groups) matches.keepScoring(top.threshold / greatestFactor);
+      this.boost(leaf, matches);
       top.collect(leaf, matches);
       groups?.collect(leaf, matches);
-      facets?.collect(leaf, matches);
     });
     await copies?.finish(top, this.deadline, (members) => facets?.collectCopies(members));
 

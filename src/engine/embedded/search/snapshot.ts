@@ -7,6 +7,7 @@ import { attributeNameOf } from '../../fields.js';
 import { staticBoost } from '../../ranking.js';
 import type { LiveSegment } from '../segment/live-segment.js';
 import type { Segment } from '../segment/segment.js';
+import { BYTE_BITS, setBit } from '../storage/bytes.js';
 import { Dictionary } from './dictionary.js';
 import { WINDOW_BITS, WINDOW_SIZE } from './matches.js';
 
@@ -103,7 +104,7 @@ export class Snapshot {
   users = 0;
   private byId: ColumnIndex | undefined;
   private joinedLinks: JoinedLinks | undefined;
-  private firstCopies: Int32Array | undefined;
+  private copies: CopySets | undefined;
 
   constructor(
     readonly revision: string,
@@ -133,16 +134,18 @@ export class Snapshot {
     return this.joinedLinks;
   }
 
-  /** For each document that has copies, the first of them all. For any other, `NOWHERE`. */
-  get copyGroups(): Int32Array {
-    if (this.firstCopies) return this.firstCopies;
-    const groups = new Int32Array(this.documents.size).fill(NOWHERE);
+  get copySets(): CopySets {
+    if (this.copies) return this.copies;
+    const firstOf = new Int32Array(this.documents.size);
+    const hasCopies = new Uint8Array(this.documents.size / BYTE_BITS);
     new ColumnIndex(this.documents, 'copyHashes', (document, first) => {
-      groups[document] = first;
-      groups[first] = first;
+      for (const member of [document, first]) {
+        firstOf[member] = first;
+        setBit(hasCopies, member);
+      }
     });
-    this.firstCopies = groups;
-    return groups;
+    this.copies = { hasCopies, firstOf };
+    return this.copies;
   }
 
   private joinLinks(): JoinedLinks {
@@ -162,14 +165,23 @@ export class Snapshot {
       }
     }
     const boosts = new Float32Array(this.documents.size);
+    let greatestBoost = 1;
     for (const { segment, base } of this.documents.leaves) {
       const depths = segment.columnOnce('depths');
       for (let document = 0; document < depths.length; document++) {
         boosts[base + document] = staticBoost(counts[base + document], depths[document]);
+        greatestBoost = Math.max(greatestBoost, boosts[base + document]);
       }
     }
-    return { targets, lengths, boosts };
+    return { targets, lengths, boosts, greatestBoost };
   }
+}
+
+export interface CopySets {
+  /** A bit for each document. Every match is tested, and bits stay in the processor's cache. */
+  readonly hasCopies: Uint8Array;
+  /** For each document that has copies, the first of them all. */
+  readonly firstOf: Int32Array;
 }
 
 interface JoinedLinks {
@@ -178,4 +190,5 @@ interface JoinedLinks {
   /** For each document, the words in its link text, and its `staticBoost`. */
   readonly lengths: Int32Array;
   readonly boosts: Float32Array;
+  readonly greatestBoost: number;
 }
