@@ -36,6 +36,9 @@ export function readFailure(error: unknown): Verdict {
   if (codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM') {
     return { state: 'failed', cause: 'no-permission', reason: 'permission denied', evidence: 'refused' };
   }
+  if (codeOf(error) === 'EBUSY') {
+    return { state: 'failed', cause: 'locked', reason: 'another program keeps it locked', evidence: 'none' };
+  }
   return { state: 'failed', cause: 'read-error', reason: messageOf(error), evidence: 'none' };
 }
 

@@ -27,6 +27,11 @@ function closedAreasNear({ area, config }: Sink): Area[] {
   );
 }
 
+/** Under it the catalog notes the id of the area's folder. */
+function noteKeyOf({ prefix }: Area): string {
+  return `closed-share-folder ${prefix}`;
+}
+
 async function troubleWith(closed: Area, sink: Sink, pool: SmbPool): Promise<string | undefined> {
   const folder = await pool.next().call('describe', sink.area.prefix, closed.prefix);
   if ('error' in folder) {
@@ -35,7 +40,7 @@ async function troubleWith(closed: Area, sink: Sink, pool: SmbPool): Promise<str
       : 'is missing. Put it back, or correct its path in the config';
   }
   const { catalog, tables } = sink.run;
-  const key = `closed-share-folder ${closed.prefix}`;
+  const key = noteKeyOf(closed);
   const recorded = tables.notes.get(key);
   if (recorded === folder.value.id) return undefined;
   if (recorded !== undefined && sink.pass.confirmed !== 'all') {
@@ -57,4 +62,11 @@ export async function findDangers(sink: Sink, pool: SmbPool): Promise<string[]> 
     );
   }
   return problems;
+}
+
+/** Samba shows a symbolic link as the folder that it leads to, so only its id tells a closed folder at another path. */
+export function closedFolderIds(sink: Sink): Set<string> {
+  return new Set(
+    closedAreasNear(sink).flatMap((closed) => sink.run.tables.notes.get(noteKeyOf(closed)) ?? []),
+  );
 }

@@ -12,6 +12,9 @@ import type { SmbClient } from './libsmbclient.js';
 /** A result, or the code of the error that this one file or folder gave. */
 export type Outcome<Value> = { readonly value: Value } | { readonly error: string };
 
+/** What the library makes of a lock on the bytes of a file that it could open, such as Outlook's on a mailbox. */
+const LOCK_ERRORS = ['EACCES', 'EINVAL'];
+
 export function operationsOf(client: SmbClient) {
   /** Throws if `root` fails too. The library reconnects by itself, so a second try outlasts a brief drop. */
   function attempt<Value>(root: string, work: () => Value): Outcome<Value> {
@@ -25,10 +28,19 @@ export function operationsOf(client: SmbClient) {
     }
   }
 
+  function read(file: number, start: number, length: number): Uint8Array {
+    try {
+      return client.read(file, start, length);
+    } catch (error) {
+      const isLocked = LOCK_ERRORS.includes(codeOf(error) ?? '');
+      throw isLocked ? Object.assign(new Error('EBUSY'), { code: 'EBUSY' }) : error;
+    }
+  }
+
   function readWhole(url: string, size: number): Uint8Array {
     const file = client.open(url);
     try {
-      return client.read(file, 0, size);
+      return read(file, 0, size);
     } finally {
       client.close(file);
     }
@@ -57,18 +69,20 @@ export function operationsOf(client: SmbClient) {
       files.map(({ url, size }) => attempt(root, () => readWhole(url, size))),
 
     /** The rights are read last, so that they are no older than the open file. */
-    open(root: string, url: string) {
+    open(root: string, url: string, { withRights }: { withRights: boolean }) {
       return attempt(root, () => {
         const file = client.open(url);
         try {
-          return { file, ...client.describe(url), descriptor: client.securityDescriptor(url) };
+          const facts = client.describe(url);
+          return { file, ...facts, descriptor: withRights ? client.securityDescriptor(url) : undefined };
         } catch (error) {
           client.close(file);
           throw error;
         }
       });
     },
-    read: (file: number, start: number, length: number) => client.read(file, start, length),
+    read: (root: string, file: number, start: number, length: number) =>
+      attempt(root, () => read(file, start, length)),
     close: (file: number) => client.close(file),
   };
 }

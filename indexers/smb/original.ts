@@ -4,6 +4,7 @@ import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
 import { MEGABYTE } from '../../src/core/limits.js';
 import { uncPathOf } from '../../src/core/url.js';
 import type { Original } from '../source.js';
+import type { Outcome } from './operations.js';
 import { type ShareOptions, smbOptionsOf } from './options.js';
 import { reasonFor, SmbPool } from './pool.js';
 import { rightsOf } from './security-descriptor.js';
@@ -33,19 +34,24 @@ export function openOriginal(area: Area, url: string): Promise<Original> {
   return openFile(poolOf(area), area, url).catch(rethrowFor(area));
 }
 
+function valueIn<Value>(outcome: Outcome<Value>): Value {
+  if ('value' in outcome) return outcome.value;
+  throw Object.assign(new Error(reasonFor(outcome.error)), { code: outcome.error });
+}
+
 /** Opens a file on the server, with the rights that it has now. */
 export async function openFile(pool: SmbPool, area: Area, url: string): Promise<Original> {
   const connection = pool.next();
-  const outcome = await connection.call('open', area.prefix, url);
-  if ('error' in outcome) throw Object.assign(new Error(reasonFor(outcome.error)), { code: outcome.error });
-  const { file, size, modified, descriptor } = outcome.value;
+  const opened = await connection.call('open', area.prefix, url, { withRights: area.fileRights === 'Obey' });
+  const { file, size, modified, descriptor } = valueIn(opened);
   const release = connection.hold();
   let isClosed = false;
 
   async function* chunks(start: number, end: number) {
     // Once it is closed, its number may pass to another person's file.
     for (let position = start; position <= end && !isClosed; ) {
-      const chunk = await connection.call('read', file, position, Math.min(CHUNK_BYTES, end + 1 - position));
+      const length = Math.min(CHUNK_BYTES, end + 1 - position);
+      const chunk = valueIn(await connection.call('read', area.prefix, file, position, length));
       if (chunk.length === 0) throw new Error('The file has become shorter.');
       position += chunk.length;
       yield chunk;
@@ -55,7 +61,7 @@ export async function openFile(pool: SmbPool, area: Area, url: string): Promise<
   return {
     size,
     modified,
-    rights: area.fileRights === 'Obey' ? rightsOf(descriptor) : undefined,
+    rights: descriptor === undefined ? undefined : rightsOf(descriptor),
     read: (start, end) => Readable.from(chunks(start, end), { objectMode: false }),
     async close() {
       isClosed = true;

@@ -15,7 +15,7 @@ import { skipByName } from '../files/skips.js';
 import { MailboxIntake } from '../run/mailboxes.js';
 import type { Item, Sink } from '../run/sink.js';
 import type { Verdict } from '../verdict.js';
-import { findDangers } from './closed-folders.js';
+import { closedFolderIds, findDangers } from './closed-folders.js';
 import type { SmbEntry } from './libsmbclient.js';
 import type { Outcome } from './operations.js';
 import { type ShareOptions, smbOptionsOf } from './options.js';
@@ -111,6 +111,7 @@ class ShareWalk {
   /** The next is the last, so a folder's files are finished before more folders are opened. */
   private readonly steps: Step[] = [];
   private publishesNothingNew = false;
+  private closedFolderIds: ReadonlySet<string> = new Set();
   private closedToAll?: { readonly example: string; count: number };
 
   constructor(
@@ -138,6 +139,7 @@ class ShareWalk {
       this.publishesNothingNew = true;
       sink.incomplete(problem);
     }
+    this.closedFolderIds = closedFolderIds(sink);
     const folder = await this.pool.next().call('describe', this.root, this.root);
     this.takeListing(this.root, entries, 'value' in folder ? [folder.value.id] : []);
     await this.takeSteps();
@@ -210,8 +212,8 @@ class ShareWalk {
     const byName = skipByName(name, isFolder) ?? (attributes & ATTRIBUTES.hidden ? HIDDEN : undefined);
     if (byName || !isFolder) return byName ?? rules.forbidIndexing(url);
     // Samba shows a symbolic link as the folder that it leads to.
-    const isLoop = id !== UNKNOWN_ID && outerIds.includes(id);
-    return attributes & ATTRIBUTES.reparsePoint || isLoop ? LINK : rules.forbidFolder(url);
+    const isElsewhereToo = id !== UNKNOWN_ID && (outerIds.includes(id) || this.closedFolderIds.has(id));
+    return attributes & ATTRIBUTES.reparsePoint || isElsewhereToo ? LINK : rules.forbidFolder(url);
   }
 
   private planListing(url: string, ids: readonly string[]): void {
