@@ -1,6 +1,7 @@
 // Times searches in process beside Xapian and tantivy, over HTTP beside OpenSearch, on each route, and from a cold start.
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { Command, Option } from 'commander';
 import { loadConfig } from '../config/load.js';
 import type { IndexDocument } from '../src/core/document.js';
@@ -35,6 +36,14 @@ function documentsIn(indexDir: string): IndexDocument[] {
   return documents;
 }
 
+function configure(folder: string, corpus: string, closedFolders: readonly string[] = []): string {
+  const closed = closedFolders.map((path) => ({ FilePrefix: path, Access: ['managers'] }));
+  return writeConfig(folder, {
+    IndexedArea: [{ FilePrefix: resolve(corpus) }, ...closed],
+    Limits: { RequestsPerSecond: 0 },
+  });
+}
+
 async function withServer(config: string, use: (server: RunningServer) => Promise<Comparison[]>) {
   const server = await startYserver(config);
   return use(server).finally(() => server.stop());
@@ -43,10 +52,7 @@ async function withServer(config: string, use: (server: RunningServer) => Promis
 async function main(corpus: string, { opensearch, seed, work, only }: Options): Promise<void> {
   const folder = resolve(work ?? scratchFolder());
   mkdirSync(folder, { recursive: true });
-  const configFile = writeConfig(folder, {
-    IndexedArea: [{ FilePrefix: resolve(corpus) }],
-    Limits: { RequestsPerSecond: 0 },
-  });
+  const configFile = configure(folder, corpus);
   await measureYserver(['index', '--config', configFile]);
   const config = await loadConfig(configFile);
   const documents = documentsIn(config.indexDir);
@@ -61,10 +67,25 @@ async function main(corpus: string, { opensearch, seed, work, only }: Options): 
     const script = packageFile('dist/bench/search/cold-start.js');
     process.stdout.write((await measure(process.execPath, [script, configFile, queries])).stdout);
   }
-  if (!only.includes('http')) return;
+  if (only.includes('http')) await compareForGuest(corpus, documents, folder, { opensearch, seed });
+}
+
+/** The corpus's last folder is closed to the caller, so that both sides filter by rights. */
+async function compareForGuest(
+  corpus: string,
+  documents: readonly IndexDocument[],
+  folder: string,
+  { opensearch, seed }: Pick<Options, 'opensearch' | 'seed'>,
+): Promise<void> {
+  const folders = readdirSync(corpus, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  const closed = folders.slice(-1).map(({ name }) => resolve(corpus, name));
+  const isOpen = ({ url }: IndexDocument) =>
+    closed.every((path) => !url.startsWith(`${pathToFileURL(path)}/`));
+  const configFile = configure(folder, corpus, closed);
+  const sampler = new QuerySampler(documents.filter(isOpen), Number(seed));
   const peer = new OpenSearchPeer(opensearch);
   try {
-    await peer.fill(documents);
+    await peer.fill(documents, isOpen);
     printAdvantages(await withServer(configFile, (server) => compareOverHttp(server, peer, sampler, folder)));
   } finally {
     await peer.remove();

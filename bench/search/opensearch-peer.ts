@@ -30,6 +30,7 @@ const DEFINITION = {
       url: { type: 'keyword', index: false, store: true },
       mime: { type: 'keyword' },
       language: { type: 'keyword' },
+      readers: { type: 'keyword' },
     },
   },
 };
@@ -43,33 +44,34 @@ export class OpenSearchPeer {
     this.client = new Client({ node: url, requestTimeout: 600_000 });
   }
 
-  async fill(documents: readonly IndexDocument[]): Promise<void> {
+  async fill(
+    documents: readonly IndexDocument[],
+    isOpen: (document: IndexDocument) => boolean,
+  ): Promise<void> {
     const { client, index } = this;
     await client.transport.request({ method: 'PUT', path: `/${index}`, body: DEFINITION });
     for (let start = 0; start < documents.length; start += BULK_SIZE) {
-      const body = documents
-        .slice(start, start + BULK_SIZE)
-        .flatMap(({ url, title, text, mime, language }) => [
-          { index: {} },
-          { url, title, text, mime, language },
-        ]);
+      const body = documents.slice(start, start + BULK_SIZE).flatMap((document) => {
+        const { url, title, text, mime, language } = document;
+        const readers = isOpen(document) ? 'everyone' : 'managers';
+        return [{ index: {} }, { url, title, text, mime, language, readers }];
+      });
       if ((await client.bulk({ index, body })).body.errors) throw new Error('OpenSearch refused a document');
     }
     await client.indices.forcemerge({ index, max_num_segments: 1 });
     await client.indices.refresh({ index });
   }
 
-  /** The top ten with snippets, an exact total and facets, as `/search` gives them. */
+  /** The top ten with snippets, an exact total and facets, as `/search` gives them to a guest. */
   pathOf(words: Words): string {
+    const match = {
+      query: words.join(' '),
+      fields: ['title^3', 'text'],
+      type: 'cross_fields',
+      operator: 'and',
+    };
     const source = JSON.stringify({
-      query: {
-        multi_match: {
-          query: words.join(' '),
-          fields: ['title^3', 'text'],
-          type: 'cross_fields',
-          operator: 'and',
-        },
-      },
+      query: { bool: { must: { multi_match: match }, filter: { term: { readers: 'everyone' } } } },
       highlight: { type: 'fvh', fields: { title: {}, text: SNIPPETS } },
       aggs: { mime: { terms: { field: 'mime' } }, language: { terms: { field: 'language' } } },
       track_total_hits: true,
