@@ -13,7 +13,7 @@ const COOKIELESS_SESSION = /^\((?:[a-z]\([^()]*\))+\)$/;
 /** Windows also knows `Human Resources` as `HUMANR~1`. */
 const SHORT_NAME = /^([^.~]{1,6})~\d+(?:\.[^.]{1,3})?$/;
 
-interface Segment {
+interface PathSegment {
   readonly written: string;
   readonly name: string;
 }
@@ -21,7 +21,7 @@ interface Segment {
 /** A URL as the most lenient of web servers would read it. */
 interface LenientUrl {
   readonly host: string;
-  readonly segments: readonly Segment[];
+  readonly segments: readonly PathSegment[];
   readonly query: string;
 }
 
@@ -32,7 +32,7 @@ export function siteOf(url: string): string {
 
 function readLeniently(url: string): LenientUrl {
   const [path, query] = splitQuery(targetOf(url));
-  const segments: Segment[] = [];
+  const segments: PathSegment[] = [];
   for (const written of path.split(SEPARATOR)) {
     const text = unescapeBytes(written).toString().normalize().toLowerCase().replace(IGNORED_TAIL, '');
     const name = text.replace(FINAL_DOTS_AND_SPACES, '');

@@ -125,4 +125,3 @@ export const AREA_DEFAULTS = {
 } as const;
 
 export type AreaOptions = z.output<typeof areaOptionsSchema>;
-export type AreaSettings = z.output<typeof areaSchema>;

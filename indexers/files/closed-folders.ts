@@ -18,10 +18,10 @@ const IDENTITIES_NOTE = 'closed-folders';
 const SAMPLED_DOCUMENTS = 100;
 
 /** What a folder keeps when it is renamed. A new one may get the same inode, but is born later. */
-type Identity = Pick<Stats, 'dev' | 'ino' | 'birthtimeMs'>;
+type FolderIdentity = Pick<Stats, 'dev' | 'ino' | 'birthtimeMs'>;
 
 /** A device's number may change when the machine restarts. */
-function isSameFolder(a: Identity, b: Identity): boolean {
+function isSameFolder(a: FolderIdentity, b: FolderIdentity): boolean {
   return a.ino === b.ino && a.birthtimeMs === b.birthtimeMs;
 }
 
@@ -89,7 +89,7 @@ function layoutOf({ areas }: Config): Layout {
 export class ClosedFolders {
   readonly #layout: Layout;
   /** By the folders of the config. */
-  readonly #identities = new Map<string, Identity>();
+  readonly #identities = new Map<string, FolderIdentity>();
   readonly #areasByInode = new Map<number, Area[]>();
 
   constructor(
@@ -97,7 +97,7 @@ export class ClosedFolders {
     private readonly tables?: Tables,
   ) {
     this.#layout = layoutOf(config);
-    const recorded: Record<string, Identity> = JSON.parse(tables?.notes.get(IDENTITIES_NOTE) ?? '{}');
+    const recorded: Record<string, FolderIdentity> = JSON.parse(tables?.notes.get(IDENTITIES_NOTE) ?? '{}');
     for (const { closed } of this.#layout.guards) {
       const identity = recorded[folderOf(closed)];
       if (identity) this.#remember(closed, identity);
@@ -135,7 +135,7 @@ export class ClosedFolders {
   }
 
   /** The closed area whose folder this is, if `area` is more open. A folder may be moved during a walk. */
-  movedHere(folder: Identity, area: Area): Area | undefined {
+  movedHere(folder: FolderIdentity, area: Area): Area | undefined {
     return this.#areasByInode.get(folder.ino)?.find((closed) => {
       const identity = this.#identities.get(folderOf(closed));
       return (
@@ -182,12 +182,12 @@ export class ClosedFolders {
     return undefined;
   }
 
-  #remember(closed: Area, { dev, ino, birthtimeMs }: Identity): void {
+  #remember(closed: Area, { dev, ino, birthtimeMs }: FolderIdentity): void {
     this.#identities.set(folderOf(closed), { dev, ino, birthtimeMs });
     this.#areasByInode.set(ino, [...(this.#areasByInode.get(ino) ?? []), closed]);
   }
 
-  #isReplaced(closed: Area, present: Identity): boolean {
+  #isReplaced(closed: Area, present: FolderIdentity): boolean {
     const recorded = this.#identities.get(folderOf(closed));
     return recorded !== undefined && !isSameFolder(recorded, present);
   }

@@ -13,7 +13,7 @@ const BATCH_ROWS = 250;
 const MYSQL_PATIENCE_SECONDS = 3600;
 const FIELDS = new Set(['id', 'title', 'text', 'url', 'modified', 'access']);
 
-export interface Connection {
+export interface SqlConnection {
   readonly driver: 'postgres' | 'mysql' | 'sqlite';
   /** A URL with the password in it, or the path of a file. */
   readonly address: string;
@@ -96,7 +96,7 @@ async function* querySqlite(file: string, query: string) {
   }
 }
 
-const DRIVERS: Record<Connection['driver'], Driver> = {
+const DRIVERS: Record<SqlConnection['driver'], Driver> = {
   postgres: queryPostgres,
   mysql: queryMysql,
   sqlite: querySqlite,
@@ -116,6 +116,6 @@ function recordOf(row: Row): SourceRecord {
   );
 }
 
-export async function* queryRecords({ driver, address }: Connection, query: string, signal: AbortSignal) {
+export async function* queryRecords({ driver, address }: SqlConnection, query: string, signal: AbortSignal) {
   for await (const rows of DRIVERS[driver](address, query, signal)) yield rows.map(recordOf);
 }

@@ -5,7 +5,7 @@ import { readableUrl, recordPrefix } from '../../src/core/url.js';
 import { digest } from '../digest.js';
 import { defineSource, inTurn } from '../source.js';
 import type { RecordStream } from './records.js';
-import type { Connection } from './sql-drivers.js';
+import type { SqlConnection } from './sql-drivers.js';
 
 /** The password runs to the last `@`, so that one from the environment may hold `@`, `/`, `?` or `#`. */
 const SERVER_URL = /^(postgres(?:ql)?|mysql|mariadb):\/\/(?:([^:/]*)(?::(.*))?@)?([^@]*)$/is;
@@ -20,7 +20,7 @@ const sqlSchema = section({
 });
 
 interface SqlOptions {
-  readonly connection: Connection;
+  readonly connection: SqlConnection;
   readonly query: string;
   readonly timeout: number;
 }
@@ -33,7 +33,7 @@ function decoded(part: string): string {
   }
 }
 
-function connectionOf(written: string, configFolder: string): Connection | undefined {
+function connectionOf(written: string, configFolder: string): SqlConnection | undefined {
   const [, path] = SQLITE_URL.exec(written.trim()) ?? [];
   if (path) return { driver: 'sqlite', address: resolvePath(configFolder, path), password: '' };
 
@@ -47,7 +47,7 @@ function connectionOf(written: string, configFolder: string): Connection | undef
   return URL.canParse(address) ? { driver, address, password } : undefined;
 }
 
-function databaseName({ driver, address }: Connection): string {
+function databaseName({ driver, address }: SqlConnection): string {
   return (
     (driver === 'sqlite' ? parse(address).name : readableUrl(new URL(address).pathname.slice(1))) || driver
   );

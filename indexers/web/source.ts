@@ -10,7 +10,7 @@ import { Platforms } from './presets/platforms.js';
 import { type Site, Sites } from './site.js';
 import { SitemapReader } from './sitemaps/read.js';
 import { Traps } from './traps/traps.js';
-import { Visitor } from './visitor.js';
+import { PageVisitor } from './visitor.js';
 
 /** A long run of skipped URLs waits for no network, so it must let timers and signals in by itself. */
 const VISITS_PER_TURN = 256;
@@ -29,7 +29,7 @@ class WebSource {
   private readonly traps: Traps;
   private readonly entrances: Entrances;
   private readonly judge: PageJudge;
-  private readonly visitor: Visitor;
+  private readonly visitor: PageVisitor;
   private readonly loops = new Map<string, OriginLoop>();
   private readonly sitemaps = new Map<Site, SitemapReader>();
   private readonly tasks = new Set<Promise<void>>();
@@ -50,7 +50,7 @@ class WebSource {
     const trySitemap = (site: Site, url: string) => this.track(this.sitemapsOf(site).try(url));
     const platforms = new Platforms(config, crawl);
     this.judge = new PageJudge({ config, crawl, network: this.network, sites, platforms });
-    this.visitor = new Visitor({
+    this.visitor = new PageVisitor({
       config,
       crawl,
       sites,

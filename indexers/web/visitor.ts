@@ -39,7 +39,7 @@ export interface VisitorContext {
 }
 
 /** Takes one URL from the queue to its verdict or to the parser, and queues what it leads to. */
-export class Visitor {
+export class PageVisitor {
   /** How many redirects in a row have led to a URL. */
   private readonly hops = new LRUCache<string, number>({ max: REMEMBERED_REDIRECTS });
 

@@ -23,7 +23,7 @@ import type {
   Results,
   TextContent,
 } from './jobs.js';
-import { type DocumentReader, parsedOf, readingOf } from './reader.js';
+import { type JobReader, parsedOf, readingOf } from './reader.js';
 
 /** Since it was listed, the name may have become a link or a pipe. */
 const OPEN_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
@@ -34,7 +34,7 @@ const NO_LONGER_A_FILE = new Set(['ENOENT', 'ENOTDIR', 'ELOOP', 'ENXIO']);
 type Loaded = BytesContent & { readonly outcome?: ParseOutcome };
 
 export async function readFile(
-  reader: DocumentReader,
+  reader: JobReader,
   job: FileJob,
   dryRun: boolean,
 ): Promise<{ result: Results['file']; document?: IndexDocument }> {
@@ -83,7 +83,7 @@ export function labelOf({ url, content }: FileJob): DocumentLabel {
 }
 
 async function parse(
-  reader: DocumentReader,
+  reader: JobReader,
   job: FileJob,
   label: DocumentLabel,
   { bytes, size, failure }: Loaded,
@@ -120,11 +120,7 @@ function settle(reading: Reading, outcome: ParseOutcome, { kind }: Content): Rea
   return { ...reading, failure: undefined, isNameOnly: kind !== 'mailbox', columns: { ...columns, note } };
 }
 
-async function readText(
-  reader: DocumentReader,
-  job: FileJob,
-  { title, text, modified, attributes }: TextContent,
-) {
+async function readText(reader: JobReader, job: FileJob, { title, text, modified, attributes }: TextContent) {
   const document = Object.assign(extractPlainText(text, reader.config.limits), {
     title: tidy(title.slice(0, MAX_TITLE_LENGTH)),
     description: '',
@@ -163,7 +159,7 @@ function checksumOf({ settings, link }: FileJob, file: Loaded): string {
 
 /** A file that is known by its name only is not even opened. */
 function load(
-  { parser, config }: DocumentReader,
+  { parser, config }: JobReader,
   job: FileJob,
   content: FileContent | BytesContent,
   label: DocumentLabel,

@@ -15,7 +15,7 @@ import {
   type WorkRequest,
 } from './jobs.js';
 import { readPage } from './page-reader.js';
-import { DocumentReader } from './reader.js';
+import { JobReader } from './reader.js';
 import { keepsOldText } from './retries.js';
 
 /** What a job has to report, and the document that it has for the batch. */
@@ -25,14 +25,14 @@ interface Done {
 }
 
 class JobRunner {
-  readonly #reader: DocumentReader;
+  readonly #reader: JobReader;
   #openedWriter?: Promise<BatchWriter>;
   readonly #waysToGiveUp = new Set<() => void>();
   #isStopped = false;
   #isVerified = false;
 
   constructor(private readonly setup: WorkerSetup) {
-    this.#reader = new DocumentReader(setup.config);
+    this.#reader = new JobReader(setup.config);
   }
 
   stop(): void {

@@ -11,11 +11,11 @@ import type { Verdict } from '../verdict.js';
 import { type FetchedPage, RENDERED } from '../web/crawl.js';
 import type { PageJob, Results } from './jobs.js';
 import { refreshTarget, resolverOf } from './outgoing-links.js';
-import { type DocumentReader, HTML_TYPES, type Origin, parsedOf, readingOf } from './reader.js';
+import { HTML_TYPES, type JobReader, parsedOf, readingOf, type SourceFacts } from './reader.js';
 
 const DIGITS = /\d+/g;
 
-export async function readPage(reader: DocumentReader, job: PageJob): Promise<Results['page']> {
+export async function readPage(reader: JobReader, job: PageJob): Promise<Results['page']> {
   const { url, page } = job;
   const area = reader.config.areas[job.area];
   const label = { url, name: page.fileName, contentType: page.contentType ?? '' };
@@ -87,7 +87,7 @@ function hashWithoutDigits(text: string): number {
   return crc32(Buffer.from(text.replace(DIGITS, ''), 'utf16le'));
 }
 
-function originOf({ page, lastmod }: PageJob): Origin {
+function originOf({ page, lastmod }: PageJob): SourceFacts {
   const modified = parseHttpDate(page.lastModified) || (lastmod ?? undefined);
   const attributes = page.otherNames && { keywords: page.otherNames };
   return { size: page.bytes.length, modified, robotsHeaders: page.robotsHeaders, attributes };

@@ -18,7 +18,7 @@ import { LinkCollector, refreshTarget } from './outgoing-links.js';
 export const HTML_TYPES = new Set(['text/html', 'application/xhtml+xml']);
 
 /** What a file or an answer says of its document. */
-export interface Origin {
+export interface SourceFacts {
   readonly size: number;
   readonly modified?: number;
   readonly robotsHeaders: readonly string[];
@@ -27,7 +27,7 @@ export interface Origin {
 }
 
 /** The part of reading that files and pages have in common. */
-export class DocumentReader {
+export class JobReader {
   readonly parser: DocumentParser;
   readonly links = new LinkCollector();
   readonly #robotNames: string[];
@@ -51,7 +51,7 @@ export class DocumentReader {
     return this.parser.parse({ bytes, charset, content, remove, exclude, ...label });
   }
 
-  controlsOf(job: ReadJob, outcome: ParseOutcome, { robotsHeaders }: Origin): PageControls {
+  controlsOf(job: ReadJob, outcome: ParseOutcome, { robotsHeaders }: SourceFacts): PageControls {
     if (!this.config.areas[job.area].obeyMetaRobots) return {};
     return pageControls(this.#robotNames[job.area], parsedOf(outcome)?.metaTags ?? {}, robotsHeaders);
   }
@@ -60,7 +60,7 @@ export class DocumentReader {
   async documentOf(
     job: ReadJob,
     outcome: ParseOutcome,
-    origin: Origin,
+    origin: SourceFacts,
     controls: PageControls,
   ): Promise<IndexDocument> {
     const area = this.config.areas[job.area];
@@ -135,10 +135,6 @@ export function readingOf(
   };
 }
 
-export function unsupportedFormat(reason: string): Verdict {
-  return { state: 'skipped', cause: 'unsupported', reason, evidence: 'forbidden' };
-}
-
 function verdictOn(url: string, outcome: ParseOutcome, { noIndex }: PageControls): Verdict | undefined {
   if (noIndex) {
     const reason = `it forbids indexing with noindex: ${noIndex}`;
@@ -161,7 +157,7 @@ function noteOn(outcome: ParseOutcome): string {
   return notes.join('; ');
 }
 
-function attributesOf(area: Area, { attributes = {} }: Origin, parsed?: ParsedDocument): Attributes {
+function attributesOf(area: Area, { attributes = {} }: SourceFacts, parsed?: ParsedDocument): Attributes {
   const metaTags = Object.entries(parsed?.metaTags ?? {}).filter(([name]) =>
     area.metaAttributes.includes(name),
   );

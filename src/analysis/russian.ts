@@ -17,19 +17,19 @@ const YO_FOR_YE = { е: 'ё' };
 /** The dictionary files a patronymic among the forms of its name, so that `Петров` would find `Петрович`. */
 const PATRONYMIC_SUFFIX = /^.*(?:[ое]вн|ичн|[иы]ч)(?=(?:[аеиуы]|[ео][вймю]|ами?|ах)?$)/;
 
-interface Dictionary {
+interface Morphology {
   readonly words: Dawg;
   readonly suffixes: readonly string[];
   readonly paradigms: readonly Uint16Array[];
 }
 
-let dictionary: Dictionary | undefined;
+let dictionary: Morphology | undefined;
 let tags: readonly string[] | undefined;
 
 const require = createRequire(import.meta.url);
 const read = (name: string) => readFileSync(require.resolve(`az/dicts/${name}`));
 
-function loadDictionary(): Dictionary {
+function loadDictionary(): Morphology {
   const Az: typeof import('az').default = require('az');
   return {
     words: Az.DAWG.fromArrayBuffer(read('words.dawg').buffer, 'words'),

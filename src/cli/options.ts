@@ -8,7 +8,7 @@ export interface CommonOptions {
   readonly json: boolean;
 }
 
-export interface IndexOptions extends CommonOptions {
+export interface IndexCommandOptions extends CommonOptions {
   /** Names of areas; all of them when absent. */
   readonly area?: readonly string[];
   readonly full: boolean;

@@ -22,7 +22,7 @@ import { entriesOf, type ListChange, type ListKind, type StoredList } from './li
 const KINDS: readonly ListKind<object>[] = [HIDDEN, CURATIONS];
 const OWNER_ONLY = 0o600;
 
-type Place = Pick<Config, 'indexDir' | 'openSearch'>;
+type ListLocation = Pick<Config, 'indexDir' | 'openSearch'>;
 
 /** With `index`, that of the local copy of a list that lies in a cluster. */
 function fileNameOf({ name }: { readonly name: string }, index?: string): string {
@@ -98,7 +98,7 @@ class ListFile<Entry extends object> implements StoredList<Entry> {
 /** A patient one waits out a cluster's restart, as an indexer does. */
 export async function openList<Entry extends object>(
   kind: ListKind<Entry>,
-  place: Place,
+  place: ListLocation,
   { isPatient = false } = {},
 ): Promise<StoredList<Entry>> {
   if (!place.openSearch) return new ListFile(kind, place.indexDir);
@@ -108,7 +108,7 @@ export async function openList<Entry extends object>(
 
 export async function withList<Entry extends object, Result>(
   kind: ListKind<Entry>,
-  place: Place,
+  place: ListLocation,
   work: (list: StoredList<Entry>) => Promise<Result>,
   options?: { isPatient: boolean },
 ): Promise<Result> {
@@ -121,7 +121,7 @@ export async function withList<Entry extends object, Result>(
 }
 
 /** A backup has the lists of its index. */
-export async function copyLists(place: Place, folder: string): Promise<void> {
+export async function copyLists(place: ListLocation, folder: string): Promise<void> {
   for (const kind of KINDS) {
     const entries = await withList(kind, place, (list) => list.read());
     if (entries.length > 0) await new ListFile(kind, folder).append(entries);
@@ -129,7 +129,11 @@ export async function copyLists(place: Place, folder: string): Promise<void> {
 }
 
 /** Adds what the list in use lacks of these entries. */
-async function takeOver(kind: ListKind<object>, place: Place, entries: readonly object[]): Promise<void> {
+async function takeOver(
+  kind: ListKind<object>,
+  place: ListLocation,
+  entries: readonly object[],
+): Promise<void> {
   await withList(kind, place, async (list) => {
     const keys = new Set((await list.read()).map(kind.keyOf));
     const lacking = entries.filter((entry) => !keys.has(kind.keyOf(entry)));
@@ -138,7 +142,7 @@ async function takeOver(kind: ListKind<object>, place: Place, entries: readonly 
 }
 
 /** Other machines may have added to it since this one made its copy. The user may have no right to it any more. */
-async function readFormerList(kind: ListKind<object>, { indexDir, openSearch }: Place, index: string) {
+async function readFormerList(kind: ListKind<object>, { indexDir, openSearch }: ListLocation, index: string) {
   if (!openSearch) return [];
   const former = { indexDir, openSearch: { ...openSearch, index } };
   return withList(kind, former, (list) => list.read()).catch((error) => {
@@ -151,7 +155,7 @@ async function readFormerList(kind: ListKind<object>, { indexDir, openSearch }: 
  * After a change of the engine or of its index, or a restore, takes the lists that this machine has known to
  * where servers now read them. The embedded engine's own stay in place, since a server may still read them.
  */
-export async function followLists(place: Place): Promise<void> {
+export async function followLists(place: ListLocation): Promise<void> {
   const { indexDir, openSearch } = place;
   const names = existsSync(indexDir) ? readdirSync(indexDir) : [];
   for (const kind of KINDS) {
@@ -169,7 +173,7 @@ export async function followLists(place: Place): Promise<void> {
 }
 
 /** Call it once the embedded index has moved to a cluster, and its lists have followed. */
-export function dropEmbeddedLists({ indexDir, openSearch }: Place): void {
+export function dropEmbeddedLists({ indexDir, openSearch }: ListLocation): void {
   if (!openSearch) return;
   for (const kind of KINDS) rmSync(join(indexDir, fileNameOf(kind)), { force: true });
 }
@@ -178,7 +182,7 @@ export function dropEmbeddedLists({ indexDir, openSearch }: Place): void {
  * Keeps a copy of a cluster's lists in the folder, if there is one. Once the config has left that cluster,
  * nothing else could tell what was hidden. It never fails: the next run, start or `hide` tries again.
  */
-export async function saveListCopies(place: Place): Promise<void> {
+export async function saveListCopies(place: ListLocation): Promise<void> {
   const { indexDir, openSearch } = place;
   if (!openSearch || !existsSync(indexDir)) return;
   const save = async (kind: ListKind<object>) => {

@@ -5,7 +5,7 @@ import { endOfSpacedNumber } from './numbers.js';
 import { hasOperatorWords, type Operator, readOperator, readOperatorWord } from './operators.js';
 import type { Query, QueryZone } from './tree.js';
 
-type Meaning =
+type SignMeaning =
   | { readonly kind: 'open' | 'close' | 'text' | 'quoted' }
   /** A number or a date with blanks inside. */
   | { readonly kind: 'spaced' }
@@ -15,7 +15,7 @@ type Meaning =
   | { readonly kind: 'filter'; readonly query: Query }
   | ({ readonly kind: 'operator' } & Operator);
 
-type Reading = Meaning & { readonly end: number };
+type Reading = SignMeaning & { readonly end: number };
 
 export type Lexeme = Reading & { readonly start: number };
 

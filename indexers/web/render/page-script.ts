@@ -8,7 +8,7 @@ export interface SnapshotOptions {
 }
 
 /** What the script in a page answers, once the page has been still for a moment. */
-export interface Snapshot {
+export interface PageState {
   readonly html: string;
   readonly textLength: number;
   /** It has no text, or says that it is still loading. */

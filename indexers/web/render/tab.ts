@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, BrowserContext, CDPSession } from 'playwright-core';
 import { withoutFragment } from '../../../src/core/route.js';
 import { FetchFailure } from '../http/failure.js';
-import { FREEZE, PAGE_SCRIPT, SNAPSHOT, type Snapshot, type SnapshotOptions } from './page-script.js';
+import { FREEZE, PAGE_SCRIPT, type PageState, SNAPSHOT, type SnapshotOptions } from './page-script.js';
 import type { BrowserRequest, Resource } from './resources.js';
 
 /** Tall, so that what loads as the reader scrolls down does load. */
@@ -33,7 +33,7 @@ export interface RenderJob {
 }
 
 /** A page, or the address that its scripts went on to. */
-export type Rendering = Snapshot | { readonly redirect: string };
+export type Rendering = PageState | { readonly redirect: string };
 
 /** The tab has failed before the page had any part in it, so another tab may succeed. */
 export class StaleTab extends Error {}
@@ -179,7 +179,7 @@ export class Tab {
       const isWaiting = visit.pending.size > 0 && visit.idleTime < REQUEST_PATIENCE_MS;
       if (!visit.redirect && (!visit.hasBegun || isWaiting)) continue;
       const { requests } = visit;
-      const snapshot = await this.evaluate<Snapshot>(`${SNAPSHOT}(${JSON.stringify(options)})`);
+      const snapshot = await this.evaluate<PageState>(`${SNAPSHOT}(${JSON.stringify(options)})`);
       const isStill = snapshot !== undefined && visit.requests === requests && isDone(snapshot, visit);
       const rendering = visit.redirect ? { redirect: visit.redirect } : isStill && snapshot;
       if (!rendering) continue;
@@ -254,7 +254,7 @@ export class Tab {
   }
 }
 
-function isDone({ isBlank, textLength }: Snapshot, { pending, idleTime }: Visit): boolean {
+function isDone({ isBlank, textLength }: PageState, { pending, idleTime }: Visit): boolean {
   if (pending.size > 0) return textLength >= SUBSTANTIAL_TEXT;
   return !isBlank || idleTime > BLANK_PATIENCE_MS;
 }

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { splitQuery, targetOf } from '../../../src/core/url.js';
 import type { PageReading } from '../crawl.js';
 import { pairsOf } from './shape.js';
-import { type LinkingPage, NEW_TEXT, type NewText } from './signs.js';
+import { NEW_TEXT, type NewText, type VisitedPage } from './signs.js';
 
 const REMEMBERED_TEXTS = 20_000;
 const REMEMBERED_PATHS = 200;
@@ -34,7 +34,7 @@ export class Novelty {
   /** Each slot holds the last shingle that fell into it. */
   private shingles?: Int32Array;
 
-  describe(url: string, { textHash, wordsHash }: PageReading, newLinks: readonly string[]): LinkingPage {
+  describe(url: string, { textHash, wordsHash }: PageReading, newLinks: readonly string[]): VisitedPage {
     const [address] = splitQuery(url);
     const remixes = newLinks.filter((link) => this.isRemix(link) && link.startsWith(`${address}?`));
     return {

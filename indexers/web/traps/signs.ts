@@ -2,7 +2,7 @@ import { readableUrl, splitQuery, targetOf } from '../../../src/core/url.js';
 import { mostRepeats, pairsOf, patternOf, segmentsOf } from './shape.js';
 
 /** A page that has led to URLs not seen before. Only such pages keep a trap going. */
-export interface LinkingPage {
+export interface VisitedPage {
   readonly url: string;
   readonly newLinks: readonly string[];
   /** An earlier page had the same text. */
@@ -25,7 +25,7 @@ export interface Sign {
   readonly allowance: number;
   /** Only a link behind this many such pages in a row is suspect; so hubs and their pages never are. */
   readonly streak: number;
-  readonly shows: (page: LinkingPage) => boolean;
+  readonly shows: (page: VisitedPage) => boolean;
   /** A page that brings this much new text is not barren, though it shows the sign. */
   readonly excusedBy?: NewText;
   /** Pages of one scope are counted together. By default it is the pattern of the first in their row. */
@@ -54,15 +54,15 @@ function isFarOff(url: string): boolean {
 }
 
 /** Whether a page may be trusted to link only to what exists, unlike the pages of a trap. */
-export function isHub({ url, repeatsWords }: LinkingPage): boolean {
+export function isHub({ url, repeatsWords }: VisitedPage): boolean {
   return !repeatsWords && !isCalendarUrl(url) && !repeatsItself(url);
 }
 
-function leadsOnlyToDates({ url, newLinks }: LinkingPage): boolean {
+function leadsOnlyToDates({ url, newLinks }: VisitedPage): boolean {
   return isCalendarUrl(url) && newLinks.every(isCalendarUrl);
 }
 
-function leadsOnlyToItsPattern({ url, newLinks }: LinkingPage): boolean {
+function leadsOnlyToItsPattern({ url, newLinks }: VisitedPage): boolean {
   const pattern = patternOf(url);
   return newLinks.every((link) => patternOf(link) === pattern);
 }
@@ -72,7 +72,7 @@ function repeatsItself(url: string): boolean {
 }
 
 /** A relative link on a page that is served under any path. */
-function growsItsUrl({ url, newLinks }: LinkingPage): boolean {
+function growsItsUrl({ url, newLinks }: VisitedPage): boolean {
   const stem = url.slice(0, url.lastIndexOf('/') + 1);
   const growsIt = (link: string) => link.startsWith(stem) && segmentsOf(link).length > segmentsOf(url).length;
   return repeatsItself(url) && newLinks.every(growsIt);

@@ -6,7 +6,7 @@ import type { Verdict } from '../../verdict.js';
 import type { PageReading, QueuedUrl } from '../crawl.js';
 import { Novelty } from './novelty.js';
 import { type Excess, excessOfShape, patternOf } from './shape.js';
-import { isHub, type LinkingPage, type NewText, SIGNS, type Sign } from './signs.js';
+import { isHub, type NewText, SIGNS, type Sign, type VisitedPage } from './signs.js';
 
 const REMEMBERED_URLS = 200_000;
 const REMEMBERED_PATTERNS = 10_000;
@@ -130,7 +130,7 @@ export class Traps {
   }
 
   /** A hub speaks for pages of another kind than its own, which someone else has led to first. */
-  private suspectsListedBy(page: LinkingPage, links: readonly string[]): string[] {
+  private suspectsListedBy(page: VisitedPage, links: readonly string[]): string[] {
     const { hasCutBefore, lineages, cutOff, listed } = this;
     if (!hasCutBefore && lineages.size + cutOff.size === 0) return [];
     const suspects = links.filter((link) => hasCutBefore || lineages.has(link) || cutOff.has(link));

@@ -1,22 +1,22 @@
 import { accessWarnings } from '../../../config/access-warnings.js';
 import type { Config } from '../../../config/config.js';
 import { loadConfig } from '../../../config/load.js';
-import type { Change, Counts, IndexReport, IndexOptions as RunOptions } from '../../../indexers/report.js';
+import type { Change, Counts, IndexOptions, IndexReport } from '../../../indexers/report.js';
 import { runIndex } from '../../../indexers/run/run-index.js';
 import { noCounts, sumOf } from '../../../indexers/run/tally.js';
 import { messageOf } from '../../core/errors.js';
 import { openProgressDisplay, type ProgressDisplay } from '../index-progress.js';
 import { describeCounts, describeDetails, describeProblems } from '../index-summary.js';
-import type { IndexOptions } from '../options.js';
+import type { IndexCommandOptions } from '../options.js';
 import { log, print, printJson } from '../output.js';
 import { tuneV8ForIndexing } from '../v8-tuning.js';
 
 /** npm passes on a Ctrl-C that the terminal has already sent us, so one press may arrive twice. */
 const ECHO_MILLISECONDS = 1000;
 
-type Settings = RunOptions & { readonly signal: AbortSignal };
+type Settings = IndexOptions & { readonly signal: AbortSignal };
 
-export async function run(urlsOrPaths: readonly string[], options: IndexOptions): Promise<void> {
+export async function run(urlsOrPaths: readonly string[], options: IndexCommandOptions): Promise<void> {
   const config = await loadConfig(options.config);
   for (const warning of accessWarnings(config)) log(`Warning: ${warning}`);
   tuneV8ForIndexing();

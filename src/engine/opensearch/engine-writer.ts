@@ -13,7 +13,7 @@ import { Cluster } from './client/cluster.js';
 import { count, fetchByIds, inPages, PAGE_SIZE, refresh, scan } from './client/requests.js';
 import { countCommit, establishIdentity, identityOf, isBehind, publish } from './layout/commits.js';
 import { ensureIndex } from './layout/index-definition.js';
-import { idOf, loadEntries, type Origin, REFERENCES_ONLY, referenceOf } from './layout/stored.js';
+import { idOf, loadEntries, REFERENCES_ONLY, referenceOf, type Writer } from './layout/stored.js';
 import { migrateIfOlder } from './rebuild.js';
 import { EntrySender, originOf, type WriterSettings } from './write/entry-sender.js';
 import { replaceLinks, updateLinks } from './write/incoming-links.js';
@@ -105,7 +105,7 @@ class OpenSearchWriter implements EngineWriter {
   /** Spares what another indexer wrote for an area that this one's config does not have. */
   async #remove(urls: readonly string[]): Promise<void> {
     const ids = urls.map(idOf);
-    const found = await fetchByIds<Origin>(this.cluster, ids, {
+    const found = await fetchByIds<Writer>(this.cluster, ids, {
       fields: ['catalog', 'area'],
       realtime: true,
     });

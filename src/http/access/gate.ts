@@ -3,7 +3,7 @@ import type { ServerOptions } from '../../../config/config.js';
 import { HttpError, toHttpError } from '../errors.js';
 import type { Services } from '../services.js';
 import { challengeFor, identify } from './identify.js';
-import { Throttle } from './throttle.js';
+import { RateLimiter } from './throttle.js';
 import { ANONYMOUS, type Visitor } from './visitor.js';
 
 function checkAudience(request: FastifyRequest, audience: string | undefined, options: ServerOptions): void {
@@ -29,7 +29,7 @@ async function identifyIfPossible(reply: FastifyReply, services: Services): Prom
 
 /** Every request passes here before its route: who sent it, and may it go on? */
 export function addGate(app: FastifyInstance, services: Services): void {
-  const rate = new Throttle(1, {
+  const rate = new RateLimiter(1, {
     code: 'rate-limited',
     message: 'More requests a second than Limits.RequestsPerSecond allows.',
   });

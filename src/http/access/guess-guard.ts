@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { type Accounts, digestOf, type Login } from './accounts.js';
-import { Throttle } from './throttle.js';
+import { RateLimiter } from './throttle.js';
 import { keyOfName } from './visitor.js';
 
 const WRONG_GUESSES_A_MINUTE = { forOneName: 10, forOneAddress: 100 };
@@ -22,8 +22,8 @@ const REFUSAL = {
  * guessed at has to wait.
  */
 export class GuessGuard {
-  private readonly wrongPasswords = new Throttle(60, REFUSAL);
-  private readonly wrongTokens = new Throttle(60, REFUSAL);
+  private readonly wrongPasswords = new RateLimiter(60, REFUSAL);
+  private readonly wrongTokens = new RateLimiter(60, REFUSAL);
   /** Basic authentication sends the password with every request, and checking it is slow. */
   private readonly checks = new LRUCache<string, Promise<Login | undefined>>({
     max: REMEMBERED_SECRETS,

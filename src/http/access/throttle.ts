@@ -12,7 +12,7 @@ interface Window {
 }
 
 /** Counts events by key in windows of a fixed length, on a clock that never jumps. */
-export class Throttle {
+export class RateLimiter {
   private readonly windows: LRUCache<string, Window>;
 
   constructor(

@@ -7,14 +7,14 @@ import { pushAreasOf } from '../../../indexers/push/push-source.js';
 import type { Progress } from '../../../indexers/report.js';
 import { messageOf } from '../../core/errors.js';
 import { packageFile } from '../../core/package.js';
-import type { Job, News, Outcome } from './indexer-process.js';
+import type { IndexerOutcome, IndexerRequest, News } from './indexer-process.js';
 
 /** How long an indexer may take to commit what it has read, once it is told to stop. */
 const STOPPING_MS = 15_000;
 /** How long a run may go on making vectors while another is due. */
 const EMBEDDING_TURN_MS = 300_000;
 
-export interface RunOptions extends Omit<Job, 'config'> {
+export interface StartOptions extends Omit<IndexerRequest, 'config'> {
   /** A user's name, or `schedule`. */
   readonly by: string;
 }
@@ -33,7 +33,7 @@ export function isIndexer(config: Config): boolean {
   return openSearch === undefined || hasWorkOfItsOwn || existsSync(indexDir);
 }
 
-/** It waits for a `Job`. */
+/** It waits for an `IndexerRequest`. */
 export function forkIndexer(): ChildProcess {
   return fork(packageFile('dist/src/http/admin/indexer-process.js'), {
     execArgv: [],
@@ -51,7 +51,7 @@ export async function stopIndexer(child: ChildProcess, ended: Promise<unknown>):
 
 /** Runs the indexer in a child process that yields the processor to searches and dies with the server. */
 export class Indexing {
-  last?: Outcome & { readonly endedAt: number };
+  last?: IndexerOutcome & { readonly endedAt: number };
   private running?: { readonly run: CurrentRun; readonly child: ChildProcess; readonly ended: Promise<void> };
   /** The prefixes of the areas whose time has come during a run. */
   private readonly due = new Set<string>();
@@ -66,7 +66,7 @@ export class Indexing {
   }
 
   /** Does nothing while a run goes on. */
-  start({ by, ...options }: RunOptions): void {
+  start({ by, ...options }: StartOptions): void {
     if (this.running) return;
     this.log.info({ by, ...options }, 'Indexing started');
     const child = forkIndexer();
@@ -81,7 +81,7 @@ export class Indexing {
     };
     if (child.pid === undefined) return;
     this.lowerPriority(child.pid);
-    child.send({ ...options, config: this.config() } satisfies Job);
+    child.send({ ...options, config: this.config() } satisfies IndexerRequest);
   }
 
   /** Passes over the areas with these prefixes: now, or in one run with all that falls due until the present one ends. */
@@ -114,9 +114,9 @@ export class Indexing {
     }
   }
 
-  private follow(child: ChildProcess, run: CurrentRun): Promise<Outcome> {
+  private follow(child: ChildProcess, run: CurrentRun): Promise<IndexerOutcome> {
     return new Promise((resolve) => {
-      let outcome: Outcome | undefined;
+      let outcome: IndexerOutcome | undefined;
       let readUntil = performance.now();
       child.on('message', (news: News) => {
         if ('outcome' in news) {
@@ -136,7 +136,7 @@ export class Indexing {
     });
   }
 
-  private finish(outcome: Outcome): void {
+  private finish(outcome: IndexerOutcome): void {
     this.running = undefined;
     this.last = { ...outcome, endedAt: Date.now() };
     if (outcome.report === undefined) {

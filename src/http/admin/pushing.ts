@@ -8,7 +8,7 @@ import { pushAreasOf } from '../../../indexers/push/push-source.js';
 import { MEGABYTE } from '../../core/limits.js';
 import { HttpError } from '../errors.js';
 import { Background } from './background.js';
-import type { Job, News } from './indexer-process.js';
+import type { IndexerRequest, News } from './indexer-process.js';
 import { forkIndexer, isIndexer, stopIndexer } from './indexing.js';
 
 /** About what the indexer gets through in the two seconds that a push may take to become searchable. */
@@ -68,7 +68,8 @@ export class Pushing {
       this.log.warn('The indexer of pushed documents ended, and starts again');
       this.restartTimer = setTimeout(() => this.follow(), RESTART_MS);
     });
-    if (child.pid !== undefined) child.send({ config, followsInbox: true } satisfies Job, () => {});
+    if (child.pid !== undefined)
+      child.send({ config, followsInbox: true } satisfies IndexerRequest, () => {});
     const reported = new Promise((resolve) => child.once('message', resolve));
     await Promise.race([ended, reported, sleep(FIRST_RUN_MS, undefined, { ref: false })]);
   }

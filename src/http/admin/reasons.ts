@@ -13,10 +13,10 @@ export interface Worded {
   readonly original?: string;
 }
 
-type Verdict = Pick<Explanation, 'cause' | 'reason' | 'status' | 'target'>;
+type Explained = Pick<Explanation, 'cause' | 'reason' | 'status' | 'target'>;
 
 export interface Reasons {
-  verdict(verdict: Verdict): Worded;
+  verdict(verdict: Explained): Worded;
   explanation(explanation: Explanation): Worded;
   /** Why the person who was asked about finds it, or does not. */
   access(explanation: Explanation): Worded;
@@ -124,7 +124,7 @@ const RU_ERRORS: Partial<Record<string, string>> = {
 
 const FIRST_ERROR_STATUS = 300;
 
-function ruVerdict({ cause = '', status = 0, target }: Verdict): string {
+function ruVerdict({ cause = '', status = 0, target }: Explained): string {
   const answer = status >= FIRST_ERROR_STATUS ? ` (ответ ${status})` : '';
   return `${RU_CAUSES[cause] ?? 'документ не прочитан'}${answer}${target ? `: ${readableUrl(target)}` : ''}`;
 }

@@ -20,7 +20,7 @@ interface Located {
 }
 
 /** What a link to a stored copy says of the search: the words to mark, and the way back. */
-export interface Origin {
+export interface SearchTrail {
   readonly text: string;
   readonly from?: string;
 }
@@ -80,7 +80,7 @@ function factsOf(source: SearchResult, { icon, label }: ReturnType<typeof kindOf
   return [label, sender ?? t.format.size(source.size), area];
 }
 
-export function resultView(source: SearchResult, origin: Origin, frame: Frame, config: Config) {
+export function resultView(source: SearchResult, origin: SearchTrail, frame: Frame, config: Config) {
   const { t } = frame;
   const kind = kindOf(source, t);
   const isNameOnly = source.snippets.length === 0 && !source.noArchive && isFileUrl(source.url);

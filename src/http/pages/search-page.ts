@@ -10,7 +10,7 @@ import type { Services } from '../services.js';
 import { Filters, withDateRange } from './facet-view.js';
 import { Frame, queryStringOf, sendPage } from './frame.js';
 import { pagingOf } from './paging.js';
-import { type Origin, resultView } from './result-view.js';
+import { resultView, type SearchTrail } from './result-view.js';
 
 /** Enough to hold every year, so that the newest are there however few documents they have. */
 const USUAL_FACET_VALUES = 60;
@@ -46,7 +46,7 @@ function parametersOf({ text, filter, how, numdoc, semantic, correct, copies, mo
 }
 
 /** The text is not given twice, since a long Russian query would then be too long for proxies. */
-function originOf(state: PageState, searched: string): Origin {
+function originOf(state: PageState, searched: string): SearchTrail {
   const parameters = { ...parametersOf(state), text: state.text === searched ? undefined : state.text };
   return { text: searched, from: queryStringOf(parameters).slice(1) };
 }

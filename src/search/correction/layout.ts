@@ -14,7 +14,7 @@ const ABBREVIATION = /^\p{Lu}{1,5}$/u;
 /** Russian letters that give signs at the edge of a word, as `без` gives `,tp`, were meant as letters. */
 const EDGE_SIGNS = /^[[\]{};:'"`~<>,.]|[[\]{};:'"`~<>]$/;
 
-interface Run {
+interface KeyRun {
   readonly span: Span;
   readonly typed: string;
   /** It has a word that is neither in the index nor in the dictionary. */
@@ -28,8 +28,8 @@ interface Reading {
 }
 
 /** Whole runs are switched, since `[];',.` are letters in the other layout. */
-function runsOf(text: string, terms: readonly Term[], presenceOf: (form: string) => Presence): Run[] {
-  const runs = new Map<number, Run>();
+function runsOf(text: string, terms: readonly Term[], presenceOf: (form: string) => Presence): KeyRun[] {
+  const runs = new Map<number, KeyRun>();
   for (const term of terms) {
     const hasUnknown = wordsOf(term).some(({ form }) => !presenceOf(form).isFound && !isRealWord(form));
     const isUnknown = hasUnknown || Boolean(runs.get(term.source[0])?.isUnknown);
@@ -44,7 +44,7 @@ function runsOf(text: string, terms: readonly Term[], presenceOf: (form: string)
 }
 
 /** A final comma or full stop is read first as a letter, then as punctuation. */
-function readingsOf({ typed }: Run): Reading[] {
+function readingsOf({ typed }: KeyRun): Reading[] {
   const bare = typed.replace(/[,.?]$/, '');
   const texts = new Set([switchLayout(typed), switchLayout(bare) + typed.slice(bare.length)]);
   return [...texts]
@@ -52,11 +52,11 @@ function readingsOf({ typed }: Run): Reading[] {
     .map((text) => ({ text, forms: tokenize(text).map((token) => token.form) }));
 }
 
-function lengthOf(runs: readonly Run[]): number {
+function lengthOf(runs: readonly KeyRun[]): number {
   return runs.reduce((length, run) => length + run.typed.length, 0);
 }
 
-function confidenceIn(runs: readonly (Run & { readonly reading: Reading })[]): Edit['confidence'] {
+function confidenceIn(runs: readonly (KeyRun & { readonly reading: Reading })[]): Edit['confidence'] {
   if (runs.some((run) => run.isQuoted)) return 'doubtful';
   const open = runs.filter(({ typed }) => !ABBREVIATION.test(typed));
   const isSure = open.some(({ typed, isUnknown, reading }) => {

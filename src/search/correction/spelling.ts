@@ -29,7 +29,7 @@ const COMMONER_FACTOR = 10;
 const BESIDE_GAIN = 6;
 const TOGETHER_GAIN = 4;
 
-interface Candidate {
+interface Respelling {
   readonly form: string;
   readonly edits: 1 | 2;
   readonly cost: number;
@@ -66,7 +66,7 @@ function differsInEnding(typed: string, other: string): boolean {
   return stems.includes(other) || stems.includes(other.replace(ending, ''));
 }
 
-function likeliestFirst(a: Candidate, b: Candidate): number {
+function likeliestFirst(a: Respelling, b: Respelling): number {
   return b.likelihood - a.likelihood || (a.form < b.form ? -1 : 1);
 }
 
@@ -76,7 +76,7 @@ async function candidatesFor(
   edits: 1 | 2,
   lexicon: Lexicon,
   view: View,
-): Promise<Candidate[]> {
+): Promise<Respelling[]> {
   const close = lexicon.roughlyLike(word.form, edits).flatMap(({ form }) => {
     const cost = editCost(word.form, form, edits);
     return cost === undefined || /\d/.test(form) ? [] : { form, cost };
@@ -96,7 +96,7 @@ async function candidatesFor(
     .sort(likeliestFirst);
 }
 
-async function inContext(candidate: Candidate, { before, after }: Suspect, view: View): Promise<Candidate> {
+async function inContext(candidate: Respelling, { before, after }: Suspect, view: View): Promise<Respelling> {
   const { form, likelihood } = candidate;
   const pairs = [...(before ? [phraseOf(before, form)] : []), ...(after ? [phraseOf(form, after)] : [])];
   const beside = await view.count(anyOf(pairs));
@@ -109,10 +109,10 @@ async function inContext(candidate: Candidate, { before, after }: Suspect, view:
 }
 
 async function bestInContext(
-  candidates: readonly Candidate[],
+  candidates: readonly Respelling[],
   suspect: Suspect,
   view: View,
-): Promise<Candidate> {
+): Promise<Respelling> {
   if (!(suspect.before || suspect.after)) return candidates[0];
   const tried = candidates
     .slice(0, MAX_TRIED_IN_CONTEXT)
@@ -139,7 +139,7 @@ async function splitInTwo(
  * An error in a word that is typed as a name or an abbreviation cannot be told from another name, and a
  * short word is one edit away from many. So the less a word looks like a misspelling, the longer it must be.
  */
-function minLengthToReplace({ word, typed, opensSentence }: Suspect, candidate: Candidate): number {
+function minLengthToReplace({ word, typed, opensSentence }: Suspect, candidate: Respelling): number {
   const { form, edits, cost, isBeside } = candidate;
   const isName = typed !== typed.toLowerCase() && !(opensSentence && isBeside);
   // `xstream` and `preallocated` are other words than `stream` and `deallocated`.
@@ -154,7 +154,7 @@ function minLengthToReplace({ word, typed, opensSentence }: Suspect, candidate: 
     : MIN_LENGTH_TO_REPLACE.rareError;
 }
 
-function confidenceIn(suspect: Suspect, candidate: Candidate): Edit['confidence'] {
+function confidenceIn(suspect: Suspect, candidate: Respelling): Edit['confidence'] {
   const { word, presence } = suspect;
   if (word.match === 'exact' || presence.isFound || isRealWord(word.form)) return 'doubtful';
   if (word.form.length < minLengthToReplace(suspect, candidate)) return 'doubtful';

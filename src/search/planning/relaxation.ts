@@ -21,7 +21,7 @@ export interface Relaxation {
   readonly looseWords: readonly Word[];
 }
 
-interface Source {
+interface RelaxationInput {
   readonly items: readonly Syntax[];
   readonly stopWords: ReadonlySet<Syntax>;
   /** Quotes, `&` and distances are the writer's punctuation, not demands. */
@@ -61,7 +61,7 @@ function hasWantedWord(items: readonly Syntax[]): boolean {
 }
 
 /** The query that also finds documents with only some of the plain words. Undefined if it is no wider. */
-export function relax({ items, stopWords, isProse, queryOf }: Source): Relaxation | undefined {
+export function relax({ items, stopWords, isProse, queryOf }: RelaxationInput): Relaxation | undefined {
   const isSpared = (item: Syntax) => isPlain(item) || (isProse && !isDemand(item));
   const kept = items.filter((item) => !isSpared(item));
   const sparedTerms = items.filter(isSpared).flatMap((item) => listTerms(item).map(({ term }) => term));

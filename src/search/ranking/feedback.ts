@@ -26,7 +26,7 @@ const FEEDBACK = {
 const TOPIC_WORD = /^\p{L}{3,}$/u;
 const MAX_KEPT_KEYS = 20_000;
 
-interface Example extends Excerpted {
+interface FeedbackDocument extends Excerpted {
   readonly score: number;
 }
 
@@ -34,7 +34,7 @@ interface Example extends Excerpted {
 interface Topic {
   readonly form: string;
   weight: number;
-  readonly firstExample: Example;
+  readonly firstExample: FeedbackDocument;
   isShared: boolean;
 }
 
@@ -54,7 +54,7 @@ function topicKeyOf(form: string, language: string): string | undefined {
 }
 
 /** A word weighs its share of each example's text, times the trust that the example's score earns. */
-function topicsOf(examples: readonly Example[]): Topic[] {
+function topicsOf(examples: readonly FeedbackDocument[]): Topic[] {
   const topics = new Map<string, Topic>();
   for (const example of examples) {
     const { document, excerpts, score } = example;
@@ -78,7 +78,7 @@ function topicsOf(examples: readonly Example[]): Topic[] {
   return [...topics.values()];
 }
 
-function sharedWords(examples: readonly Example[], keywords: readonly Word[]): Query | undefined {
+function sharedWords(examples: readonly FeedbackDocument[], keywords: readonly Word[]): Query | undefined {
   const topics = topicsOf(examples)
     .filter((topic) => topic.isShared)
     .sort((first, second) => second.weight - first.weight)

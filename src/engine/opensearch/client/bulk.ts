@@ -1,6 +1,6 @@
 import { codeOf } from '../../../core/errors.js';
 import type { Cluster } from './cluster.js';
-import { describeFailure, explainFailure, type Failure, HTTP } from './failures.js';
+import { type ClusterFailure, describeFailure, explainFailure, HTTP } from './failures.js';
 
 export interface Operation {
   readonly id: string;
@@ -15,7 +15,7 @@ export type Refusals = Map<string, string>;
 
 interface ItemAnswer {
   readonly status: number;
-  readonly error?: Failure;
+  readonly error?: ClusterFailure;
 }
 
 function linesOf({ id, source, ifVersion }: Operation): string {

@@ -2,11 +2,11 @@ import { errors } from '@opensearch-project/opensearch';
 import { messageOf, YserverError } from '../../../core/errors.js';
 
 /** How OpenSearch describes a failed request, shard or bulk item. */
-export interface Failure {
+export interface ClusterFailure {
   readonly type?: string;
   readonly reason?: string;
-  readonly caused_by?: Failure;
-  readonly root_cause?: readonly Failure[];
+  readonly caused_by?: ClusterFailure;
+  readonly root_cause?: readonly ClusterFailure[];
 }
 
 export const HTTP = {
@@ -20,7 +20,7 @@ export const HTTP = {
   serverError: 500,
 } as const;
 
-export function describeFailure(failure: Failure): string {
+export function describeFailure(failure: ClusterFailure): string {
   const deepest = failure.root_cause?.[0] ?? failure.caused_by;
   if (deepest) return describeFailure(deepest);
   return [failure.type, failure.reason].filter(Boolean).join(': ');
@@ -40,7 +40,7 @@ export function queryTooComplex(detail: string): YserverError {
   return new YserverError('usage', 'query-too-complex', detail);
 }
 
-export function explainFailure(status: number, failure: Failure, index: string): YserverError {
+export function explainFailure(status: number, failure: ClusterFailure, index: string): YserverError {
   const detail = describeFailure(failure) || `HTTP ${status}`;
   if (/too_many_(nested_)?clauses|maxClauseCount/.test(detail)) {
     return queryTooComplex('The query has too many words, or a word with * stands for too many.');
@@ -61,7 +61,7 @@ export function explainFailure(status: number, failure: Failure, index: string):
 
 export function explainClientError(error: unknown, index: string): unknown {
   if (error instanceof errors.ResponseError) {
-    const failure: Failure | string = error.body?.error ?? {};
+    const failure: ClusterFailure | string = error.body?.error ?? {};
     return explainFailure(
       error.statusCode,
       typeof failure === 'string' ? { reason: failure } : failure,

@@ -1,7 +1,7 @@
 import { messageOf } from '../../../core/errors.js';
 import type { Clause } from './clauses.js';
 import type { Cluster } from './cluster.js';
-import { clusterUnavailable, explainFailure, type Failure, HTTP } from './failures.js';
+import { type ClusterFailure, clusterUnavailable, explainFailure, HTTP } from './failures.js';
 
 /** Of ids or references in one request. */
 export const PAGE_SIZE = 1000;
@@ -28,7 +28,7 @@ export interface SearchHit<Source = undefined> {
 interface ShardReport {
   readonly total: number;
   readonly successful: number;
-  readonly failures?: readonly { readonly reason: Failure }[];
+  readonly failures?: readonly { readonly reason: ClusterFailure }[];
 }
 
 export interface SearchAnswer<Aggregations = undefined, Source = undefined> {
@@ -104,7 +104,7 @@ export async function searchEach(
   preference?: string,
 ): Promise<SearchAnswer[]> {
   if (bodies.length === 0) return [];
-  type Item = SearchAnswer & { readonly status: number; readonly error?: Failure };
+  type Item = SearchAnswer & { readonly status: number; readonly error?: ClusterFailure };
   const path = `/${cluster.index}/_msearch`;
   const header = JSON.stringify(scoringOptions(preference));
   return cluster.retrying(async () => {
@@ -152,7 +152,7 @@ export async function fetchByIds<Source>(
   { fields, realtime }: { readonly fields: readonly (keyof Source)[]; readonly realtime: boolean },
 ): Promise<(Fetched<Source> | undefined)[]> {
   if (ids.length === 0) return [];
-  type Item = Fetched<Source> & { readonly found?: boolean; readonly error?: Failure };
+  type Item = Fetched<Source> & { readonly found?: boolean; readonly error?: ClusterFailure };
   const querystring = { realtime, _source: fields.join(',') || false };
   const path = `/${cluster.index}/_mget`;
   return cluster.retrying(async () => {

@@ -14,7 +14,7 @@ export interface StoredLinks {
 }
 
 /** Who wrote a document: the identity of a catalog, and the prefix of the area in its config. */
-export interface Origin {
+export interface Writer {
   readonly catalog: string;
   readonly area: string;
 }
@@ -23,11 +23,11 @@ export interface Origin {
 export interface StoredEntry {
   readonly document: IndexDocument;
   readonly links?: StoredLinks;
-  readonly origin: Origin;
+  readonly origin: Writer;
 }
 
 /** What `_source` keeps. Users' data is JSON inside a string, so that any key or character survives. */
-export interface StoredSource extends Origin {
+export interface StoredSource extends Writer {
   /** An `IndexDocument`, without its text unless `text` cannot hold that unchanged. */
   readonly document: string;
   /** Apart from the rest, so that a script can send stretches of it. */

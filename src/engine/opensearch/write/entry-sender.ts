@@ -7,9 +7,9 @@ import { toSource } from '../layout/index-definition.js';
 import {
   CHARACTERS_PER_REQUEST,
   idOf,
-  type Origin,
   type StoredEntry,
   type StoredSource,
+  type Writer,
 } from '../layout/stored.js';
 
 const DOCUMENTS_PER_REQUEST = 500;
@@ -18,7 +18,7 @@ export interface WriterSettings extends Pick<Config, 'areas' | 'indexDir'> {
   readonly openSearch: OpenSearchOptions;
 }
 
-export function originOf(url: string, catalog: string, settings: WriterSettings): Origin {
+export function originOf(url: string, catalog: string, settings: WriterSettings): Writer {
   return { catalog, area: findArea(settings, url)?.prefix ?? '' };
 }
 
