@@ -20,7 +20,9 @@ const BUNDLED = [
   'entities',
   'fastest-levenshtein',
   'ignore',
+  'lru-cache',
   'porter2',
+  'undici',
   'yaml',
   'zod',
 ];

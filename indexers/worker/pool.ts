@@ -1,9 +1,11 @@
 import { availableParallelism } from 'node:os';
+import { FormatRegistry } from '../../parsers/registry.js';
+import { parseSettingsOf } from '../../parsers/settings.js';
 import { YserverError } from '../../src/core/errors.js';
 import type { Batch, BatchWriter } from '../../src/engine/writing.js';
 import type { Job, Results, WorkerSetup } from './jobs.js';
 import { TaskQueue } from './task-queue.js';
-import { type Task, type ThreadListener, urlOf, WorkerThread } from './thread.js';
+import { isOnDisk, type Task, type ThreadListener, urlOf, WorkerThread } from './thread.js';
 
 const MAX_DEFAULT_WORKERS = 4;
 const KILOBYTE = 1024;
@@ -43,13 +45,17 @@ export class WorkerPool implements ThreadListener {
   #error?: { cause: unknown };
   #waiters: (() => void)[] = [];
   #lastUrl = '';
+  readonly #cores = availableParallelism();
+  readonly #formats: FormatRegistry;
+  readonly #costByParser = { isolated: 0, inThread: 0 };
 
   constructor(
     private readonly setup: Omit<WorkerSetup, 'currentJob'>,
     private readonly listener: PoolListener,
     private readonly openLocalWriter?: () => Promise<BatchWriter>,
   ) {
-    this.#maxThreads = setup.config.workers ?? Math.min(availableParallelism(), MAX_DEFAULT_WORKERS);
+    this.#maxThreads = setup.config.workers ?? Math.min(this.#cores, MAX_DEFAULT_WORKERS);
+    this.#formats = new FormatRegistry(parseSettingsOf(setup.config));
   }
 
   /** `settle` gets null if the run stops first. For a job that writes, it waits for the flush. */
@@ -62,6 +68,10 @@ export class WorkerPool implements ThreadListener {
     if (this.#error || (this.#isStopped && job.kind !== 'write')) {
       task.settle(null);
       return;
+    }
+    if (this.#threads.length < 2 && isOnDisk(job)) {
+      const isIsolated = this.#formats.formatOf({ url: urlOf(job) })?.isolated;
+      this.#costByParser[isIsolated ? 'isolated' : 'inThread'] += task.cost;
     }
     this.#enqueue(task);
   }
@@ -188,8 +198,7 @@ export class WorkerPool implements ThreadListener {
 
   /** A crawl never queues much, so for it a backlog that lasts is the only sign. */
   #isWorthAnotherThread(): boolean {
-    const hasNoIdleCore = this.#threads[0].handsBack && availableParallelism() <= 2;
-    const worth = hasNoIdleCore ? WORTH_A_THIRD_THREAD : WORTH_A_WORKER;
+    const worth = this.#keepsBothCoresBusy() ? WORTH_A_THIRD_THREAD : WORTH_A_WORKER;
     const waiting = this.#files.cost + this.#pages.cost;
     const seconds = (performance.now() - this.#sinceStart.tick) / 1000;
     const secondsBehind = (performance.now() - this.#caughtUpTick) / 1000;
@@ -197,6 +206,12 @@ export class WorkerPool implements ThreadListener {
     const { cost } = this.#sinceStart;
     const knowsPace = cost > 0 && seconds >= SECONDS_TO_LEARN_PACE;
     return knowsPace && (waiting / cost) * seconds >= worth.secondsLeft;
+  }
+
+  /** With office files, nearly all the work is the parser's, and the main thread has little to write. */
+  #keepsBothCoresBusy(): boolean {
+    const { isolated, inThread } = this.#costByParser;
+    return this.#cores <= 2 && this.#threads[0].handsBack && inThread > isolated;
   }
 
   #startThread(): WorkerThread {

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { MEGABYTE } from '../../src/core/limits.js';
 import { packageFile } from '../../src/core/package.js';
+import { LATE_OPTIMISATION_FLAGS } from '../../src/core/v8-flags.js';
 import { describeSize } from '../bytes.js';
 import { ProcessDiedError } from '../document.js';
 import type { ParseLimits } from '../settings.js';
@@ -29,6 +30,7 @@ export class ChildHandle {
     this.child = fork(packageFile('dist/parsers/isolation/child.js'), [String(process.pid)], {
       execArgv: [
         '--expose-gc',
+        ...LATE_OPTIMISATION_FLAGS,
         `--max-old-space-size=${Math.ceil((limits.parseMemory * HEAP_SHARE) / MEGABYTE)}`,
       ],
       env: { ...process.env, [SCRATCH_VARIABLE]: scratchFolder },

@@ -21,6 +21,10 @@ const MAX_ROOTS = 10_000;
 const MARKED_BYTES = { first: 128 * 1024, last: 1024 };
 const DAY = 24 * 60 * 60 * 1000;
 const NAMES = Object.keys(PRESETS) as PresetName[];
+/** Most pages have no mark, which one search tells sooner than all. */
+const ANY_MARK = new RegExp(
+  NAMES.flatMap((name) => PRESETS[name].marks.map((mark) => mark.replace(/\W/g, '\\$&'))).join('|'),
+);
 
 /** A platform at a root, and the page that showed it. */
 interface Sighting {
@@ -186,8 +190,10 @@ function platformOf({ preset }: Area, page: Buffer): PresetName | undefined {
 
 function recognise(page: Buffer): PresetName | undefined {
   const { first, last } = MARKED_BYTES;
-  const marked = page.length <= first ? [page] : [page.subarray(0, first), page.subarray(-last)];
-  return NAMES.find((name) => PRESETS[name].marks.some((mark) => marked.some((part) => part.includes(mark))));
+  const parts = page.length <= first ? [page] : [page.subarray(0, first), page.subarray(-last)];
+  const marked = parts.map((part) => part.toString('latin1')).join('\0');
+  if (!ANY_MARK.test(marked)) return undefined;
+  return NAMES.find((name) => PRESETS[name].marks.some((mark) => marked.includes(mark)));
 }
 
 /** The innermost first, each with its final slash. */

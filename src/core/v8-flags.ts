@@ -1,0 +1,7 @@
+/** Newer versions of Node have another compiler, and other flags. */
+export const HAS_SLOW_OPTIMISER = process.versions.node.startsWith('20.');
+
+/** Node 20 has only a slow optimising compiler, which takes a third of the processor in a short run. These put it off. */
+export const LATE_OPTIMISATION_FLAGS = HAS_SLOW_OPTIMISER
+  ? ['--interrupt-budget=600000', '--wasm-tiering-budget=20000000']
+  : [];
