@@ -95,6 +95,8 @@ test('a wrong push is refused with its cause, and too many get 429 until the ind
     [send('PUT', '1', { ...text, acess: ['sales'] }), 400, /acess/],
     [send('PUT', '1', { ...text, modified: 'soon' }), 400, /modified: must be a date/],
     [send('PUT', '1&access=sales', text), 400, /in the body/],
+    [send('PUT', '1&acess=sales', 'deal', 'text/plain'), 400, /"acess" is unknown/],
+    [send('DELETE', 'deal?year=2026&number=7'), 400, /"number" is unknown/],
     [send('PUT', '1', '{"text":'), 400, /not JSON/],
     [send('PUT', '1', 'x'.repeat(1_100_000), 'text/plain'), 413, /DocumentSize/],
   ] as const) {

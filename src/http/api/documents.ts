@@ -66,6 +66,16 @@ function documentOf({ headers, query }: FastifyRequest, body: Buffer): unknown {
   }
 }
 
+/** Passed over, a misspelt `access` would open the document, and the tail of an unescaped `url` would name another. */
+function checkParameterNames({ query }: FastifyRequest): void {
+  const unknown = Object.keys(query ?? {}).find((name) => !Object.hasOwn(pushParameters.shape, name));
+  if (unknown === undefined) return;
+  throw invalidParameter(
+    `The parameter "${unknown}" is unknown. If it is a part of url, write its & as %26.`,
+    unknown,
+  );
+}
+
 export async function acceptPush(request: FastifyRequest, { setup: { config }, pushing }: Services) {
   const { visitor } = request;
   if (visitor.name === undefined) {
@@ -76,6 +86,7 @@ export async function acceptPush(request: FastifyRequest, { setup: { config }, p
       challengeFor(request, config.server),
     );
   }
+  checkParameterNames(request);
   const { url, writers } = destinationOf(config, readParameters(pushParameters, request.query).url);
   if (!accessAdmitterOf(visitor)(writers)) {
     throw new HttpError(403, 'not-writer', 'Only the Writers of an area may push to it.');
