@@ -20,6 +20,8 @@ import type { Verdict } from '../verdict.js';
 import type { Content } from '../worker/jobs.js';
 
 const REMEMBERED_RIGHTS = 10_000;
+/** Attributes are held in memory, and come with every result. A query may select a whole text as one by mistake. */
+const MAX_ATTRIBUTE_LENGTH = 1000;
 const UNCLEAR_ACCESS = nobody('its access is neither a list of groups nor their names with commas');
 /** Servers know a record by its id. So one that has come to link to a hidden address must stay out of the index. */
 const HIDDEN_LINK: Verdict = {
@@ -106,7 +108,7 @@ function attributesOf(attributes: unknown): Attributes {
     [values]
       .flat()
       .filter((value) => !(value instanceof Uint8Array))
-      .map(textOf),
+      .map((value) => textOf(value).slice(0, MAX_ATTRIBUTE_LENGTH).toWellFormed()),
   ]);
   return toAttributes(Object.fromEntries(entries));
 }

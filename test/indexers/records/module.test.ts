@@ -108,6 +108,14 @@ test('values that have no JSON stop no run, and bytes may be what fetch gives', 
   );
 });
 
+test('a long text that comes as an attribute is cut, and so swells no answer', async () => {
+  const { index } = await indexedModule(
+    'yield { id: 1, text: "memo", attributes: { html: "x".repeat(1e6) } }',
+  );
+  const [{ attributes }] = await index.results('memo');
+  expect(attributes.html.length).toBe(1000);
+});
+
 test('a best bet names a record by the link that its result shows', async () => {
   const url = 'https://desk.test/7';
   const { index } = await indexedModule(`yield { id: 1, url: "${url}", text: "toner" }`);
