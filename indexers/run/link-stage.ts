@@ -6,7 +6,7 @@ import { exclusionOf } from '../../config/exclusion.js';
 import { PrefixTable } from '../../config/prefix-table.js';
 import { hasOwnRights } from '../../src/core/acl.js';
 import { prefixesOf } from '../../src/engine/hidden.js';
-import { LINK_BASES, type LinkBasis, linkBasesOf } from '../../src/engine/link-basis.js';
+import { commonBasis, LINK_BASES, type LinkBasis, linkBasesOf } from '../../src/engine/link-basis.js';
 import { withList } from '../../src/engine/list-store.js';
 import type { StoredList } from '../../src/engine/lists.js';
 import { digest } from '../digest.js';
@@ -43,6 +43,12 @@ async function publishWith(run: Run, basisList: StoredList<LinkBasis>): Promise<
       tables.notes.set('areasWithRights', withRights);
     });
   }
+  // A kill may leave either link text in place, so until the end the note promises only what holds for both.
+  const interim = newBases.flatMap((basis) => {
+    const former = noted.get(basis.prefix);
+    return former ? commonBasis(former, basis) : [];
+  });
+  if (interim.length > 0) await basisList.append(interim);
   const isPublicPage = publicPageTestOf(config, hidden);
   for (const area of tables.areas.all()) await publishLinks(run, area, isPublicPage);
   if (newBases.length > 0) await basisList.append(newBases);

@@ -41,6 +41,16 @@ export function linkBasesOf(areas: readonly Area[], hiddenPrefixes: readonly str
   return bases;
 }
 
+/** What is left out of an area's link text whichever of the two it follows. */
+export function commonBasis(first: LinkBasis, second: LinkBasis): LinkBasis {
+  const inBoth = (key: 'hidden' | 'nested') => {
+    const others = new Set(second[key]);
+    return first[key].filter((prefix) => others.has(prefix));
+  };
+  const excludeKey = first.excludeKey === second.excludeKey ? first.excludeKey : '';
+  return { prefix: first.prefix, hidden: inBoth('hidden'), nested: inBoth('nested'), excludeKey };
+}
+
 function isWithin(prefixes: readonly string[], others: readonly string[]): boolean {
   const known = new Set(others);
   return prefixes.every((prefix) => known.has(prefix));
