@@ -20,6 +20,7 @@ import { HIDDEN } from './hidden.js';
 import { entriesOf, type ListChange, type ListKind, type StoredList } from './lists.js';
 
 const KINDS: readonly ListKind<object>[] = [HIDDEN, CURATIONS];
+const RELAY_MILLISECONDS = 500;
 const OWNER_ONLY = 0o600;
 
 type ListLocation = Pick<Config, 'indexDir' | 'openSearch'>;
@@ -170,6 +171,22 @@ export async function followLists(place: ListLocation): Promise<void> {
     }
   }
   await saveListCopies(place);
+}
+
+/**
+ * A server keeps its index until it is restarted, while `hide` already writes where the config points. This
+ * carries such entries over. Gives the function that stops it.
+ */
+export function relayHidden(from: ListLocation, to: ListLocation, onError: (error: unknown) => void): () => void {
+  let isRelaying = false;
+  const relay = async () => {
+    if (isRelaying) return;
+    isRelaying = true;
+    await withList(HIDDEN, from, async (list) => takeOver(HIDDEN, to, await list.read())).catch(onError);
+    isRelaying = false;
+  };
+  const timer = setInterval(relay, RELAY_MILLISECONDS).unref();
+  return () => clearInterval(timer);
 }
 
 /** Call it once the embedded index has moved to a cluster, and its lists have followed. */

@@ -6,6 +6,8 @@ import type { Logger } from 'pino';
 import type { Config } from '../../config/config.js';
 import { pushAreasOf } from '../../indexers/push/push-source.js';
 import { codeOf, messageOf, YserverError } from '../core/errors.js';
+import { isDeepStrictEqual } from 'node:util';
+import { relayHidden } from '../engine/list-store.js';
 import { followSchedule, schedulesOf } from './admin/schedule.js';
 import { createApp } from './app.js';
 import { readCertificate } from './certificate.js';
@@ -68,6 +70,18 @@ async function logAccessWarnings({ setup: { config }, log }: Services): Promise<
   }
 }
 
+/** Undefined if the changed config names the same index. */
+function followMovedIndex(config: Config, changed: Config, log: Logger): (() => void) | undefined {
+  const placeOf = ({ openSearch, indexDir }: Config) => (openSearch ? [openSearch.urls, openSearch.index] : indexDir);
+  if (isDeepStrictEqual(placeOf(config), placeOf(changed))) return undefined;
+  log.warn('The config names another index. This server keeps the old one until it is restarted');
+  let hasFailed = false;
+  return relayHidden(changed, config, (error) => {
+    if (!hasFailed) log.warn({ detail: messageOf(error) }, 'What is hidden in the new index cannot be read');
+    hasFailed = true;
+  });
+}
+
 async function listen(app: FastifyInstance, host: string, port: number): Promise<string> {
   await app.listen({ host, port }).catch((error) => {
     const cause =
@@ -107,6 +121,7 @@ export async function startServer(config: Config, options: ListenOptions = {}): 
       indexing.enqueue(due.map(({ prefix }) => prefix));
     },
   );
+  let stopRelay: (() => void) | undefined;
   void searcher.warmUp();
   void logAccessWarnings(services);
 
@@ -127,11 +142,14 @@ export async function startServer(config: Config, options: ListenOptions = {}): 
       services.setup = next;
       void services.pushing.follow();
       log.level = changed.server.logLevel;
+      stopRelay?.();
+      stopRelay = followMovedIndex(config, changed, log);
       void logAccessWarnings(services);
     },
 
     async close() {
       stopSchedule();
+      stopRelay?.();
       const deadline = setTimeout(() => app.server.closeAllConnections(), CLOSING_MS);
       await app.close();
       clearTimeout(deadline);

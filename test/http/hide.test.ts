@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { backUp } from '../../indexers/upkeep/backup.js';
 import { hide, openSearcher, unhide } from '../../src/index.js';
-import { runCli } from '../support/cli.js';
+import { runCli, runJson } from '../support/cli.js';
 import { testHiding } from '../support/hiding.js';
 import { send, serveIntranet } from './intranet.js';
 
@@ -85,4 +85,12 @@ test('a path in another letter case hides what Windows would open by it', async 
     await unhide(site.config, typed);
     expect(await total(), typed).toBe(3);
   }
+});
+
+test('a server that still has its old IndexDir obeys a hide under the new one', async () => {
+  const site = await serveIntranet(FILES);
+  await site.reload({ IndexDir: 'moved' });
+  await runJson(['hide', 'share/a.txt'], { cwd: site.folder });
+  const total = async () => (await site.get('/search', { text: 'memo' })).json().total;
+  await expect.poll(total, { timeout: 30_000 }).toBe(1);
 });
