@@ -177,7 +177,11 @@ export async function followLists(place: ListLocation): Promise<void> {
  * A server keeps its index until it is restarted, while `hide` already writes where the config points. This
  * carries such entries over. Gives the function that stops it.
  */
-export function relayHidden(from: ListLocation, to: ListLocation, onError: (error: unknown) => void): () => void {
+export function relayHidden(
+  from: ListLocation,
+  to: ListLocation,
+  onError: (error: unknown) => void,
+): () => void {
   let isRelaying = false;
   const relay = async () => {
     if (isRelaying) return;

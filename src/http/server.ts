@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { Server as HttpsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
+import { isDeepStrictEqual } from 'node:util';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import type { Config } from '../../config/config.js';
 import { pushAreasOf } from '../../indexers/push/push-source.js';
 import { codeOf, messageOf, YserverError } from '../core/errors.js';
-import { isDeepStrictEqual } from 'node:util';
 import { relayHidden } from '../engine/list-store.js';
 import { followSchedule, schedulesOf } from './admin/schedule.js';
 import { createApp } from './app.js';
@@ -72,7 +72,8 @@ async function logAccessWarnings({ setup: { config }, log }: Services): Promise<
 
 /** Undefined if the changed config names the same index. */
 function followMovedIndex(config: Config, changed: Config, log: Logger): (() => void) | undefined {
-  const placeOf = ({ openSearch, indexDir }: Config) => (openSearch ? [openSearch.urls, openSearch.index] : indexDir);
+  const placeOf = ({ openSearch, indexDir }: Config) =>
+    openSearch ? [openSearch.urls, openSearch.index] : indexDir;
   if (isDeepStrictEqual(placeOf(config), placeOf(changed))) return undefined;
   log.warn('The config names another index. This server keeps the old one until it is restarted');
   let hasFailed = false;

@@ -3,7 +3,7 @@
  * compiling never fails: `(a lang:ru) /2 b` becomes a `Near` of the two words, beside the filter.
  */
 import { allOf, anyOf, isConjunction, isDisjunction, not, weighted } from './build.js';
-import type { Distance, Relation, Syntax, Term, TypedWord } from './syntax.js';
+import type { Distance, QueryTerm, Relation, Syntax, TypedWord } from './syntax.js';
 import type { Phrase, Positional, Query, QueryZone, Word } from './tree.js';
 
 export function toWord({ form, match }: Pick<TypedWord, 'form' | 'match'>, zone?: QueryZone): Word {
@@ -14,7 +14,9 @@ export function toWord({ form, match }: Pick<TypedWord, 'form' | 'match'>, zone?
 export function literalQuery({
   words,
   zone,
-}: Pick<Term, 'zone'> & { words: readonly (Pick<TypedWord, 'form' | 'match'> | null)[] }): Word | Phrase {
+}: Pick<QueryTerm, 'zone'> & { words: readonly (Pick<TypedWord, 'form' | 'match'> | null)[] }):
+  | Word
+  | Phrase {
   if (words.length === 1 && words[0]) return toWord(words[0], zone);
   const phrase: Phrase = { kind: 'phrase', words: words.map((word) => word && toWord(word)) };
   return zone ? { ...phrase, zone } : phrase;
@@ -87,7 +89,7 @@ function relate(left: Query, relation: Relation, right: Query): Query {
 }
 
 /** Turns what was written into the tree that engines run. `queryOf` may expand a term, as by synonyms. */
-export function compile(node: Syntax, queryOf: (term: Term) => Query = literalQuery): Query {
+export function compile(node: Syntax, queryOf: (term: QueryTerm) => Query = literalQuery): Query {
   switch (node.kind) {
     case 'term':
       return queryOf(node);

@@ -1,4 +1,4 @@
-import { isPlain, type Term } from './syntax.js';
+import { isPlain, type QueryTerm } from './syntax.js';
 
 function setOf(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/));
@@ -52,10 +52,10 @@ const QUESTION_WORDS = setOf(`
   как где когда кто что куда откуда почему зачем сколько какой какая какие какое можно`);
 
 /** Capitals make a name of a small word, as in `IT department`, unless the whole query is in capitals. */
-function candidatesAmong(terms: readonly Term[]): Map<Term, string> {
-  const isInCapitals = ({ text }: Term) => text === text.toUpperCase();
+function candidatesAmong(terms: readonly QueryTerm[]): Map<QueryTerm, string> {
+  const isInCapitals = ({ text }: QueryTerm) => text === text.toUpperCase();
   const hasSmallLetters = !terms.every(isInCapitals);
-  const isName = (term: Term) => hasSmallLetters && term.text.length > 1 && isInCapitals(term);
+  const isName = (term: QueryTerm) => hasSmallLetters && term.text.length > 1 && isInCapitals(term);
   const candidates = terms.filter((term) => isPlain(term) && term.words.length === 1 && !isName(term));
   return new Map(candidates.map((term) => [term, term.words[0]?.form ?? '']));
 }
@@ -68,7 +68,7 @@ function latinStopWordsFor(forms: readonly string[]): ReadonlySet<string> {
 }
 
 /** The terms that only hold a sentence together. None if the query has nothing else. */
-export function findStopWords(terms: readonly Term[]): Set<Term> {
+export function findStopWords(terms: readonly QueryTerm[]): Set<QueryTerm> {
   const candidates = candidatesAmong(terms);
   const latin = latinStopWordsFor([...candidates.values()]);
   const found = [...candidates].filter(([, form]) => latin.has(form) || RUSSIAN.has(form));

@@ -10,7 +10,7 @@ export interface TypedWord {
 }
 
 /** One word, words joined by punctuation such as `AB-1234/5`, a number or date with blanks in it, or a quoted phrase. */
-export interface Term {
+export interface QueryTerm {
   readonly kind: 'term';
   /** Never empty. `null` is the `*` of a quoted phrase. */
   readonly words: readonly (TypedWord | null)[];
@@ -31,13 +31,13 @@ export type Relation = 'or' | 'and' | 'without' | 'within' | Distance;
 
 /** A query as it was written. `compile` turns it into the tree that engines run. */
 export type Syntax =
-  | Term
+  | QueryTerm
   | { readonly kind: 'condition'; readonly query: Query }
   | { readonly kind: 'required' | 'excluded'; readonly operand: Syntax }
   | { readonly kind: 'sequence'; readonly items: readonly Syntax[] }
   | { readonly kind: 'binary'; readonly relation: Relation; readonly left: Syntax; readonly right: Syntax };
 
-export function wordsOf(term: Term): TypedWord[] {
+export function wordsOf(term: QueryTerm): TypedWord[] {
   return term.words.filter((word) => word !== null);
 }
 
@@ -48,7 +48,7 @@ export function isPlain(node: Syntax): boolean {
 }
 
 export interface TermUse {
-  readonly term: Term;
+  readonly term: QueryTerm;
   /** `excluded` wins over `required`. */
   readonly role: 'wanted' | 'required' | 'excluded';
 }

@@ -2,7 +2,7 @@ import { IDEOGRAPH, kindOf } from '../analysis/characters.js';
 import { tokenize } from '../analysis/tokens.js';
 import type { Span } from '../core/document.js';
 import { checkLimit } from './limits.js';
-import type { Term, TypedWord } from './syntax.js';
+import type { QueryTerm, TypedWord } from './syntax.js';
 import type { QueryZone } from './tree.js';
 
 /** What the operators around a term say of it. */
@@ -64,13 +64,13 @@ function splitIntoTerms(text: string, source: Span, words: readonly TypedWord[])
   return terms;
 }
 
-function termOf(text: string, source: Span, words: readonly TypedWord[], { zone }: TermContext): Term {
+function termOf(text: string, source: Span, words: readonly TypedWord[], { zone }: TermContext): QueryTerm {
   const typed = text.slice(words[0].start, words[words.length - 1].end);
   return { kind: 'term', words, text: typed, source, isQuoted: false, zone };
 }
 
 /** Reads a run of characters with no blank in it. */
-export function readTerms(text: string, source: Span, context: TermContext): Term[] {
+export function readTerms(text: string, source: Span, context: TermContext): QueryTerm[] {
   const words = readWords(text, source, context);
   if (words.length === 0) return [];
   const address = ADDRESS.exec(text.slice(...source))?.[0];
@@ -79,12 +79,12 @@ export function readTerms(text: string, source: Span, context: TermContext): Ter
 }
 
 /** Reads a number or a date as one term, whatever parts its words. */
-export function readSpacedTerm(text: string, source: Span, context: TermContext): Term {
+export function readSpacedTerm(text: string, source: Span, context: TermContext): QueryTerm {
   return termOf(text, source, readWords(text, source, context), context);
 }
 
 /** Reads a phrase together with its quotes. */
-export function readPhrase(text: string, [start, end]: Span, context: TermContext): Term | undefined {
+export function readPhrase(text: string, [start, end]: Span, context: TermContext): QueryTerm | undefined {
   const source: Span = [start + 1, end - 1];
   const words = readWords(text, source, { match: 'exact' });
   if (words.length === 0) return undefined;

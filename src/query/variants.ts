@@ -12,7 +12,7 @@ import { toWord } from './compile.js';
 import { readDay, spellingsOfDay } from './dates.js';
 import { readNumber, type TypedNumber, usualCuts } from './numbers.js';
 import { isStopWord } from './stop-words.js';
-import { type Term, wordsOf } from './syntax.js';
+import { type QueryTerm, wordsOf } from './syntax.js';
 import type { Word } from './tree.js';
 
 /** From this many digits on, a number is the same however it is grouped. `10-20` is not `1020`. */
@@ -110,7 +110,7 @@ function variantsOfNumber({ digits: spellings, fractions }: TypedNumber): Lattic
 }
 
 /** Numbers and dates. `query` tells whether a plus came first. */
-function variantsOfDigits(query: string, terms: readonly Term[]): Lattice[] {
+function variantsOfDigits(query: string, terms: readonly QueryTerm[]): Lattice[] {
   const text = terms.map((term) => term.text).join(' ');
   const day = readDay(text);
   const wordFor = (form: string) =>
@@ -131,7 +131,7 @@ function withLookalike(form: string): string[] {
 /** The typed words as one text, and the offsets at which its words and their capitals part it. */
 function joined(
   query: string,
-  terms: readonly Term[],
+  terms: readonly QueryTerm[],
 ): { text: string; gaps: number[]; caseBreaks: number[] } {
   let text = '';
   const gaps: number[] = [];
@@ -146,7 +146,7 @@ function joined(
 }
 
 /** Letters with digits: `2-НДФЛ` and `2ндфл`, in either alphabet, or as a part of a longer code. */
-function variantsOfCode(query: string, terms: readonly Term[]): Lattice[] {
+function variantsOfCode(query: string, terms: readonly QueryTerm[]): Lattice[] {
   const { text, gaps, caseBreaks } = joined(query, terms);
   const optional = [...gaps, ...caseBreaks, ...digitBreaksOf(text)];
   if (new Set(optional).size >= MAX_PIECES) return [];
@@ -162,7 +162,7 @@ function variantsOfCode(query: string, terms: readonly Term[]): Lattice[] {
 }
 
 /** Several words, or the parts of an identifier: `Wi-Fi` and `wifi`, `user name` and `getUserName`. */
-function variantsOfWords(query: string, terms: readonly Term[]): Lattice[] {
+function variantsOfWords(query: string, terms: readonly QueryTerm[]): Lattice[] {
   const { text, gaps, caseBreaks } = joined(query, terms);
   const optional = [...gaps, ...caseBreaks];
   if (optional.length >= MAX_PIECES) return [];
@@ -176,7 +176,7 @@ function variantsOfWords(query: string, terms: readonly Term[]): Lattice[] {
   return [recut(text, { optional }, wordsFor), ...(isDoubleName ? [row(...transliterated)] : [])];
 }
 
-function isCapitalized({ text }: Term): boolean {
+function isCapitalized({ text }: QueryTerm): boolean {
   return text[0] !== text[0].toLowerCase();
 }
 
@@ -193,7 +193,7 @@ function halvesOf(form: string): Lattice[] {
   return cuts.map((cut) => row(...piecesOf(form, [cut]).map((half) => [exact(half)])));
 }
 
-function variantsOfWord(term: Term, isCommon: boolean): Lattice[] {
+function variantsOfWord(term: QueryTerm, isCommon: boolean): Lattice[] {
   const { form } = wordsOf(term)[0];
   const words = umlautSpellings(form).map(exact);
   const isAbbreviation = form.length > 1 && term.text === term.text.toUpperCase();
@@ -206,11 +206,11 @@ function variantsOfWord(term: Term, isCommon: boolean): Lattice[] {
   return [row([...words, keyed(partKey(form))]), ...(form.length > MIN_PART_LENGTH ? halvesOf(form) : [])];
 }
 
-export function isNumeric(term: Term): boolean {
+export function isNumeric(term: QueryTerm): boolean {
   return wordsOf(term).every(({ form }) => DIGITS_ONLY.test(form));
 }
 
-function latticesOf(query: string, terms: readonly Term[], isCommon: boolean): Lattice[] {
+function latticesOf(query: string, terms: readonly QueryTerm[], isCommon: boolean): Lattice[] {
   const [first] = terms;
   const { text, gaps, caseBreaks } = joined(query, terms);
   const isIdeographic = [...text].some((letter) => kindOf(letter.charCodeAt(0)) === IDEOGRAPH);
@@ -232,6 +232,6 @@ function latticesOf(query: string, terms: readonly Term[], isCommon: boolean): L
  * The spellings of one term, or of several neighbours taken as one. A common word has enough results of
  * its own, so it is not sought inside other words, nor in the other alphabet unless it is a name.
  */
-export function variantsOf(query: string, terms: readonly Term[], isCommon: boolean): Lattice[] {
+export function variantsOf(query: string, terms: readonly QueryTerm[], isCommon: boolean): Lattice[] {
   return latticesOf(query, terms, isCommon).filter((lattice) => lattice.length > 0);
 }

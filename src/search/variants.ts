@@ -6,7 +6,7 @@ import type { IndexSearcher } from '../engine/engine.js';
 import { wordKey } from '../engine/matching/words.js';
 import { literalQuery, toWord } from '../query/compile.js';
 import { isStopWord } from '../query/stop-words.js';
-import { type Term, wordsOf } from '../query/syntax.js';
+import { type QueryTerm, wordsOf } from '../query/syntax.js';
 import type { Phrase, Word } from '../query/tree.js';
 import { isNumeric, type Lattice, shortestPaths, variantsOf } from '../query/variants.js';
 
@@ -25,13 +25,13 @@ export interface Variant {
   readonly weight: number;
 }
 
-export type VariantsByTerm = ReadonlyMap<Term, readonly Variant[]>;
+export type VariantsByTerm = ReadonlyMap<QueryTerm, readonly Variant[]>;
 
 type Statistics = Pick<IndexSearcher, 'countDocuments' | 'idfsOf'>;
 
 /** One term, or neighbours that may be one in a document. */
 interface Stretch {
-  readonly terms: readonly Term[];
+  readonly terms: readonly QueryTerm[];
   /** The fewest documents that hold one of its typed words. */
   readonly leastCount: number;
   readonly lattices: readonly Lattice[];
@@ -56,18 +56,18 @@ async function lookUp(
   return indexes.map((index) => values[index]);
 }
 
-function typedWords(terms: readonly Term[]): Word[] {
+function typedWords(terms: readonly QueryTerm[]): Word[] {
   const words: Word[] = [];
   for (const term of terms) for (const word of wordsOf(term)) words.push(toWord(word));
   return words;
 }
 
 /** Each term, each row of numbers, and each other pair of neighbours. */
-function stretchesIn(run: readonly Term[], isProse: boolean): (readonly Term[])[] {
-  const stretches: Term[][] = run.map((term) => [term]);
-  let numbers: Term[] = [];
+function stretchesIn(run: readonly QueryTerm[], isProse: boolean): (readonly QueryTerm[])[] {
+  const stretches: QueryTerm[][] = run.map((term) => [term]);
+  let numbers: QueryTerm[] = [];
   for (const [index, term] of run.entries()) {
-    const next: Term | undefined = run[index + 1];
+    const next: QueryTerm | undefined = run[index + 1];
     numbers = isNumeric(term) ? [...numbers, term] : [];
     if (next && isNumeric(term) && isNumeric(next)) continue;
     if (numbers.length > 1) stretches.push(numbers);
@@ -91,7 +91,10 @@ function withinBudget<Item>(items: readonly Item[], budget: number, costOf: (ite
 }
 
 /** For each term, the fewest documents that hold one of its words. */
-async function countTyped(terms: readonly Term[], statistics: Statistics): Promise<Map<Term, number>> {
+async function countTyped(
+  terms: readonly QueryTerm[],
+  statistics: Statistics,
+): Promise<Map<QueryTerm, number>> {
   const counts = await lookUp(typedWords(terms), (words) =>
     statistics.countDocuments(words, COMMON_WORD_DOCUMENTS.keyword),
   );
@@ -100,7 +103,7 @@ async function countTyped(terms: readonly Term[], statistics: Statistics): Promi
 
 async function stretchesOf(
   query: string,
-  runs: readonly (readonly Term[])[],
+  runs: readonly (readonly QueryTerm[])[],
   statistics: Statistics,
 ): Promise<Stretch[]> {
   const isProse = runs.some((run) => run.length > MAX_KEYWORD_TERMS);
@@ -132,10 +135,10 @@ function spellingsOf({ terms, lattices }: Stretch, exists: (word: Word) => boole
 /** `runs` are the terms that stand side by side in `query` and may be taken in any spelling. */
 export async function findVariants(
   query: string,
-  runs: readonly (readonly Term[])[],
+  runs: readonly (readonly QueryTerm[])[],
   statistics: Statistics,
 ): Promise<VariantsByTerm> {
-  const variants = new Map<Term, Variant[]>();
+  const variants = new Map<QueryTerm, Variant[]>();
   const stretches = await stretchesOf(query, runs, statistics);
   const sought = stretches.flatMap(({ words }) => words);
   const counts = await lookUp(sought, (words) => statistics.countDocuments(words, 1));

@@ -4,7 +4,7 @@
  * `отпуск`, while `ЭДО` finds nothing, and asks whether `ЭТО` was meant.
  */
 import { MAX_QUERY_LENGTH } from '../../query/limits.js';
-import { listTerms, type Syntax, type Term, type TypedWord, wordsOf } from '../../query/syntax.js';
+import { listTerms, type QueryTerm, type Syntax, type TypedWord, wordsOf } from '../../query/syntax.js';
 import type { Lexicon } from '../lexicon.js';
 import type { Correction } from '../types.js';
 import type { VariantsByTerm } from '../variants.js';
@@ -35,7 +35,7 @@ export interface CorrectionTask {
 }
 
 /** `+word`, `-word`, `!word`, `word*` and addresses are meant as they are typed. */
-function correctableTerms(root: Syntax): Term[] {
+function correctableTerms(root: Syntax): QueryTerm[] {
   return listTerms(root).flatMap(({ term, role }) => {
     const wanted = term.isQuoted ? 'exact' : 'lemma';
     const isOpen = role === 'wanted' && !term.address && wordsOf(term).every(({ match }) => match === wanted);

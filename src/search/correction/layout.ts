@@ -1,7 +1,7 @@
 /** Corrects a query that was typed in the wrong keyboard layout: `jngecr` is `отпуск`. */
 import { tokenize } from '../../analysis/tokens.js';
 import type { Span } from '../../core/document.js';
-import { type Term, wordsOf } from '../../query/syntax.js';
+import { type QueryTerm, wordsOf } from '../../query/syntax.js';
 import { switchLayout } from '../keyboard.js';
 import type { View } from '../view.js';
 import type { Edit } from './edit.js';
@@ -28,7 +28,7 @@ interface Reading {
 }
 
 /** Whole runs are switched, since `[];',.` are letters in the other layout. */
-function runsOf(text: string, terms: readonly Term[], presenceOf: (form: string) => Presence): KeyRun[] {
+function runsOf(text: string, terms: readonly QueryTerm[], presenceOf: (form: string) => Presence): KeyRun[] {
   const runs = new Map<number, KeyRun>();
   for (const term of terms) {
     const hasUnknown = wordsOf(term).some(({ form }) => !presenceOf(form).isFound && !isRealWord(form));
@@ -74,7 +74,7 @@ function confidenceIn(runs: readonly (KeyRun & { readonly reading: Reading })[])
  */
 export async function correctLayout(
   text: string,
-  terms: readonly Term[],
+  terms: readonly QueryTerm[],
   presenceOf: (form: string) => Presence,
   view: View,
 ): Promise<Edit[]> {

@@ -3,23 +3,23 @@ import { QUERY_WEIGHTS } from '../../engine/ranking.js';
 import { anyOf, group, weighted } from '../../query/build.js';
 import { literalQuery, toWord } from '../../query/compile.js';
 import { urlFilter } from '../../query/filters.js';
-import { listTerms, type Syntax, type Term } from '../../query/syntax.js';
+import { listTerms, type QueryTerm, type Syntax } from '../../query/syntax.js';
 import type { Phrase, Query, Word } from '../../query/tree.js';
 import { findVariants, type Variant, type VariantsByTerm } from '../variants.js';
 import type { View } from '../view.js';
 import type { Synonyms, SynonymsByTerm } from './synonyms.js';
 
-function takesAnyForm(term: Term): boolean {
+function takesAnyForm(term: QueryTerm): boolean {
   return term.words.every((word) => word?.match === 'lemma');
 }
 
 /** The runs of terms that stand side by side and may be expanded. `-word` is taken literally. */
-function runsOf(node: Syntax): Term[][] {
+function runsOf(node: Syntax): QueryTerm[][] {
   if (node.kind === 'term') return takesAnyForm(node) ? [[node]] : [];
   if (node.kind === 'required') return runsOf(node.operand);
   if (node.kind === 'binary') return [...runsOf(node.left), ...runsOf(node.right)];
   if (node.kind !== 'sequence') return [];
-  const runs: Term[][] = [[]];
+  const runs: QueryTerm[][] = [[]];
   for (const item of node.items) {
     if (item.kind === 'term' && takesAnyForm(item)) runs[runs.length - 1].push(item);
     else runs.push(...runsOf(item), []);
@@ -60,7 +60,7 @@ export class QueryExpansion {
     return new QueryExpansion(synonyms.find(runs), await findVariants(text, runs, searcher));
   }
 
-  private alternativesOf(term: Term): Variant[] {
+  private alternativesOf(term: QueryTerm): Variant[] {
     const synonyms = (this.synonyms.get(term) ?? []).map((pattern) => ({
       pattern: term.zone ? { ...pattern, zone: term.zone } : pattern,
       weight: QUERY_WEIGHTS.synonym,
@@ -69,11 +69,11 @@ export class QueryExpansion {
   }
 
   /** The words and phrases to mark for a term. */
-  patternsOf(term: Term): (Word | Phrase)[] {
+  patternsOf(term: QueryTerm): (Word | Phrase)[] {
     return [literalQuery(term), ...this.alternativesOf(term).map(({ pattern }) => pattern)];
   }
 
-  readonly queryOf = (term: Term): Query => {
+  readonly queryOf = (term: QueryTerm): Query => {
     const others = this.alternativesOf(term).map(({ pattern, weight }) => weighted(weight, pattern));
     if (term.address && !term.zone) others.push(documentAt(term.address));
     return anyOf([literalQuery(term), ...others]);

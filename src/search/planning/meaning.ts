@@ -3,7 +3,7 @@ import { isRussianName } from '../../analysis/russian.js';
 import { allOf } from '../../query/build.js';
 import { compile } from '../../query/compile.js';
 import { isStopWord } from '../../query/stop-words.js';
-import { isPlain, type Syntax, type Term, wordsOf } from '../../query/syntax.js';
+import { isPlain, type QueryTerm, type Syntax, wordsOf } from '../../query/syntax.js';
 import type { Query } from '../../query/tree.js';
 import { isRealWord } from '../correction/known-words.js';
 import { itemsOf, type Plan } from './plan.js';
@@ -21,7 +21,7 @@ export interface MeaningPlan {
   readonly demands?: Query;
 }
 
-function isCodeOrName(term: Term): boolean {
+function isCodeOrName(term: QueryTerm): boolean {
   if (/\p{N}/u.test(term.text)) return true;
   const isCapitalised = /^\p{Lu}\p{Ll}/u.test(term.text);
   const isIdentifier = /\p{Ll}\p{Lu}|_|\p{L}[.@]\p{L}/u.test(term.text);
@@ -34,7 +34,7 @@ function isUnknown(form: string): boolean {
 }
 
 /** One unknown word is more likely an abbreviation or a name than a word of a third language. */
-function hasMeaning(terms: readonly Term[]): boolean {
+function hasMeaning(terms: readonly QueryTerm[]): boolean {
   const forms = terms
     .flatMap((term) => wordsOf(term).map(({ form }) => form))
     .filter((form) => !isStopWord(form));
@@ -45,7 +45,7 @@ function hasMeaning(terms: readonly Term[]): boolean {
  * A model knows a word best as it stands inside a sentence, and may make nothing of `Зарплата`, which is how a phone
  * types it. Names and abbreviations keep their capitals.
  */
-function asInRunningText(term: Term): string {
+function asInRunningText(term: QueryTerm): string {
   const { text } = term;
   const lower = text.toLowerCase();
   if (lower === text || SHORT_ABBREVIATION.test(text) || isCodeOrName(term)) return text;

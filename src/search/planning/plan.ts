@@ -1,7 +1,7 @@
 import { allOf } from '../../query/build.js';
 import { compile, toWord } from '../../query/compile.js';
 import { findStopWords, isQuestionWord } from '../../query/stop-words.js';
-import { isPlain, listTerms, type Syntax, type Term, wordsOf } from '../../query/syntax.js';
+import { isPlain, listTerms, type QueryTerm, type Syntax, wordsOf } from '../../query/syntax.js';
 import type { Phrase, Query, Word } from '../../query/tree.js';
 import type { VariantsByTerm } from '../variants.js';
 import type { QueryExpansion } from './expansion.js';
@@ -41,7 +41,7 @@ export function itemsOf(root: Syntax): readonly Syntax[] {
   return root.kind === 'sequence' ? root.items : [root];
 }
 
-function readsAsSentence(text: string, plainTerms: readonly Term[]): boolean {
+function readsAsSentence(text: string, plainTerms: readonly QueryTerm[]): boolean {
   if (plainTerms.length < QUESTION_WORDS) return false;
   const isQuestion = text.trimEnd().endsWith('?') || isQuestionWord(wordsOf(plainTerms[0])[0].form);
   return isQuestion || plainTerms.length >= SENTENCE_WORDS;
@@ -53,7 +53,7 @@ function withoutRepeats(items: readonly Syntax[]): Syntax[] {
 }
 
 export function planQuery(text: string, root: Syntax, expansion: QueryExpansion): Plan {
-  const plainTerms = itemsOf(root).filter((item): item is Term => isPlain(item));
+  const plainTerms = itemsOf(root).filter((item): item is QueryTerm => isPlain(item));
   const stopWords: ReadonlySet<Syntax> = findStopWords(plainTerms);
   const isSentence = readsAsSentence(text, plainTerms);
   const leftOut = isSentence ? stopWords : new Set<Syntax>();

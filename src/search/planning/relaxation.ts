@@ -2,7 +2,7 @@ import { QUERY_WEIGHTS } from '../../engine/ranking.js';
 import { allOf, anyOf, group, weighted } from '../../query/build.js';
 import { compile, toWord } from '../../query/compile.js';
 import { isStopWord } from '../../query/stop-words.js';
-import { isPlain, listTerms, type Syntax, type Term, wordsOf } from '../../query/syntax.js';
+import { isPlain, listTerms, type QueryTerm, type Syntax, wordsOf } from '../../query/syntax.js';
 import type { Query, Word } from '../../query/tree.js';
 
 /** A query of plain words is relaxed when fewer documents than this have them all. */
@@ -26,7 +26,7 @@ interface RelaxationInput {
   readonly stopWords: ReadonlySet<Syntax>;
   /** Quotes, `&` and distances are the writer's punctuation, not demands. */
   readonly isProse: boolean;
-  readonly queryOf: (term: Term) => Query;
+  readonly queryOf: (term: QueryTerm) => Query;
 }
 
 /** `+word`, `-word` and filters hold in a text of any length. */
@@ -35,7 +35,7 @@ function isDemand(node: Syntax): boolean {
   return node.kind !== 'term' || node.zone !== undefined;
 }
 
-function looseWordsOf(term: Term): Word[] {
+function looseWordsOf(term: QueryTerm): Word[] {
   const comesApart = term.isQuoted || (term.words.length > 1 && JOINED_WORDS.test(term.text));
   const words = comesApart ? wordsOf(term).filter(({ form }) => form.length > 1 && !isStopWord(form)) : [];
   return words.map(({ form }) => toWord({ form, match: 'lemma' }));
@@ -43,10 +43,10 @@ function looseWordsOf(term: Term): Word[] {
 
 /** A word that is typed several times is searched for once, and weighs more. */
 function countRepeats(
-  terms: readonly Term[],
+  terms: readonly QueryTerm[],
   stopWords: ReadonlySet<Syntax>,
-): { term: Term; count: number }[] {
-  const repeats = new Map<string, { term: Term; count: number }>();
+): { term: QueryTerm; count: number }[] {
+  const repeats = new Map<string, { term: QueryTerm; count: number }>();
   for (const term of terms) {
     const key = `${stopWords.has(term)} ${term.words.map((word) => word?.form).join(' ')}`;
     const known = repeats.get(key) ?? { term, count: 0 };

@@ -1,7 +1,7 @@
 import { lemmaKeys } from '../../analysis/lemmas.js';
 import { tokenize } from '../../analysis/tokens.js';
 import { toWord } from '../../query/compile.js';
-import { type Term, wordsOf } from '../../query/syntax.js';
+import { type QueryTerm, wordsOf } from '../../query/syntax.js';
 import type { Phrase, Word } from '../../query/tree.js';
 
 interface Entry {
@@ -37,7 +37,7 @@ function indexByFirstWord(groups: readonly (readonly string[])[]): Map<string, E
 }
 
 /** The terms from `start` on that spell the entry, in any grammatical form; none if they do not. */
-function termsSpelling(entry: Entry, terms: readonly Term[], start: number): readonly Term[] {
+function termsSpelling(entry: Entry, terms: readonly QueryTerm[], start: number): readonly QueryTerm[] {
   let matched = 0;
   for (let index = start; index < terms.length; index++) {
     for (const { form } of wordsOf(terms[index])) {
@@ -49,7 +49,7 @@ function termsSpelling(entry: Entry, terms: readonly Term[], start: number): rea
   return [];
 }
 
-export type SynonymsByTerm = ReadonlyMap<Term, readonly (Word | Phrase)[]>;
+export type SynonymsByTerm = ReadonlyMap<QueryTerm, readonly (Word | Phrase)[]>;
 
 export class Synonyms {
   private entries: Map<string, Entry[]> | undefined;
@@ -60,8 +60,8 @@ export class Synonyms {
    * What may stand for each term, given the runs of terms that were typed side by side. A synonym of
    * several words stands for each of them: `(annual | vacation) (leave | vacation)`.
    */
-  find(runs: readonly (readonly Term[])[]): SynonymsByTerm {
-    const found = new Map<Term, (Word | Phrase)[]>();
+  find(runs: readonly (readonly QueryTerm[])[]): SynonymsByTerm {
+    const found = new Map<QueryTerm, (Word | Phrase)[]>();
     if (this.groups.length === 0) return found;
     this.entries ??= indexByFirstWord(this.groups);
     const { entries } = this;

@@ -3,7 +3,7 @@ import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { messageOf, YserverError } from '../../core/errors.js';
 import { openEngine } from '../../engine/open.js';
 import { openLists, type SearchConfig, SearchService } from '../searcher.js';
-import type { Order, Outcome, Report } from './messages.js';
+import type { SearchOutcome, ThreadMessage, ThreadRequest } from './messages.js';
 import { Turns } from './turns.js';
 
 const CACHE_SHARE = 0.5;
@@ -22,11 +22,11 @@ const service = new ThreadService(engine, await openLists(config), config);
 const turns = new Turns();
 const underWay = new Map<number, AbortController>();
 
-function report(message: Report): void {
+function report(message: ThreadMessage): void {
   port.postMessage(message);
 }
 
-async function search({ id, request, caller }: Order & { kind: 'search' }): Promise<Outcome> {
+async function search({ id, request, caller }: ThreadRequest & { kind: 'search' }): Promise<SearchOutcome> {
   const controller = new AbortController();
   underWay.set(id, controller);
   try {
@@ -41,7 +41,7 @@ async function search({ id, request, caller }: Order & { kind: 'search' }): Prom
   }
 }
 
-port.on('message', async (order: Order) => {
+port.on('message', async (order: ThreadRequest) => {
   if (order.kind === 'search') {
     report({ id: order.id, outcome: await search(order) });
   } else if (order.kind === 'abort') {

@@ -11,7 +11,7 @@ import { MEGABYTE } from '../../core/limits.js';
 import { packageFile } from '../../core/package.js';
 import type { SearchConfig } from '../searcher.js';
 import type { Caller, Searcher, SearchRequest } from '../types.js';
-import type { Order, Outcome, Report } from './messages.js';
+import type { SearchOutcome, ThreadMessage, ThreadRequest } from './messages.js';
 
 /**
  * What the machine must have for each thread. That is about four times what a thread takes, with its tables of
@@ -55,7 +55,7 @@ export class SearchThread {
   /** Resolves when the thread is gone: with the cause, unless it ended as it was asked to. */
   readonly ended: Promise<string | undefined>;
   private readonly worker: Worker;
-  private readonly unanswered = new Map<number, (outcome: Outcome) => void>();
+  private readonly unanswered = new Map<number, (outcome: SearchOutcome) => void>();
   private state: 'starting' | 'open' | 'closing' = 'starting';
   private nextId = 0;
   private workedBefore = 0;
@@ -65,7 +65,7 @@ export class SearchThread {
       workerData: threadConfigOf(config),
       execArgv: [],
     });
-    this.worker.on('message', (report: Report) => this.receive(report));
+    this.worker.on('message', (report: ThreadMessage) => this.receive(report));
     this.ended = this.watch();
   }
 
@@ -79,12 +79,12 @@ export class SearchThread {
   }
 
   /** It never rejects: a thread that dies returns its searches. */
-  search(request: SearchRequest, caller: Caller, signal?: AbortSignal): Promise<Outcome> {
+  search(request: SearchRequest, caller: Caller, signal?: AbortSignal): Promise<SearchOutcome> {
     const id = this.nextId++;
     const abort = () => this.send({ kind: 'abort', id });
     this.send({ kind: 'search', id, request, caller });
     signal?.addEventListener('abort', abort);
-    const outcome = new Promise<Outcome>((resolve) => this.unanswered.set(id, resolve));
+    const outcome = new Promise<SearchOutcome>((resolve) => this.unanswered.set(id, resolve));
     return outcome.finally(() => signal?.removeEventListener('abort', abort));
   }
 
@@ -106,11 +106,11 @@ export class SearchThread {
     this.state = 'closing';
   }
 
-  private send(order: Order): void {
+  private send(order: ThreadRequest): void {
     this.worker.postMessage(order);
   }
 
-  private receive(report: Report): void {
+  private receive(report: ThreadMessage): void {
     if (report !== 'ready') {
       this.unanswered.get(report.id)?.(report.outcome);
       this.unanswered.delete(report.id);

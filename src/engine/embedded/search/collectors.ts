@@ -13,7 +13,7 @@ import type { CopySets, Corpus, Leaf } from './snapshot.js';
 
 const GROUPS_BETWEEN_PAUSES = 1024;
 
-export interface Hit {
+export interface ScoredDocument {
   readonly leaf: Leaf;
   /** Its number in the segment. */
   readonly document: number;
@@ -30,7 +30,7 @@ function sortKeyOf(order: Order, { segment }: Leaf, document: number, score: num
 }
 
 /** Ties go by URL, which within one segment needs no reading of it. */
-export function compareHits(first: Hit, second: Hit): number {
+export function compareHits(first: ScoredDocument, second: ScoredDocument): number {
   if (first.sortKey !== second.sortKey) return first.sortKey > second.sortKey ? -1 : 1;
   const { segment } = first.leaf;
   if (first.leaf !== second.leaf)
@@ -44,9 +44,9 @@ export class TopCollector {
   /** A match with a lower sort key cannot be among them. */
   threshold: number;
   /** Its top is the last that is kept. */
-  private readonly hits = new Heap<Hit>((first, second) => compareHits(first, second) > 0);
+  private readonly hits = new Heap<ScoredDocument>((first, second) => compareHits(first, second) > 0);
   /** The rank that the last hit's URL would have in one segment. It settles a tie by comparing two numbers. */
-  private tieBreak: { readonly last: Hit; readonly leaf: Leaf; readonly rank: number } | undefined;
+  private tieBreak: { readonly last: ScoredDocument; readonly leaf: Leaf; readonly rank: number } | undefined;
 
   constructor(
     private readonly limit: number,
@@ -72,7 +72,7 @@ export class TopCollector {
     if (hits.size === this.limit) this.threshold = hits.top.sortKey;
   }
 
-  sorted(): Hit[] {
+  sorted(): ScoredDocument[] {
     return this.hits.items.toSorted(compareHits);
   }
 
@@ -126,7 +126,7 @@ export class GroupCollector {
   }
 
   /** In the order of their first matches. */
-  sorted(): { name: string; total: number; hits: Hit[] }[] {
+  sorted(): { name: string; total: number; hits: ScoredDocument[] }[] {
     return Array.from(this.groups.values(), ({ name, total, top }) => ({
       name,
       total,
@@ -174,7 +174,7 @@ export class CopyCollector {
   async finish(
     top: TopCollector,
     deadline: Deadline,
-    onSet: (members: readonly Hit[]) => void,
+    onSet: (members: readonly ScoredDocument[]) => void,
   ): Promise<void> {
     let finished = 0;
     for (const pairs of this.sets.values()) {
@@ -188,7 +188,7 @@ export class CopyCollector {
   }
 
   /** The other matches that a hit stands for, in the order. */
-  copiesOf({ leaf, document }: Hit, limit: number): Hit[] {
+  copiesOf({ leaf, document }: ScoredDocument, limit: number): ScoredDocument[] {
     const { hasCopies, firstOf } = this.copies;
     const pairs = bitAt(hasCopies, leaf.base + document) && this.sets.get(firstOf[leaf.base + document]);
     if (!pairs) return [];
@@ -197,8 +197,8 @@ export class CopyCollector {
     return first.sorted().slice(1);
   }
 
-  private hitsOf(pairs: readonly number[]): Hit[] {
-    const hits: Hit[] = [];
+  private hitsOf(pairs: readonly number[]): ScoredDocument[] {
+    const hits: ScoredDocument[] = [];
     for (let index = 0; index < pairs.length; index += 2) {
       const leaf = this.corpus.leafOf(pairs[index]);
       const [document, score] = [(pairs[index] | 0) - leaf.base, pairs[index + 1]];

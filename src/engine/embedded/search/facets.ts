@@ -8,14 +8,14 @@ import type { FacetField, Facets } from '../../engine.js';
 import { commonestValues, isFacetField, type Label } from '../../fields.js';
 import type { Dimension } from '../segment/columns.js';
 import type { Segment } from '../segment/segment.js';
-import type { Hit } from './collectors.js';
+import type { ScoredDocument } from './collectors.js';
 import type { Matches } from './matches.js';
 import type { Leaf } from './snapshot.js';
 
 interface Bucket {
   count: number;
   /** The set of copies that counted last, so that each counts once. */
-  countedBy?: readonly Hit[];
+  countedBy?: readonly ScoredDocument[];
 }
 
 /** The counts of one dimension in one segment, by ordinal. */
@@ -60,7 +60,7 @@ export class FacetCollector {
   }
 
   /** Copies count once under each value that any of them has. */
-  collectCopies(copies: readonly Hit[]): void {
+  collectCopies(copies: readonly ScoredDocument[]): void {
     for (const { leaf, document } of copies) {
       for (const tally of this.talliesOf(leaf)) {
         for (const bucket of this.bucketsOf(tally, tally.dimension.ordinals[document])) {

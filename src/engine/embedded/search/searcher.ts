@@ -14,7 +14,7 @@ import {
 import type { Label } from '../../fields.js';
 import type { Scope } from '../../principal.js';
 import type { Dimension } from '../segment/columns.js';
-import { CopyCollector, GroupCollector, type Hit, TopCollector } from './collectors.js';
+import { CopyCollector, GroupCollector, type ScoredDocument, TopCollector } from './collectors.js';
 import { Executor } from './executor.js';
 import { FacetCollector, folderDimension } from './facets.js';
 import { listTitles, listWords } from './listings.js';
@@ -72,7 +72,8 @@ export class EmbeddedSearcher implements IndexSearcher {
     });
     await copies?.finish(top, this.deadline, (members) => facets?.collectCopies(members));
 
-    const candidatesOf = (hits: readonly Hit[]) => hits.map((hit) => this.candidateOf(hit, groups, copies));
+    const candidatesOf = (hits: readonly ScoredDocument[]) =>
+      hits.map((hit) => this.candidateOf(hit, groups, copies));
     const sortedGroups = groups?.sorted();
     return {
       total: total + (copies?.setCount ?? 0),
@@ -197,7 +198,7 @@ export class EmbeddedSearcher implements IndexSearcher {
     ]);
   }
 
-  private candidateOf(hit: Hit, groups?: GroupCollector, copies?: CopyCollector): Candidate {
+  private candidateOf(hit: ScoredDocument, groups?: GroupCollector, copies?: CopyCollector): Candidate {
     const { leaf, document, score } = hit;
     const modified = leaf.segment.numberAt('modified', document);
     const others = copies?.copiesOf(hit, MAX_COPIES);
