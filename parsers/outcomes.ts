@@ -20,15 +20,24 @@ const MAX_REASON_LENGTH = 300;
 
 const require = createRequire(import.meta.url);
 
-export function success(extraction: Extraction, format: Format, name: string, hasOcr: boolean): ParseOutcome {
-  const document = complete(extraction, format, name);
-  const identity = { mime: format.mimeTypes[0], parser: format.name };
-  if (document.text !== '') return { status: 'parsed', document, ...identity };
+/** What a job has noted of all the files inside a document. */
+type Omissions = Pick<ParsedDocument, 'warnings' | 'unread' | 'withholdsMembers'>;
+
+export function success(
+  extraction: Extraction,
+  omissions: Omissions,
+  format: Format,
+  name: string,
+  hasOcr: boolean,
+): ParseOutcome {
+  const document = complete(extraction, omissions, format, name);
+  const [mime, parser] = [format.mimeTypes[0], format.name];
+  if (document.text !== '') return { status: 'parsed', document, mime, parser };
   const mayBeScan = format.name === 'pdf' && !hasOcr;
   const reason = mayBeScan
     ? 'it has no text; if it is a scan, switch on Ocr in the config'
     : 'it has no text';
-  return { ...identity, status: 'no-text', reason, document };
+  return { mime, parser, status: 'no-text', reason, document };
 }
 
 export function failure(error: unknown, label: DocumentLabel, format: Format | undefined): ParseOutcome {
@@ -67,19 +76,33 @@ export function unsupported(label: DocumentLabel): UnreadableError {
   return new UnreadableError('unsupported', whyUnsupported(label));
 }
 
-function complete(extraction: Extraction, format: Format, name: string): ParsedDocument {
-  // On Node 20, a spread that is followed by new keys takes ten times as long.
-  return Object.assign({}, extraction, {
+/** Each key is named, since copying an object by its keys is slow, and every document then has one shape. */
+function complete(
+  extraction: Extraction,
+  omissions: Omissions,
+  format: Format,
+  name: string,
+): ParsedDocument {
+  return {
     title: chooseTitle(extraction, name, format.hasHiddenTitle),
     description: tidy(extraction.description?.slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed() ?? ''),
+    text: extraction.text,
     headings: extraction.headings ?? [],
     parts: extraction.parts ?? [],
     truncated: extraction.truncated ?? false,
+    wholeText: extraction.wholeText,
     links: extraction.links ?? [],
+    base: extraction.base,
+    canonical: extraction.canonical,
+    refresh: extraction.refresh,
     metaTags: extraction.metaTags ?? {},
+    language: extraction.language,
+    modified: extraction.modified,
     attributes: extraction.attributes ?? {},
+    charset: extraction.charset,
     isLoginForm: extraction.isLoginForm ?? false,
-    warnings: extraction.warnings ?? [],
-    unread: extraction.unread ?? 0,
-  });
+    warnings: omissions.warnings,
+    unread: omissions.unread,
+    withholdsMembers: omissions.withholdsMembers,
+  } satisfies Record<keyof ParsedDocument, unknown>;
 }

@@ -55,7 +55,7 @@ export class ParseJob {
       const warnings = [...(extraction.warnings ?? []), ...this.warnings];
       if (unread > MAX_WARNINGS) warnings.push(`and ${unread - MAX_WARNINGS} more were left unread`);
       const hasOcr = this.settings.ocr !== undefined;
-      return success({ ...extraction, warnings, unread, withholdsMembers }, format, nameOf(request), hasOcr);
+      return success(extraction, { warnings, unread, withholdsMembers }, format, nameOf(request), hasOcr);
     } catch (error) {
       return failure(error, request, this.format);
     }

@@ -52,8 +52,16 @@ function originalName(name: string): string {
   return name.toLowerCase().replace(COPY_SUFFIX, '');
 }
 
+/** It is asked several times on the way of each file. */
+let lastJudged: { readonly name: string; readonly withholding?: Withholding } = { name: '' };
+
 /** Why a file of this name is not to be read, if so. */
 export function withholdingOf(name: string): Withholding | undefined {
+  if (name !== lastJudged.name) lastJudged = { name, withholding: judge(name) };
+  return lastJudged.withholding;
+}
+
+function judge(name: string): Withholding | undefined {
   const original = originalName(name);
   const extension = extensionOf(original);
   if (KEY_EXTENSIONS.has(extension) || KEY_NAME.test(original)) return KEY;

@@ -31,12 +31,17 @@ export function refreshTarget(url: string, parsed: ParsedDocument): string | und
   return target === url ? undefined : target;
 }
 
+/** What the links of the files in one folder, with one `<base>`, lead to. */
+interface FolderLinks {
+  readonly name: string;
+  readonly resolve: LinkResolver;
+  readonly keys: Map<string, number>;
+}
+
 /** Turns the links of parsed documents into rows for the catalog. */
 export class LinkCollector {
   /** Files come folder by folder, and neighbours share most of their links. */
-  readonly #keysByHref = new Map<string, number>();
-  /** With the `<base>` that its files name. */
-  #cachedFolder = '';
+  #folder?: FolderLinks;
 
   /** For a crawled page: also the distinct URLs to follow. `others` are kept in the row with no text. */
   ofPage(
@@ -68,16 +73,14 @@ export class LinkCollector {
   /** For a file, only the links within its area matter: nothing is crawled from it. */
   ofFile(url: string, parsed: ParsedDocument, prefix: string): Uint8Array | undefined {
     if (parsed.links.length === 0) return undefined;
-    let resolve: LinkResolver | undefined;
     const row = new LinkRowWriter();
-    const keys = this.#cacheFor(url, parsed);
+    const { resolve, keys } = this.#linksOfFolder(url, parsed);
     for (const { href, text, nofollow } of parsed.links) {
       const reference = withoutFragment(href).trim();
       // These two lead to the page itself, which differs from one file to the next.
       if (nofollow || reference === '' || reference.startsWith('?')) continue;
       let key = keys.get(reference);
       if (key === undefined) {
-        resolve ??= resolverOf(url, parsed);
         // A file has no query, so a link with one leads to the same file.
         const [target] = splitQuery(resolve(reference) ?? '');
         key = prefixCovers(prefix, target) ? linkKey(target) : NOT_KEPT;
@@ -88,10 +91,11 @@ export class LinkCollector {
     return row.finish();
   }
 
-  #cacheFor(url: string, { base }: ParsedDocument): Map<string, number> {
-    const folder = `${url.slice(0, url.lastIndexOf('/'))} ${base ?? ''}`;
-    if (folder !== this.#cachedFolder || this.#keysByHref.size > MAX_CACHED_LINKS) this.#keysByHref.clear();
-    this.#cachedFolder = folder;
-    return this.#keysByHref;
+  #linksOfFolder(url: string, { base }: ParsedDocument): FolderLinks {
+    const name = `${url.slice(0, url.lastIndexOf('/'))} ${base ?? ''}`;
+    if (this.#folder?.name !== name || this.#folder.keys.size > MAX_CACHED_LINKS) {
+      this.#folder = { name, resolve: resolverOf(url, { base: base && detach(base) }), keys: new Map() };
+    }
+    return this.#folder;
   }
 }

@@ -177,14 +177,12 @@ class PageReader implements HtmlVisitor, TreatmentListener {
     const content = rest.text === '' && !hasLayout ? whole : rest;
     const head = this.head.finish(rest.text !== '');
     const asksPassword = this.seen.passwordFields > total(boilerplate, 'passwordFields');
-    return {
+    return Object.assign(head, content, {
       wholeText: content === whole || hasLayout ? undefined : whole.text,
       links: this.links.finish(whole.text),
       warnings: this.links.isFull ? ['its links past Limits.LinksPerPage were left out'] : [],
       isLoginForm: asksPassword && looksLikeLoginForm(head.title ?? '', content),
-      ...head,
-      ...content,
-    };
+    });
   }
 
   private openByName(name: string, attributes: TagAttributes): void {

@@ -71,7 +71,7 @@ const MAX_NAMES_LENGTH = 300;
 const STATE_CLASS = /(?:^|\s)(?:has|with|no|is|show|hide)[-_]\S*/g;
 
 /** The pages of a site use the same few classes again and again. */
-const knownNames = new Map<string, Landmark | undefined>();
+const knownNames = new Map<string, Landmark | null>();
 const MAX_KNOWN_NAMES = 1000;
 
 export function landmarkOf(element: Element, attributes: TagAttributes): Landmark | undefined {
@@ -89,11 +89,13 @@ export function landmarkOf(element: Element, attributes: TagAttributes): Landmar
 
 function landmarkNamed(names: string | undefined): Landmark | undefined {
   if (names === undefined || names.length > MAX_NAMES_LENGTH || !MAY_BE_NAMED.test(names)) return undefined;
-  if (!knownNames.has(names)) {
+  let landmark = knownNames.get(names);
+  if (landmark === undefined) {
     if (knownNames.size >= MAX_KNOWN_NAMES) knownNames.clear();
-    knownNames.set(detach(names), matchNames(names));
+    landmark = matchNames(names) ?? null;
+    knownNames.set(detach(names), landmark);
   }
-  return knownNames.get(names);
+  return landmark ?? undefined;
 }
 
 function matchNames(names: string): Landmark | undefined {

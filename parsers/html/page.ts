@@ -5,7 +5,7 @@ import { extractHtml } from './extract.js';
 export const parsePage: Parser = async (bytes, { charset: given, content, remove, layout, limits }) => {
   const { text: source, charset } = decodeText(bytes, { charset: given, markup: true });
   if (content.length === 0 && remove.length === 0) {
-    return { charset, ...extractHtml(source, limits, { withoutBoilerplate: true, layout }) };
+    return Object.assign(extractHtml(source, limits, { withoutBoilerplate: true, layout }), { charset });
   }
 
   const { applySelectors } = await import('./selectors.js');

@@ -151,6 +151,7 @@ export function escapeBytes(bytes: Buffer, unsafe: RegExp): string {
 
 /** The bytes that a piece of a URL in normal form stands for. */
 export function unescapeBytes(text: string): Buffer {
+  if (!text.includes('%')) return Buffer.from(text, 'latin1');
   const toBytes = (escapes: string) => Buffer.from(escapes.replaceAll('%', ''), 'hex').toString('latin1');
   return Buffer.from(text.replace(ESCAPE_RUN, toBytes), 'latin1');
 }

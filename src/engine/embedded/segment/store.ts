@@ -238,8 +238,11 @@ type StoredFields = [
 ];
 
 export function writeSummary(output: ByteWriter, document: IndexDocument): void {
-  const { id: _id, acl: _acl, modified: _modified, text: _text, headings: _headings, ...fields } = document;
-  const { url, title, path, mime, charset, language, size, description, parts, attributes, ...rest } = fields;
+  // biome-ignore format: two lists
+  const {
+    id: _id, acl: _acl, modified: _modified, text: _text, headings: _headings,
+    url, title, path, mime, charset, language, size, description, parts, attributes, ...rest
+  } = document;
   const others = {
     description: description || undefined,
     parts: parts.length > 0 ? parts : undefined,
