@@ -89,7 +89,7 @@ export class UrlTable {
     const sql =
       area === undefined
         ? 'SELECT (SELECT count(*) FROM urls) - (SELECT count(*) FROM urls WHERE NOT searchable)'
-        : 'SELECT (SELECT count(*) FROM urls WHERE area = ?1) - (SELECT count(*) FROM urls WHERE area = ?1 AND NOT searchable)';
+        : 'SELECT (SELECT count(*) FROM urls WHERE area = ?1) - (SELECT count(*) FROM urls WHERE +area = ?1 AND NOT searchable)';
     return Number(this.database.value(sql, ...(area === undefined ? [] : [area])));
   }
 
