@@ -6,8 +6,8 @@ import { relatives } from './relatives.js';
 import type { Rescorer } from './rescoring.js';
 import { editions, freshness } from './versions.js';
 
-/** Feedback reads ten documents and scores twenty words, which a few keywords have no use for. */
-const KEYWORDS_FOR_FEEDBACK = { inSentence: 3, otherwise: 4 };
+/** Feedback and the words of the same root cost much, and do nothing for a few keywords. */
+const LONG_QUERY_WORDS = { inSentence: 3, otherwise: 4 };
 
 /** What the query as typed has found. */
 export interface Outcome {
@@ -19,13 +19,13 @@ export interface Outcome {
 export function rescorersFor(plan: Plan, { hasFullMatch, isRelaxed }: Outcome): Rescorer[] {
   const { keywords, isSentence } = plan;
   if (keywords.length === 0) return [];
-  const wantsFeedback = isSentence
-    ? keywords.length >= KEYWORDS_FOR_FEEDBACK.inSentence
-    : !hasFullMatch && keywords.length >= KEYWORDS_FOR_FEEDBACK.otherwise;
+  const isLong = isSentence
+    ? keywords.length >= LONG_QUERY_WORDS.inSentence
+    : !hasFullMatch && keywords.length >= LONG_QUERY_WORDS.otherwise;
   const places = isSentence ? placesOfSentence : placesOfKeywords;
-  const rescorers = isRelaxed ? [relatives(keywords)] : [];
+  const rescorers = isRelaxed && (isSentence || isLong) ? [relatives(keywords)] : [];
   rescorers.push(naming(plan), places(keywords));
-  if (wantsFeedback) rescorers.push(feedback(keywords));
+  if (isLong) rescorers.push(feedback(keywords));
   rescorers.push(freshness);
   // A number in the query may well name the edition that is wanted.
   if (!keywords.some(({ form }) => /\d/.test(form))) rescorers.push(editions);
