@@ -1,5 +1,6 @@
 /** Search by meaning in a large index: what it recalls of an exact scan, and its cost in time and memory. */
 import assert from 'node:assert';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../../config/config.js';
 import { loadConfig } from '../../config/load.js';
@@ -21,6 +22,7 @@ const DEPTH = 10;
 /** Each query is timed so often, and its best time counts, which other work has disturbed the least. */
 const ROUNDS = 5;
 const POLL_MILLISECONDS = 1000;
+const NANOSECONDS_IN_MILLISECOND = 1e6;
 const MAX_POLLS = 120;
 
 interface Scored {
@@ -93,42 +95,39 @@ function cpuMilliseconds(): number {
   return (user + system) / 1000;
 }
 
-interface Task {
-  run(text: string): Promise<unknown>;
-  clock(): number;
+/** What the processes of the models have used. Linux only. */
+function childrensCpuMilliseconds(): number {
+  const children = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').split(' ').filter(Boolean);
+  const nanoseconds = children.map((pid) => Number.parseInt(readFileSync(`/proc/${pid}/schedstat`, 'utf8'), 10));
+  return nanoseconds.reduce((sum, each) => sum + each, 0) / NANOSECONDS_IN_MILLISECOND;
 }
 
-/** The mean milliseconds of each task. They take turns, so a busy machine slows them alike. */
-async function timeInTurns(texts: readonly string[], tasks: readonly Task[]): Promise<number[]> {
+/** The mean processor time of each task. They take turns, so a busy machine slows them alike. */
+async function timeInTurns(texts: readonly string[], tasks: readonly ((text: string) => Promise<unknown>)[]): Promise<number[]> {
   const times = tasks.map(() => texts.map(() => Number.POSITIVE_INFINITY));
   for (let round = 0; round < ROUNDS; round++) {
     for (const [query, text] of texts.entries()) {
-      for (const [task, { run, clock }] of tasks.entries()) {
-        const start = clock();
+      for (const [task, run] of tasks.entries()) {
+        const childrenBefore = childrensCpuMilliseconds();
+        const start = cpuMilliseconds();
         await run(text);
-        times[task][query] = Math.min(times[task][query], clock() - start);
+        const milliseconds = cpuMilliseconds() - start + childrensCpuMilliseconds() - childrenBefore;
+        times[task][query] = Math.min(times[task][query], milliseconds);
       }
     }
   }
   return times.map(mean);
 }
 
-/**
- * For each of the callers: the milliseconds of a query's embedding, a search by words, and a hybrid one.
- * Searches are timed by the processor. The model works in another process, so its time is added.
- */
+/** For each of the callers: the milliseconds of a query's embedding, a search by words, and a hybrid one. */
 export async function measureTimes(config: Config, texts: readonly string[]): Promise<number[][]> {
   const searcher = await openSearcher(config);
   const model = await openModel(config.semantic ?? {}, { indexDir: config.indexDir, threads: 1 });
   await untilLoaded(() => searcher.semanticProblem());
   const times: number[][] = [];
   for (const group of Object.keys(CALLERS)) {
-    const [embedding, words, hybrid] = await timeInTurns(texts, [
-      { run: (text) => model.embed([text], 'query'), clock: () => performance.now() },
-      { run: (text) => searcher.search({ text, semantic: false }, [group]), clock: cpuMilliseconds },
-      { run: (text) => searcher.search({ text }, [group]), clock: cpuMilliseconds },
-    ]);
-    times.push([embedding, words, hybrid + embedding]);
+    const search = (semantic: boolean) => (text: string) => searcher.search({ text, semantic }, [group]);
+    times.push(await timeInTurns(texts, [(text) => model.embed([text], 'query'), search(false), search(true)]));
   }
   await Promise.all([searcher.close(), model.close()]);
   return times;

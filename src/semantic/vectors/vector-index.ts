@@ -25,8 +25,8 @@ const SAMPLE_SIZE = 1000;
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 /** Where so small a share is allowed, it is quicker to list the allowed documents, if there are at most so many. */
 const LISTED = { share: 0.005, documents: 1000 };
-/** A round asks about this many times the passages that should do, and the next about as many times more. */
-const ROUNDS = { margin: 1.2, growth: 2, largest: 50_000 };
+/** The first round asks about the passages that should do. Each later one adds a greater margin. */
+const ROUNDS = { growth: 1.5, largest: 50_000 };
 /** Of one document, so many passages get their true similarity, and so many of those count together. */
 const IN_DOCUMENT = { rescored: 24, joined: 3 };
 /** An index is not made anew to be rid of fewer. */
@@ -123,7 +123,7 @@ export class Comparison {
     let rescored = 0;
     let depth = Math.max(RESCORED.least, Math.ceil(RESCORED.perRoot * Math.sqrt(share * idsBySlot.length)));
     const listed = share <= LISTED.share ? await request.listAllowed(LISTED.documents) : undefined;
-    const runs = listed ? this.#runsOf(listed) : this.#allowedRuns(request, depth / share, leastAgreement);
+    const runs = listed ? this.#runsOf(listed) : this.#allowedRuns(request, () => (depth - rescored) / share, leastAgreement);
     for await (const { agreement, slots } of runs) {
       if (agreement < leastAgreement()) break;
       for (const slot of slots) {
@@ -171,15 +171,15 @@ export class Comparison {
     return (best[0].similarity + sum / Math.sqrt(Math.max(squaredLength, 1))) / 2;
   }
 
-  /** It asks about the passages in rounds. `expected` is how many it takes to find enough allowed ones. */
+  /** It asks about the passages in rounds. `expected` is how many more it takes to find enough allowed ones. */
   async *#allowedRuns(
     { allowedAmong }: NearestRequest,
-    expected: number,
+    expected: () => number,
     leastAgreement: () => number,
   ): AsyncIterable<Run> {
     const { agreements, idsBySlot } = this;
-    for (let size = ROUNDS.margin * expected; ; size *= ROUNDS.growth) {
-      const runs = agreements.take(Math.min(size, ROUNDS.largest), leastAgreement());
+    for (let margin = 1; ; margin *= ROUNDS.growth) {
+      const runs = agreements.take(Math.min(margin * expected(), ROUNDS.largest), leastAgreement());
       if (runs.length === 0) return;
       const ids = new Set<number>();
       for (const { slots } of runs) for (const slot of slots) ids.add(idsBySlot[slot]);
