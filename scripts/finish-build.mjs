@@ -3,7 +3,6 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { build } from 'rolldown';
 import { lazyBuiltins, packedLanguageModel } from './bundle-plugins.mjs';
-import './assemble-wasm.mjs';
 
 // Node takes longer to load a few hundred small modules than a search takes in all. So whatever starts a
 // process or a thread is replaced by a bundle, with the libraries that every run loads. Entry points that

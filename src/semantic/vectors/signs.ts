@@ -1,5 +1,5 @@
 /**
- * The signs of many vectors, by which a query finds the near ones roughly, in a nanosecond or two for each.
+ * The signs of many vectors, by which a query finds the near ones roughly, in a few nanoseconds for each.
  *
  * A query is compared only in the dimensions where it is largest, since those decide most of a similarity. A
  * vector's agreement is the number of them in which it has the query's sign.
@@ -8,21 +8,16 @@
  * them all. A block has a row of such words for each dimension. A vector's slot is its place among all blocks.
  */
 import type { Pacer } from '../../core/pacer.js';
-import { createAgreementCounter, PAGE_BYTES } from './agreement.js';
 
 const BITS_PER_WORD = 32;
 const WORDS_PER_ROW = 128;
 const SLOTS_PER_BLOCK = WORDS_PER_ROW * BITS_PER_WORD;
-const WORD_BYTES = Int32Array.BYTES_PER_ELEMENT;
-const ROW_BYTES = WORDS_PER_ROW * WORD_BYTES;
-/** The words in one operation of the counter. */
-const LANES = 4;
+/** The signs that one step of counting adds. */
+const ROWS_AT_ONCE = 4;
 /** More would cost more, and tell near from far little better. */
 const MAX_COMPARED_DIMENSIONS = 96;
 /** The binary digits of an agreement. */
 const DIGITS = 7;
-/** Of one block's agreements. */
-const DIGIT_WORDS = WORDS_PER_ROW * DIGITS;
 const ALL_BITS = -1;
 /** So many slots tell how many have each agreement. */
 const SAMPLE_SIZE = 4096;
@@ -31,19 +26,9 @@ const LOGISTIC_FACTOR = 1.702;
 /** A vector whose agreement is this many standard deviations too low is not worth a look. */
 const DEVIATIONS = 2.5;
 
-/** Where the lowest digit of a word of slots lies. The counter writes each digit for several words together. */
-function placeOf(word: number): number {
-  const lane = word % LANES;
-  return (word - lane) * DIGITS + lane;
-}
-
-/** Those where the query is largest, in rising order. The counter takes them in pairs. */
-function comparedDimensionsOf(query: Float32Array): number[] {
-  const count = Math.min(MAX_COMPARED_DIMENSIONS, query.length - (query.length % 2));
-  const largestFirst = [...query.keys()].sort(
-    (first, second) => Math.abs(query[second]) - Math.abs(query[first]),
-  );
-  return largestFirst.slice(0, count).sort((first, second) => first - second);
+/** The carry of adding three bits. Their sum is `first ^ second ^ third`. */
+function carryOf(first: number, second: number, third: number): number {
+  return (first & second) | (third & (first ^ second));
 }
 
 /** Slots with one agreement, in rising order. */
@@ -54,23 +39,81 @@ export interface Run {
 
 /** One query's agreement with every vector. */
 export class Agreements {
+  /** For each word of slots, its `DIGITS` words, the lowest first. */
+  readonly #digits: Int32Array;
+  /** For each compared dimension: where its row begins, and the mask that turns an equal sign into a 1. */
+  readonly #rows: Int32Array;
+  readonly #flips: Int32Array;
+  /** And the query's size in it, where that of an ordinary dimension is 1. */
+  readonly #sizes: number[];
   /** Slots with this agreement or more have been taken. */
   #taken = MAX_COMPARED_DIMENSIONS + 1;
   #estimatedCounts?: Float64Array;
 
-  /** `sizes` are the query's in the compared dimensions, where that of an ordinary dimension is 1. */
   constructor(
-    private readonly digits: Int32Array,
+    query: Float32Array,
     private readonly slots: number,
-    private readonly sizes: readonly number[],
-  ) {}
+  ) {
+    const count = Math.min(MAX_COMPARED_DIMENSIONS, query.length - (query.length % ROWS_AT_ONCE));
+    const largestFirst = [...query.keys()].sort(
+      (first, second) => Math.abs(query[second]) - Math.abs(query[first]),
+    );
+    const compared = largestFirst.slice(0, count).sort((first, second) => first - second);
+    const ordinarySize = Math.hypot(...query) / Math.sqrt(query.length) || 1;
+    this.#rows = Int32Array.from(compared, (dimension) => dimension * WORDS_PER_ROW);
+    this.#flips = Int32Array.from(compared, (dimension) => (query[dimension] > 0 ? 0 : ALL_BITS));
+    this.#sizes = compared.map((dimension) => Math.abs(query[dimension]) / ordinarySize);
+    this.#digits = new Int32Array(Math.ceil(slots / SLOTS_PER_BLOCK) * WORDS_PER_ROW * DIGITS);
+  }
+
+  /** Counts with carry-save adders. The digits are variables, so that they stay in registers. */
+  measure(signs: Int32Array, block: number): void {
+    const [rows, flips, digits] = [this.#rows, this.#flips, this.#digits];
+    for (let word = 0; word < WORDS_PER_ROW; word++) {
+      let ones = 0;
+      let twos = 0;
+      let fours = 0;
+      let eights = 0;
+      let sixteens = 0;
+      let thirtyTwos = 0;
+      let sixtyFours = 0;
+      for (let row = 0; row < rows.length; row += ROWS_AT_ONCE) {
+        const first = signs[rows[row] + word] ^ flips[row];
+        const second = signs[rows[row + 1] + word] ^ flips[row + 1];
+        const third = signs[rows[row + 2] + word] ^ flips[row + 2];
+        const fourth = signs[rows[row + 3] + word] ^ flips[row + 3];
+        const firstTwo = carryOf(ones, first, second);
+        ones ^= first ^ second;
+        const secondTwo = carryOf(ones, third, fourth);
+        ones ^= third ^ fourth;
+        const four = carryOf(twos, firstTwo, secondTwo);
+        twos ^= firstTwo ^ secondTwo;
+        const eight = fours & four;
+        fours ^= four;
+        const sixteen = eights & eight;
+        eights ^= eight;
+        const thirtyTwo = sixteens & sixteen;
+        sixteens ^= sixteen;
+        sixtyFours |= thirtyTwos & thirtyTwo;
+        thirtyTwos ^= thirtyTwo;
+      }
+      let place = (block * WORDS_PER_ROW + word) * DIGITS;
+      digits[place++] = ones;
+      digits[place++] = twos;
+      digits[place++] = fours;
+      digits[place++] = eights;
+      digits[place++] = sixteens;
+      digits[place++] = thirtyTwos;
+      digits[place] = sixtyFours;
+    }
+  }
 
   at(slot: number): number {
-    const place = placeOf(Math.floor(slot / BITS_PER_WORD));
+    const place = Math.floor(slot / BITS_PER_WORD) * DIGITS;
     const bit = slot % BITS_PER_WORD;
     let agreement = 0;
     for (let digit = 0; digit < DIGITS; digit++)
-      agreement |= ((this.digits[place + digit * LANES] >>> bit) & 1) << digit;
+      agreement |= ((this.#digits[place + digit] >>> bit) & 1) << digit;
     return agreement;
   }
 
@@ -78,8 +121,8 @@ export class Agreements {
   leastFor(similarity: number): number {
     const signalToNoise = similarity / Math.sqrt(Math.max(1 - similarity ** 2, Number.EPSILON));
     let expected = 0;
-    for (const size of this.sizes) expected += 1 / (1 + Math.exp(-LOGISTIC_FACTOR * size * signalToNoise));
-    const deviation = Math.sqrt(this.sizes.length) / 2;
+    for (const size of this.#sizes) expected += 1 / (1 + Math.exp(-LOGISTIC_FACTOR * size * signalToNoise));
+    const deviation = Math.sqrt(this.#sizes.length) / 2;
     return Math.max(0, Math.floor(expected - DEVIATIONS * deviation));
   }
 
@@ -111,10 +154,9 @@ export class Agreements {
 
   /** A bit for each slot of the word whose agreement is `bound` or more. */
   #atLeast(word: number, bound: number): number {
-    const place = placeOf(word);
     let isAtLeast = ALL_BITS;
     for (let digit = 0; digit < DIGITS; digit++) {
-      const value = this.digits[place + digit * LANES];
+      const value = this.#digits[word * DIGITS + digit];
       isAtLeast = (bound >>> digit) & 1 ? isAtLeast & value : isAtLeast | value;
     }
     return isAtLeast;
@@ -131,55 +173,26 @@ export class Agreements {
 export class Signs {
   /** The slots in use. */
   count = 0;
-  readonly #counter = createAgreementCounter();
-  /** The counter's memory. */
-  #words = new Int32Array(this.#counter.memory.buffer);
-  /** Where each begins, in words. */
-  readonly #blocks: number[] = [];
+  readonly #blocks: Int32Array[] = [];
 
   /** It takes the next slot. */
   add(vector: ArrayLike<number>): void {
-    const slot = this.count % SLOTS_PER_BLOCK;
-    if (slot === 0) this.#addBlock(vector.length * WORDS_PER_ROW);
-    const words = this.#words;
-    const word = this.#blocks[this.#blocks.length - 1] + Math.floor(slot / BITS_PER_WORD);
-    const bit = slot % BITS_PER_WORD;
+    const slot = this.count++ % SLOTS_PER_BLOCK;
+    if (slot === 0) this.#blocks.push(new Int32Array(vector.length * WORDS_PER_ROW));
+    const signs = this.#blocks[this.#blocks.length - 1];
+    const [word, bit] = [Math.floor(slot / BITS_PER_WORD), slot % BITS_PER_WORD];
     for (let dimension = 0; dimension < vector.length; dimension++) {
-      words[word + dimension * WORDS_PER_ROW] |= Number(vector[dimension] > 0) << bit;
+      signs[dimension * WORDS_PER_ROW + word] |= Number(vector[dimension] > 0) << bit;
     }
-    this.count++;
   }
 
   /** With the vectors that are here when it is called. */
   async compare(query: Float32Array, pacer: Pacer): Promise<Agreements> {
-    const compared = comparedDimensionsOf(query);
-    const probe = Int32Array.from(
-      compared.flatMap((dimension) => [dimension * ROW_BYTES, query[dimension] > 0 ? 0 : ALL_BITS]),
-    );
-    const [slots, blocks] = [this.count, [...this.#blocks]];
-    const digits = new Int32Array(blocks.length * DIGIT_WORDS);
-    for (const [index, block] of blocks.entries()) {
-      digits.set(this.#countBlock(probe, block), index * DIGIT_WORDS);
+    const agreements = new Agreements(query, this.count);
+    for (const [block, signs] of [...this.#blocks].entries()) {
+      agreements.measure(signs, block);
       if (pacer.isDue()) await pacer.pause();
     }
-    const ordinarySize = Math.hypot(...query) / Math.sqrt(query.length) || 1;
-    const sizes = compared.map((dimension) => Math.abs(query[dimension]) / ordinarySize);
-    return new Agreements(digits, slots, sizes);
-  }
-
-  /** The first page of the memory is for the digits and, after them, the probe. Queries take turns in it. */
-  #countBlock(probe: Int32Array, block: number): Int32Array {
-    this.#words.set(probe, DIGIT_WORDS);
-    const probeStart = DIGIT_WORDS * WORD_BYTES;
-    this.#counter.count(probeStart, probeStart + probe.byteLength, block * WORD_BYTES, ROW_BYTES, 0);
-    return this.#words.subarray(0, DIGIT_WORDS);
-  }
-
-  #addBlock(words: number): void {
-    const { memory } = this.#counter;
-    const start = this.#words.length;
-    memory.grow(Math.ceil((words * WORD_BYTES) / PAGE_BYTES));
-    this.#words = new Int32Array(memory.buffer);
-    this.#blocks.push(start);
+    return agreements;
   }
 }
