@@ -98,12 +98,17 @@ function cpuMilliseconds(): number {
 /** What the processes of the models have used. Linux only. */
 function childrensCpuMilliseconds(): number {
   const children = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').split(' ').filter(Boolean);
-  const nanoseconds = children.map((pid) => Number.parseInt(readFileSync(`/proc/${pid}/schedstat`, 'utf8'), 10));
+  const nanoseconds = children.map((pid) =>
+    Number.parseInt(readFileSync(`/proc/${pid}/schedstat`, 'utf8'), 10),
+  );
   return nanoseconds.reduce((sum, each) => sum + each, 0) / NANOSECONDS_IN_MILLISECOND;
 }
 
 /** The mean processor time of each task. They take turns, so a busy machine slows them alike. */
-async function timeInTurns(texts: readonly string[], tasks: readonly ((text: string) => Promise<unknown>)[]): Promise<number[]> {
+async function timeInTurns(
+  texts: readonly string[],
+  tasks: readonly ((text: string) => Promise<unknown>)[],
+): Promise<number[]> {
   const times = tasks.map(() => texts.map(() => Number.POSITIVE_INFINITY));
   for (let round = 0; round < ROUNDS; round++) {
     for (const [query, text] of texts.entries()) {
@@ -127,7 +132,9 @@ export async function measureTimes(config: Config, texts: readonly string[]): Pr
   const times: number[][] = [];
   for (const group of Object.keys(CALLERS)) {
     const search = (semantic: boolean) => (text: string) => searcher.search({ text, semantic }, [group]);
-    times.push(await timeInTurns(texts, [(text) => model.embed([text], 'query'), search(false), search(true)]));
+    times.push(
+      await timeInTurns(texts, [(text) => model.embed([text], 'query'), search(false), search(true)]),
+    );
   }
   await Promise.all([searcher.close(), model.close()]);
   return times;

@@ -123,7 +123,9 @@ export class Comparison {
     let rescored = 0;
     let depth = Math.max(RESCORED.least, Math.ceil(RESCORED.perRoot * Math.sqrt(share * idsBySlot.length)));
     const listed = share <= LISTED.share ? await request.listAllowed(LISTED.documents) : undefined;
-    const runs = listed ? this.#runsOf(listed) : this.#allowedRuns(request, () => (depth - rescored) / share, leastAgreement);
+    const runs = listed
+      ? this.#runsOf(listed)
+      : this.#allowedRuns(request, () => (depth - rescored) / share, leastAgreement);
     for await (const { agreement, slots } of runs) {
       if (agreement < leastAgreement()) break;
       for (const slot of slots) {
