@@ -22,6 +22,8 @@ import type { Content } from '../worker/jobs.js';
 const REMEMBERED_RIGHTS = 10_000;
 /** Attributes are held in memory, and come with every result. A query may select a whole text as one by mistake. */
 const MAX_ATTRIBUTE_LENGTH = 1000;
+/** As long as a URL may be by default. */
+const MAX_ID_LENGTH = 2048;
 const UNCLEAR_ACCESS = nobody('its access is neither a list of groups nor their names with commas');
 /** Servers know a record by its id. So one that has come to link to a hidden address must stay out of the index. */
 const HIDDEN_LINK: Verdict = {
@@ -153,15 +155,21 @@ function groupsOf(access: unknown): unknown {
 
 const knownRights = new LRUCache<string, Rights>({ max: REMEMBERED_RIGHTS });
 
+/** The config spells it `Access`. Passed over as an unknown key, that would open the record to its whole area. */
+function accessKeyOf(record: object): string | undefined {
+  return ['access', 'Access', 'ACCESS'].find((key) => key in record);
+}
+
 /** Undefined if the record has no `access` field. An empty one admits no one. */
 export function rightsOf(record: Pick<SourceRecord, 'access'>): Rights | undefined {
-  if (!('access' in record)) return undefined;
-  const groups = groupsOf(record.access);
+  const key = accessKeyOf(record);
+  if (key === undefined) return undefined;
+  const groups = groupsOf(Reflect.get(record, key));
   if (!Array.isArray(groups)) return UNCLEAR_ACCESS;
   const names = groups.map((group) => textOf(group).trim()).filter(Boolean);
-  const key = JSON.stringify(names);
-  const rights = knownRights.get(key) ?? groupRights(names);
-  knownRights.set(key, rights);
+  const list = JSON.stringify(names);
+  const rights = knownRights.get(list) ?? groupRights(names);
+  knownRights.set(list, rights);
   return rights;
 }
 
@@ -233,6 +241,8 @@ class RecordFeed {
     const { sink } = this;
     const id = idOf(record);
     if (id === '') return this.#count('left out for having no id');
+    if (id.length > MAX_ID_LENGTH)
+      return this.#count(`left out for an id of more than ${MAX_ID_LENGTH} characters`);
     const url = recordUrl(sink.area.prefix, id);
     const link = linkOf(record.url);
     const rights = rightsOf(record);
@@ -258,7 +268,7 @@ class RecordFeed {
   async #read(record: SourceRecord): Promise<Content> {
     const fields = { ...(await waitFor(this.stream, this.sink.signal, async () => record.read?.())) };
     // Rights are needed in every run, so these would be ignored, and the record open to its whole area.
-    if ('access' in fields && !('access' in record))
+    if (accessKeyOf(fields) && !accessKeyOf(record))
       throw new Error('its read() gives access, which belongs beside its id');
     return contentOf({ ...record, ...fields });
   }

@@ -83,6 +83,8 @@ export class JobReader {
       charset: parsed?.charset,
       size: origin.size,
       modified: parsed?.modified ?? origin.modified,
+      fileModified:
+        isContainerType(outcome.mime) && parsed?.modified !== undefined ? origin.modified : undefined,
       language: await detectLanguage(text || title, parsed?.language),
       attributes: attributesOf(area, origin, parsed),
       noOriginal: withholdsMembers(outcome) ? true : undefined,

@@ -51,6 +51,8 @@ export interface DocumentFacts {
   readonly attributes: Attributes;
   /** A row or a pushed document, not a page or a file. */
   readonly isRecord?: boolean;
+  /** Of an archive or a message that has a date of its own, when its file was written. */
+  readonly fileModified?: number;
   /** Its file must not be sent, since it may hold keys, settings or excluded files. */
   readonly noOriginal?: boolean;
   /** The stored copy must not be shown. */

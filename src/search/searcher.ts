@@ -150,6 +150,7 @@ export class SearchService implements Searcher {
           charset: document.charset ?? null,
           area: area.name,
           size: document.size,
+          modified: document.fileModified ?? document.modified,
           noOriginal: document.noOriginal,
           predatesExclude: view.principal.withdrawn.mayExclude?.(document.acl),
         }

@@ -157,6 +157,8 @@ export interface IndexedFile {
   readonly charset: string | null;
   readonly area: string;
   readonly size: number;
+  /** For an archive or a message, when its file was written. */
+  readonly modified?: number;
   readonly noOriginal?: boolean;
   /** It was read before the last change of `Exclude`. */
   readonly predatesExclude?: boolean;

@@ -1,9 +1,9 @@
-import { mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { beforeAll, expect, test } from 'vitest';
-import { hide } from '../../src/index.js';
+import { hide, runIndex } from '../../src/index.js';
 import { writeFiles } from '../support/folders.js';
 import { html, SHARE, send, serveIntranet } from './intranet.js';
 
@@ -170,4 +170,20 @@ test('an archive is sent only if each file in it could be sent by itself', async
   await own.reload();
   await hide(own.config, join(own.folder, 'share/nested.zip/inner.zip/memo.txt'));
   expect(await statusOf('nested.zip')).toBe(404);
+});
+
+test('an archive or a message that has changed and kept its size is sent only once it is read again', async () => {
+  const letter = (text) => `Date: Mon, 4 May 2026 13:00:00 +0000\nSubject: Memo\n\n${text}\n`;
+  const files = (text) => ({ 'share/a.zip': zipOf({ 'memo.txt': text }), 'share/a.eml': letter(text) });
+  const own = await serveIntranet(files('old'), { IndexedArea: SHARE });
+  const statusOf = async (path) => (await own.get('/file', { url: own.fileUrl(path) })).status;
+  const statuses = () => Promise.all(Object.keys(files('')).map(statusOf));
+  expect(await statuses()).toEqual([200, 200]);
+
+  writeFiles(own.folder, files('new'));
+  const later = new Date(Date.now() + 5000);
+  for (const path of Object.keys(files(''))) utimesSync(join(own.folder, path), later, later);
+  expect(await statuses()).toEqual([403, 403]);
+  await runIndex(own.config);
+  expect(await statuses()).toEqual([200, 200]);
 });

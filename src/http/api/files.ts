@@ -25,6 +25,9 @@ const ACTIVE = /html|script|css|[/+]xml$/;
 /** A sandbox would stop the browser's own PDF viewer. */
 const PDF_POLICY = { 'content-security-policy': "frame-ancestors 'self'" };
 
+/** A share may give a file's time in whole seconds to one request, and more finely to another. */
+const TIME_PRECISION_MS = 1000;
+
 /** What `range-parser` gives in place of ranges. */
 const UNSATISFIABLE = -1;
 const MALFORMED = -2;
@@ -42,9 +45,14 @@ function maySend(file: IndexedFile): boolean {
   return !isWithheldType(file.mime) && !isServerPage(file) && mailboxUrlOf(file.url) === undefined;
 }
 
+/** The size alone would not tell, since tar pads its files. */
+function hasChanged({ size, modified = 0 }: IndexedFile, original: Original): boolean {
+  return size !== original.size || Math.abs(modified - original.modified) >= TIME_PRECISION_MS;
+}
+
 /** An archive is sent only as it was read, and only if each file in it could be sent by itself. */
 function checkMembers(file: IndexedFile, original: Original): void {
-  const isUnread = isContainerType(file.mime) && (file.predatesExclude || file.size !== original.size);
+  const isUnread = isContainerType(file.mime) && (file.predatesExclude || hasChanged(file, original));
   if (!file.noOriginal && !isUnread) return;
   const cause = file.noOriginal
     ? 'it may hold keys, settings, or hidden or excluded files'

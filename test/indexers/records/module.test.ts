@@ -94,6 +94,19 @@ test.each(['version: 1,', ''])(
   },
 );
 
+test.each(['access', 'Access', 'ACCESS'])('a record is closed by the key %s', async (key) => {
+  const { index } = await indexedModule(`yield { id: 1, title: "Pay", text: "memo", ${key}: "hr" }`);
+  expect(await titlesFor(index, 'memo', [])).toEqual([]);
+  expect(await titlesFor(index, 'memo', ['hr'])).toEqual(['Pay']);
+});
+
+test('a record whose id is a whole text is left out', async () => {
+  const { index } = await indexedModule(
+    'yield { id: "x".repeat(5000), text: "memo" }; yield { id: 2, text: "memo" }',
+  );
+  expect(await index.find('memo')).toEqual(['2']);
+});
+
 test('values that have no JSON stop no run, and bytes may be what fetch gives', async () => {
   const { index } = await indexedModule(`
     const team = { name: 'hr' };
