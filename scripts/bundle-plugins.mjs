@@ -41,13 +41,18 @@ function tableOf(text) {
       if (lines[middle] < beginning) low = middle + 1;
       else high = middle;
     }
-    return lines[low]?.startsWith(beginning) ? JSON.parse(lines[low].slice(beginning.length)) : undefined;
+    return lines[low]?.startsWith(beginning) ? JSON.parse(lines[low].slice(beginning.length)) : null;
   }
-  const found = new Map();
+  const MAX_REMEMBERED = 100_000;
+  const remembered = new Map();
   function get(_target, key) {
-    const value = found.get(key) ?? find(key);
-    if (value) found.set(key, value);
-    return value;
+    let value = remembered.get(key);
+    if (value === undefined) {
+      if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+      value = find(key);
+      remembered.set(key, value);
+    }
+    return value ?? undefined;
   }
   return new Proxy({}, { get });
 }

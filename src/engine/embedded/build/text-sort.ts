@@ -29,15 +29,7 @@ class MultikeySort {
 
   /** The texts of these items agree up to `offset`. */
   sortFrom(offset: number, start: number, end: number): void {
-    const { items, texts, numbers } = this;
-    for (let place = start; place < end; place++) {
-      const text = texts[items[place]];
-      let number = 0;
-      for (let unit = offset; unit < offset + UNITS_PER_ROUND; unit++) {
-        number = number * UNIT_VALUES + (unit < text.length ? text.charCodeAt(unit) + 1 : 0);
-      }
-      numbers[place] = number;
-    }
+    this.readUnits(offset, start, end);
     this.part(offset, start, end);
   }
 
@@ -49,13 +41,8 @@ class MultikeySort {
       return;
     }
     const pivot = numbers[start + Math.floor(Math.random() * (end - start))];
-    let equalStart = start;
-    let equalEnd = end;
-    for (let place = start; place < equalEnd; ) {
-      if (numbers[place] < pivot) this.swap(place++, equalStart++);
-      else if (numbers[place] > pivot) this.swap(place, --equalEnd);
-      else place++;
-    }
+    const equalStart = this.moveLessToFront(pivot, start, end);
+    const equalEnd = this.moveLessToFront(pivot + 1, equalStart, end);
     this.part(offset, start, equalStart);
     this.part(offset, equalEnd, end);
     const haveEnded = texts[items[equalStart]].length < offset + UNITS_PER_ROUND;
@@ -63,14 +50,35 @@ class MultikeySort {
       this.sortFrom(offset + UNITS_PER_ROUND, equalStart, equalEnd);
   }
 
-  private swap(first: number, second: number): void {
+  // The two loops have methods of their own. V8 compiles each during its first, long run, and would fall back
+  // to the interpreter at any code after it, on every later call.
+
+  private readUnits(offset: number, start: number, end: number): void {
+    const { items, texts, numbers } = this;
+    for (let place = start; place < end; place++) {
+      const text = texts[items[place]];
+      let number = 0;
+      for (let unit = offset; unit < offset + UNITS_PER_ROUND; unit++) {
+        number = number * UNIT_VALUES + (unit < text.length ? text.charCodeAt(unit) + 1 : 0);
+      }
+      numbers[place] = number;
+    }
+  }
+
+  /** Gives where the items begin whose numbers are not less than `limit`. */
+  private moveLessToFront(limit: number, start: number, end: number): number {
     const { items, numbers } = this;
-    const item = items[first];
-    items[first] = items[second];
-    items[second] = item;
-    const number = numbers[first];
-    numbers[first] = numbers[second];
-    numbers[second] = number;
+    let front = start;
+    for (let place = start; place < end; place++) {
+      const number = numbers[place];
+      if (number >= limit) continue;
+      const item = items[place];
+      items[place] = items[front];
+      numbers[place] = numbers[front];
+      items[front] = item;
+      numbers[front++] = number;
+    }
+    return front;
   }
 }
 
