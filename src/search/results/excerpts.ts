@@ -2,6 +2,7 @@
  * The first step towards snippets. By the positions of the query's words, it chooses the few stretches of a
  * document that are worth reading, so that a long text is never loaded or analysed whole.
  */
+import { withCapacity } from '../../analysis/growth.js';
 import type { Sentences } from '../../analysis/sentences.js';
 import { isBodyZone } from '../../analysis/zones.js';
 import type { Span } from '../../core/document.js';
@@ -49,12 +50,29 @@ interface ExcerptWord {
   readonly idf: number;
 }
 
-/** The query words in the body, in the order in which they stand there. */
-interface Occurrences {
-  readonly positions: number[];
-  readonly words: number[];
-  readonly sentences: number[];
+/** The query words in the body, in the order in which they stand there. Valid up to `count`. */
+class Occurrences {
+  count = 0;
+  positions = new Int32Array(0);
+  words = new Int32Array(0);
+  sentences = new Int32Array(0);
+
+  clear(capacity: number): void {
+    this.count = 0;
+    this.positions = withCapacity(this.positions, capacity);
+    this.words = withCapacity(this.words, capacity);
+    this.sentences = withCapacity(this.sentences, capacity);
+  }
+
+  add(position: number, word: number, sentence: number): void {
+    this.positions[this.count] = position;
+    this.words[this.count] = word;
+    this.sentences[this.count++] = sentence;
+  }
 }
+
+/** One document is excerpted at a time, so all share these. */
+const occurrences = new Occurrences();
 
 interface Window {
   readonly firstSentence: number;
@@ -112,24 +130,22 @@ function chooseExcerpts(
   if (firstInBody === sentences.count) return [];
 
   const chooser = new ExcerptChooser(words, sentences, textLength);
-  const occurrences = occurrencesOf(words, sentences, firstInBody);
+  findOccurrences(words, sentences, firstInBody);
   for (let chosen = 0; chosen < count; chosen++) {
     const window = chooser.bestWindow(occurrences);
     if (!window) break;
     chooser.take(window);
   }
-  if (occurrences.positions.length === 0) {
+  if (occurrences.count === 0) {
     chooser.take({ firstSentence: firstInBody, lastSentence: firstInBody, wordBits: 0 });
   }
   return chooser.spans(firstInBody);
 }
 
-function occurrencesOf(
-  words: readonly ExcerptWord[],
-  sentences: Sentences,
-  firstInBody: number,
-): Occurrences {
-  const occurrences: Occurrences = { positions: [], words: [], sentences: [] };
+function findOccurrences(words: readonly ExcerptWord[], sentences: Sentences, firstInBody: number): void {
+  occurrences.clear(
+    words.reduce((sum, { positions }) => sum + Math.min(positions.length, MAX_OCCURRENCES), 0),
+  );
   const nextOfWord = words.map(() => 0);
   let sentence = firstInBody;
   for (;;) {
@@ -143,13 +159,11 @@ function occurrencesOf(
         position = positions[nextOfWord[word]];
       }
     }
-    if (earliest < 0) return occurrences;
+    if (earliest < 0) return;
     nextOfWord[earliest]++;
     if (position < sentences.positions[firstInBody]) continue;
     while (sentence + 1 < sentences.count && sentences.positions[sentence + 1] <= position) sentence++;
-    occurrences.positions.push(position);
-    occurrences.words.push(earliest);
-    occurrences.sentences.push(sentence);
+    occurrences.add(position, earliest, sentence);
   }
 }
 
@@ -164,15 +178,15 @@ class ExcerptChooser {
     private readonly textLength: number,
   ) {}
 
-  bestWindow({ positions, words, sentences }: Occurrences): Window | undefined {
+  bestWindow({ positions, words, sentences, count }: Occurrences): Window | undefined {
     let best: Window | undefined;
     let bestWorth = 0;
-    for (let first = 0; first < positions.length; first++) {
+    for (let first = 0; first < count; first++) {
       if (this.isTaken(sentences[first])) continue;
       let wordBits = 0;
       let sequenceBits = 0;
       let last = first;
-      for (let next = first; next < positions.length && positions[next] < positions[first] + WINDOW; next++) {
+      for (let next = first; next < count && positions[next] < positions[first] + WINDOW; next++) {
         if (sentences[next] !== sentences[first] && this.isTaken(sentences[next])) break;
         const bit = 1 << words[next];
         const follows = next > first && positions[next] === positions[next - 1] + 1;
