@@ -5,4 +5,4 @@ vi.mock('node:worker_threads', async (original) =>
   (await import('./model/in-process-worker.js')).withInProcessWorker(original),
 );
 
-testSequences(1, 20);
+testSequences(1, 40);

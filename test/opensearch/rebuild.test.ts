@@ -18,7 +18,7 @@ import { machine } from './support/project.js';
 import { createOpenSearchStore } from './support/store.js';
 
 const smallIndex = () => TestIndex.forTest(createOpenSearchStore, [page('a', 'train'), page('b', 'trains')]);
-const indexesOf = async (alias: string) => Object.keys(await administer('GET', `/${alias}*/_alias`));
+const indexesOf = async (alias: string) => Object.keys(await administer('GET', `/${alias}-v*/_alias`));
 
 /** Makes the index look as if another version had written it. */
 async function renameVersion(alias: string, version: string): Promise<void> {
