@@ -8,7 +8,7 @@ import { tempFolder } from '../support/folders.js';
 import { TestIndex } from '../support/indexing.js';
 import { startSite } from '../support/site.js';
 
-const RELEASED_FORMATS = [2, 3];
+const RELEASED_FORMATS = [2, 3, 4];
 
 test.each(RELEASED_FORMATS)('an index of format %i opens, answers and is updated', async (format) => {
   const fixture = packageFile(`test/fixtures/format-${format}`);

@@ -18,7 +18,8 @@ const ALL_RESULTS = 100;
 const QUERY_PAUSE_MILLISECONDS = 100;
 const PATIENCE = { timeout: 30_000, interval: 50 };
 /** What an index folder may hold besides segments. */
-const OWN_FILE = /^(segments|(catalog|queries)\.sqlite(-wal|-shm)?|yserver\.lock(-holder)?|session\.key)$/;
+const OWN_FILE =
+  /^(segments|(catalog|queries)\.sqlite(-wal|-shm)?|yserver\.lock(-holder)?|session\.key|(configs|access-edits|link-bases)\.jsonl)$/;
 
 /** An index of changing sources, to be broken in mid-run and held against an unbroken one. */
 export class Ordeal {
