@@ -34,7 +34,7 @@ const STRETCHES_SCRIPT = `
   String text = params._source.text;
   int length = text.length();
   List found = [doc['aclKey'].value];
-  for (List span : params.spans[doc['url'].value]) {
+  for (List span : params.spans[params.urls.indexOf(doc['url'].value)]) {
     int start = (int) Math.min(length, (int) span[0]);
     int end = (int) Math.min(length, (int) span[1]);
     if (isInPair(text, start)) start--;
@@ -187,8 +187,10 @@ export class DocumentFetcher {
 
   async #fetchTexts(references: readonly Reference[]): Promise<void> {
     const documents = new Set(references.flatMap(({ url }) => this.#byUrl.get(url) ?? []));
-    const spans = Object.fromEntries([...documents].map((document) => [document.url(), document.wanted]));
-    const answers = await this.#runScript(references, STRETCHES_SCRIPT, { spans });
+    // No URL may be a key: the cluster's JSON parser keeps each key that it has seen, and copies them all for a new one.
+    const urls = [...documents].map((document) => document.url());
+    const spans = [...documents].map((document) => document.wanted);
+    const answers = await this.#runScript(references, STRETCHES_SCRIPT, { urls, spans });
     for (const document of documents) {
       const [aclKey, ...stretches] = answers.get(document.url()) ?? [];
       // The text may be newer than the header, and must have the rights that were checked.
