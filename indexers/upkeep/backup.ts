@@ -7,6 +7,7 @@ import { UrlTable } from '../../src/catalog/url-table.js';
 import { verifyCatalog } from '../../src/catalog/verification.js';
 import { makePrivateFolder } from '../../src/catalog/writable-catalog.js';
 import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
+import { copyConfigHistory } from '../../src/engine/config-history.js';
 import { copySegments } from '../../src/engine/embedded/maintenance.js';
 import { syncPath } from '../../src/engine/embedded/storage/file-writer.js';
 import { copyLists } from '../../src/engine/list-store.js';
@@ -53,6 +54,7 @@ async function copyInto(config: Config, catalog: Catalog, folder: string): Promi
       copyInbox(config.indexDir, staging);
       const documents = await copyCommit(catalog, staging);
       await copyLists(config, staging);
+      await copyConfigHistory(config, staging);
       const names = readdirSync(staging).filter((name) => name !== CATALOG_FILE);
       for (const name of [...names, CATALOG_FILE]) renameSync(join(staging, name), join(folder, name));
       syncPath(folder);

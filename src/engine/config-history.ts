@@ -14,7 +14,7 @@ import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../../config/config.js';
 import type { AccessConfig } from '../core/acl.js';
-import { openList, withList } from './list-store.js';
+import { copyList, openList, withList } from './list-store.js';
 import type { ListKind, StoredList } from './lists.js';
 
 export type HistoryConfig = Pick<
@@ -73,6 +73,12 @@ export async function noteFollowed(config: HistoryConfig): Promise<void> {
     if (!(await list.read()).some((known) => isDeepStrictEqual(known, sight))) await list.append([sight]);
   };
   await Promise.all([withList(CONFIG_TEXTS, config, note, { isPatient: true }), lastChangesIn(config)]);
+}
+
+/** A restored index must know the earlier configs too. */
+export async function copyConfigHistory(config: HistoryConfig, folder: string): Promise<void> {
+  await copyList(CONFIG_TEXTS, config, folder);
+  await copyList(LOCAL_ACCESS, { indexDir: config.indexDir }, folder);
 }
 
 /** By the prefix of each area, since when this file has given it its present `Access`. */

@@ -121,12 +121,18 @@ export async function withList<Entry extends object, Result>(
   }
 }
 
+export async function copyList<Entry extends object>(
+  kind: ListKind<Entry>,
+  place: ListLocation,
+  folder: string,
+): Promise<void> {
+  const entries = await withList(kind, place, (list) => list.read());
+  if (entries.length > 0) await new ListFile(kind, folder).append(entries);
+}
+
 /** A backup has the lists of its index. */
 export async function copyLists(place: ListLocation, folder: string): Promise<void> {
-  for (const kind of KINDS) {
-    const entries = await withList(kind, place, (list) => list.read());
-    if (entries.length > 0) await new ListFile(kind, folder).append(entries);
-  }
+  for (const kind of KINDS) await copyList(kind, place, folder);
 }
 
 /** Adds what the list in use lacks of these entries. */

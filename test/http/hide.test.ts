@@ -2,8 +2,10 @@ import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { backUp } from '../../indexers/upkeep/backup.js';
-import { hide, openSearcher, unhide } from '../../src/index.js';
+import { hide, openSearcher, runIndex, unhide } from '../../src/index.js';
 import { runCli, runJson } from '../support/cli.js';
+import { namesFound } from '../support/closed-text.js';
+import { makeConfig, tempFolder } from '../support/folders.js';
 import { testHiding } from '../support/hiding.js';
 import { send, serveIntranet } from './intranet.js';
 
@@ -93,4 +95,14 @@ test('a server that still has its old IndexDir obeys a hide under the new one', 
   await runJson(['hide', 'share/a.txt'], { cwd: site.folder });
   const total = async () => (await site.get('/search', { text: 'memo' })).json().total;
   await expect.poll(total, { timeout: 30_000 }).toBe(1);
+});
+
+test('a copy of an earlier config opens nothing in a restored backup', async () => {
+  const folder = tempFolder(FILES);
+  const configure = (Access) => makeConfig({ IndexedArea: { FilePrefix: 'share', Access } }, folder);
+  await runIndex(await configure('Everyone'));
+  const closed = await configure('hr');
+  await runIndex(closed);
+  const backup = await backUp(closed, join(folder, 'backup'));
+  expect(await namesFound({ ...(await configure('Everyone')), indexDir: backup.folder }, [])).toEqual([]);
 });
