@@ -10,7 +10,8 @@ import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
 import { copyConfigHistory } from '../../src/engine/config-history.js';
 import { copySegments } from '../../src/engine/embedded/maintenance.js';
 import { syncPath } from '../../src/engine/embedded/storage/file-writer.js';
-import { copyLists } from '../../src/engine/list-store.js';
+import { commonBasis, LINK_BASES, type LinkBasis } from '../../src/engine/link-basis.js';
+import { copyLists, withList } from '../../src/engine/list-store.js';
 import { copyVectors } from '../../src/semantic/vectors/file-store.js';
 import { copyInbox } from '../push/inbox.js';
 
@@ -52,7 +53,9 @@ async function copyInto(config: Config, catalog: Catalog, folder: string): Promi
     try {
       // It goes first, so that its copy takes nothing for indexed that the copy of the index lacks.
       copyInbox(config.indexDir, staging);
+      const earlierBases = await readLinkBases(config);
       const documents = await copyCommit(catalog, staging);
+      await copyLinkBases(earlierBases, config, staging);
       await copyLists(config, staging);
       await copyConfigHistory(config, staging);
       const names = readdirSync(staging).filter((name) => name !== CATALOG_FILE);
@@ -65,6 +68,19 @@ async function copyInto(config: Config, catalog: Catalog, folder: string): Promi
       rmSync(staging, { recursive: true, force: true });
     }
   }
+}
+
+function readLinkBases(config: Config): Promise<readonly LinkBasis[]> {
+  return withList(LINK_BASES, config, (list) => list.read());
+}
+
+/** A run may have changed the link text meanwhile, so the copy promises only what held both before and after. */
+async function copyLinkBases(earlier: readonly LinkBasis[], config: Config, folder: string): Promise<void> {
+  const earlierByPrefix = new Map(earlier.map((basis) => [basis.prefix, basis]));
+  const bases = (await readLinkBases(config)).map((basis) =>
+    commonBasis(earlierByPrefix.get(basis.prefix) ?? basis, basis),
+  );
+  if (bases.length > 0) await withList(LINK_BASES, { indexDir: folder }, (list) => list.append(bases));
 }
 
 async function copyCommit(catalog: Catalog, folder: string): Promise<number> {

@@ -1,13 +1,14 @@
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parseConfig } from '../../config/load.js';
 import { backUp } from '../../indexers/upkeep/backup.js';
 import { hide, openSearcher, runIndex, unhide } from '../../src/index.js';
 import { runCli, runJson } from '../support/cli.js';
 import { namesFound } from '../support/closed-text.js';
 import { makeConfig, tempFolder } from '../support/folders.js';
 import { testHiding } from '../support/hiding.js';
-import { send, serveIntranet } from './intranet.js';
+import { html, SHARE, send, serveIntranet } from './intranet.js';
 
 const FILES = { 'share/a.txt': 'memo one', 'share/<b>.txt': 'memo two' };
 
@@ -105,4 +106,22 @@ test('a copy of an earlier config opens nothing in a restored backup', async () 
   await runIndex(closed);
   const backup = await backUp(closed, join(folder, 'backup'));
   expect(await namesFound({ ...(await configure('Everyone')), indexDir: backup.folder }, [])).toEqual([]);
+});
+
+test('a restored backup gives no link text of a page that was excluded since', async () => {
+  const site = await serveIntranet({
+    'share/b.html': html('Two', 'memo'),
+    'share/plan.html': html('Plan', '<a href="b.html">layoffs</a>'),
+  });
+  const { folder } = await backUp(site.config, join(site.folder, 'backup'));
+  const totalWith = async (area) => {
+    const settings = JSON.stringify({ IndexDir: folder, IndexedArea: area });
+    const searcher = await openSearcher(await parseConfig(settings, site.config.file));
+    return searcher
+      .search({ text: 'anchor:layoffs' })
+      .then(({ total }) => total)
+      .finally(() => searcher.close());
+  };
+  expect(await totalWith(SHARE)).toBe(1);
+  expect(await totalWith({ ...SHARE, Exclude: 'plan.*' })).toBe(0);
 });
