@@ -98,11 +98,13 @@ async function main(options: { sizes: string[]; plot?: string; keep?: string }):
     mkdirSync(folder, { recursive: true });
     const Source = { Module: packageFile('dist/bench/scale/source.js'), Config: { pages: size, edits } };
     const config = writeConfig(folder, { IndexDir: indexDir, IndexedArea: [{ Name: AREA, Source }] });
-    const { seconds, peakMegabytes } = await measureYserver(['index', '--config', config]);
-    console.error(`Indexed in ${rounded(seconds)} s, with ${rounded(peakMegabytes)} MB.`);
+    const { seconds, processorSeconds, peakMegabytes } = await measureYserver(['index', '--config', config]);
+    const times = `${rounded(seconds)} s (${rounded(processorSeconds)} s of CPU)`;
+    console.error(`Indexed in ${times}, with ${rounded(peakMegabytes)} MB.`);
     columns.push({
       'Indexing, s': seconds,
       'Indexing, ms a document': (seconds * 1000) / size,
+      'Indexing, ms of CPU a document': (processorSeconds * 1000) / size,
       'Indexer, peak MB': peakMegabytes,
       'Index, MB': folderMegabytes(indexDir),
       'One changed page, s': await timeOneChange(config, edits, size),

@@ -6,18 +6,29 @@ export const YSERVER = packageFile('dist/src/cli/main.js');
 
 const SAMPLE_MILLISECONDS = 100;
 const KILOBYTES_IN_MEGABYTE = 1024;
+const TICKS_IN_SECOND = 100;
+/** Where a line of `/proc/PID/stat`, after the program's name, has the user and system time of ended children. */
+const CHILDREN_TIME_FIELDS = [13, 14];
 
 export interface Measurement {
   readonly seconds: number;
+  /** Of all its threads and descendants. It is right only if no other child ends meanwhile. Linux only. */
+  readonly processorSeconds: number;
   /** The greatest resident memory of the process and all its descendants together. Linux only. */
   readonly peakMegabytes: number;
   readonly stdout: string;
   readonly stderr: string;
 }
 
+function processorSecondsOfEndedChildren(): number {
+  const fields = readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ');
+  return CHILDREN_TIME_FIELDS.reduce((ticks, field) => ticks + Number(fields[field]), 0) / TICKS_IN_SECOND;
+}
+
 /** Runs a program to its end. Any exit status but 0 is an error. */
 export function measure(command: string, args: readonly string[], cwd?: string): Promise<Measurement> {
   const start = performance.now();
+  const processorBefore = processorSecondsOfEndedChildren();
   const child = spawn(command, args, { cwd, stdio: ['ignore', 'pipe', 'pipe'] });
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'] as const) {
@@ -31,6 +42,7 @@ export function measure(command: string, args: readonly string[], cwd?: string):
     child.on('close', (status, signal) => {
       const result = {
         seconds: (performance.now() - start) / 1000,
+        processorSeconds: processorSecondsOfEndedChildren() - processorBefore,
         peakMegabytes: stopWatching(),
         ...output,
       };
