@@ -7,7 +7,7 @@ import { attributeNameOf } from '../../fields.js';
 import { staticBoost } from '../../ranking.js';
 import type { LiveSegment } from '../segment/live-segment.js';
 import type { Segment } from '../segment/segment.js';
-import { BYTE_BITS, setBit } from '../storage/bytes.js';
+import { BYTE_BITS, bitAt, setBit } from '../storage/bytes.js';
 import { Dictionary } from './dictionary.js';
 import { WINDOW_BITS, WINDOW_SIZE } from './matches.js';
 
@@ -49,47 +49,50 @@ export class Corpus {
   }
 }
 
-/** 2³² over the golden ratio. Multiplying by it stirs all the bits of a number into its highest. */
-const STIR = 0x9e3779b1;
+/** How many ids share a page of an `IdTable`. */
+const IDS_IN_PAGE = 512;
 
-/** Finds a live document by its value in a column. A `Map` would take several times the memory and the time. */
-class ColumnIndex {
-  private readonly values: Float64Array;
-  /** An open-addressing hash table of documents. */
-  private readonly slots: Int32Array;
-  private readonly shift: number;
+/**
+ * Finds a live document by its id. The catalog gives ids in turn, so neighbouring documents have near ones,
+ * and plain arrays take a fifth of a hash table's memory and time.
+ */
+class IdTable {
+  private readonly pages = new Map<number, Int32Array>();
+  private lastNumber = NOWHERE;
+  private lastPage: Int32Array | undefined;
 
-  /** `onRepeat` gets each document whose value an earlier one has, and that one. A value of 0 is left out. */
-  constructor(
-    corpus: Corpus,
-    name: 'ids' | 'copyHashes',
-    onRepeat?: (document: number, first: number) => void,
-  ) {
-    this.values = new Float64Array(corpus.size);
-    this.shift = Math.clz32(2 * corpus.documentCount + 1);
-    this.slots = new Int32Array((-1 >>> this.shift) + 1).fill(NOWHERE);
-    for (const { live, segment, base } of corpus.leaves) {
-      const column = segment.columnOnce(name);
-      this.values.set(column, base);
-      for (let document = 0; document < column.length; document++) {
-        if (live.isDeleted(document) || (onRepeat && column[document] === 0)) continue;
-        const slot = this.slotOf(column[document]);
-        if (this.slots[slot] === NOWHERE) this.slots[slot] = base + document;
-        else onRepeat?.(base + document, this.slots[slot]);
-      }
-    }
+  constructor({ leaves }: Corpus) {
+    for (const leaf of leaves) this.addAll(leaf);
   }
 
   /** `NOWHERE` if there is none. */
-  find(value: number): number {
-    return this.slots[this.slotOf(value)];
+  find(id: number): number {
+    const number = Math.floor(id / IDS_IN_PAGE);
+    return this.pageAt(number)?.[id - number * IDS_IN_PAGE] ?? NOWHERE;
   }
 
-  private slotOf(value: number): number {
-    const { slots, values } = this;
-    let slot = Math.imul(value, STIR) >>> this.shift;
-    while (slots[slot] !== NOWHERE && values[slots[slot]] !== value) slot = (slot + 1) & (slots.length - 1);
-    return slot;
+  private addAll({ live, segment, base }: Leaf): void {
+    const ids = segment.columnOnce('ids');
+    for (let document = 0; document < ids.length; document++) {
+      if (live.isDeleted(document)) continue;
+      const number = Math.floor(ids[document] / IDS_IN_PAGE);
+      const page = this.pageAt(number) ?? this.addPage(number);
+      page[ids[document] - number * IDS_IN_PAGE] = base + document;
+    }
+  }
+
+  private pageAt(number: number): Int32Array | undefined {
+    if (number !== this.lastNumber) {
+      this.lastNumber = number;
+      this.lastPage = this.pages.get(number);
+    }
+    return this.lastPage;
+  }
+
+  private addPage(number: number): Int32Array {
+    this.lastPage = new Int32Array(IDS_IN_PAGE).fill(NOWHERE);
+    this.pages.set(number, this.lastPage);
+    return this.lastPage;
   }
 }
 
@@ -102,7 +105,7 @@ export class Snapshot {
   readonly isOutdated: boolean;
   /** The searchers that are reading it. Its files stay open until there are none. */
   users = 0;
-  private byId: ColumnIndex | undefined;
+  private byId: IdTable | undefined;
   private joinedLinks: JoinedLinks | undefined;
   private copies: CopySets | undefined;
 
@@ -125,7 +128,7 @@ export class Snapshot {
 
   /** The live document with this `IndexDocument.id`, or `NOWHERE`. */
   documentWithId(id: number): number {
-    this.byId ??= new ColumnIndex(this.documents, 'ids');
+    this.byId ??= new IdTable(this.documents);
     return this.byId.find(id);
   }
 
@@ -135,16 +138,7 @@ export class Snapshot {
   }
 
   get copySets(): CopySets {
-    if (this.copies) return this.copies;
-    const firstOf = new Int32Array(this.documents.size);
-    const hasCopies = new Uint8Array(this.documents.size / BYTE_BITS);
-    new ColumnIndex(this.documents, 'copyHashes', (document, first) => {
-      for (const member of [document, first]) {
-        firstOf[member] = first;
-        setBit(hasCopies, member);
-      }
-    });
-    this.copies = { hasCopies, firstOf };
+    this.copies ??= findCopySets(this.documents);
     return this.copies;
   }
 
@@ -182,6 +176,60 @@ export interface CopySets {
   readonly hasCopies: Uint8Array;
   /** For each document that has copies, the first of them all. */
   readonly firstOf: Int32Array;
+}
+
+/** About one hash in this many shares its bit with another by chance. */
+const BITS_PER_HASH = 8;
+const NEVER_FOLDED = 0;
+
+function powerOfTwoFrom(least: number): number {
+  return 2 ** Math.ceil(Math.log2(least + BYTE_BITS));
+}
+
+/** The bits that the low ends of several hashes fall on. It rules most documents out, far sooner than a table. */
+function sharedBitsOf(hashesByLeaf: readonly Float64Array[], bitCount: number) {
+  const [taken, shared] = [new Uint8Array(bitCount / BYTE_BITS), new Uint8Array(bitCount / BYTE_BITS)];
+  let repeats = 0;
+  for (const hashes of hashesByLeaf) {
+    for (let document = 0; document < hashes.length; document++) {
+      if (hashes[document] === NEVER_FOLDED) continue;
+      const bit = hashes[document] & (bitCount - 1);
+      const isRepeat = bitAt(taken, bit);
+      setBit(isRepeat ? shared : taken, bit);
+      repeats += isRepeat;
+    }
+  }
+  return { shared, mostHashes: 2 * repeats };
+}
+
+function findCopySets({ leaves, size, documentCount }: Corpus): CopySets {
+  const hashesByLeaf = leaves.map(({ segment }) => segment.columnOnce('copyHashes'));
+  const bitCount = powerOfTwoFrom(documentCount * BITS_PER_HASH);
+  const { shared, mostHashes } = sharedBitsOf(hashesByLeaf, bitCount);
+  // An open-addressing table from a hash to its first document.
+  const slotCount = powerOfTwoFrom(2 * Math.min(mostHashes, documentCount));
+  const [slotHashes, firsts] = [new Float64Array(slotCount), new Int32Array(slotCount)];
+  const sets = { hasCopies: new Uint8Array(size / BYTE_BITS), firstOf: new Int32Array(size) };
+  for (const { live, base, index } of leaves) {
+    const hashes = hashesByLeaf[index];
+    for (let document = 0; document < hashes.length; document++) {
+      const hash = hashes[document];
+      if (!bitAt(shared, hash & (bitCount - 1)) || hash === NEVER_FOLDED || live.isDeleted(document))
+        continue;
+      let slot = hash & (slotCount - 1);
+      while (slotHashes[slot] !== hash && slotHashes[slot] !== 0) slot = (slot + 1) & (slotCount - 1);
+      if (slotHashes[slot] === hash) {
+        for (const member of [base + document, firsts[slot]]) {
+          sets.firstOf[member] = firsts[slot];
+          setBit(sets.hasCopies, member);
+        }
+      } else {
+        slotHashes[slot] = hash;
+        firsts[slot] = base + document;
+      }
+    }
+  }
+  return sets;
 }
 
 interface JoinedLinks {

@@ -13,7 +13,7 @@ import { Pacer } from '../../../core/pacer.js';
 import { coveredBeginnings } from '../../../core/url-prefix.js';
 import type { Principal, Scope, Withdrawn } from '../../principal.js';
 import type { Segment } from '../segment/segment.js';
-import { BYTE_BITS, bitAt, setBit } from '../storage/bytes.js';
+import { BYTE_BITS, bitAt, isPositive, setBit } from '../storage/bytes.js';
 import type { Matches } from './matches.js';
 import { type Leaf, NOWHERE, type Snapshot } from './snapshot.js';
 
@@ -54,9 +54,10 @@ class Partition {
     const pacer = new Pacer();
     for (const leaf of snapshot.documents.leaves) {
       const classify = partition.classifier(leaf, areas, withdrawn);
-      for (let document = 0; document < leaf.segment.documentCount; document++) {
-        if (document % DOCUMENTS_BETWEEN_PAUSES === 0 && pacer.isDue()) await pacer.pause();
-        classify(document);
+      const { documentCount } = leaf.segment;
+      for (let start = 0; start < documentCount; start += DOCUMENTS_BETWEEN_PAUSES) {
+        if (pacer.isDue()) await pacer.pause();
+        classify(start, Math.min(start + DOCUMENTS_BETWEEN_PAUSES, documentCount));
       }
     }
     return partition;
@@ -68,21 +69,29 @@ class Partition {
     const acls = live.acls();
     const mayExclude = acls.values.map((acl) => withdrawn.excludes && (withdrawn.mayExclude?.(acl) ?? true));
     const lengths = [...segment.zoneLengths(), this.snapshot.linked.lengths.subarray(base)];
+    const [classOf, areaOf] = [this.classOf.subarray(base), this.areaOf.subarray(base)];
     const known = new Map<number, number>();
-    return (document: number): void => {
-      const area = areaByRank[urlRanks[document]];
-      const acl = acls.ordinals[document];
-      if (area === NOWHERE || live.isDeleted(document)) return;
-      if (mayExclude[acl] && withdrawn.excludes?.(segment.urlOf(document))) return;
-      const pair = acl * areas.length + area;
-      let accessClass = known.get(pair);
-      if (accessClass === undefined) {
-        accessClass = this.classFor(area, acls.values[acl]);
-        known.set(pair, accessClass);
+    let [lastPair, accessClass] = [NOWHERE, NOBODY];
+    return (start: number, end: number): void => {
+      for (let document = start; document < end; document++) {
+        const area = areaByRank[urlRanks[document]];
+        const acl = acls.ordinals[document];
+        if (area === NOWHERE || live.isDeleted(document)) continue;
+        if (mayExclude[acl] && withdrawn.excludes?.(segment.urlOf(document))) continue;
+        const pair = acl * areas.length + area;
+        if (pair !== lastPair) {
+          accessClass = known.get(pair) ?? this.classFor(area, acls.values[acl]);
+          known.set(pair, accessClass);
+          lastPair = pair;
+        }
+        classOf[document] = accessClass;
+        areaOf[document] = area;
       }
-      this.classOf[base + document] = accessClass;
-      this.areaOf[base + document] = area;
-      this.count(accessClass, lengths, document);
+      // Neighbouring documents mostly share their class, so they are counted in runs.
+      for (let first = start, next = start; first < end; first = next) {
+        while (next < end && classOf[next] === classOf[first]) next++;
+        this.count(classOf[first], lengths, first, next);
+      }
     };
   }
 
@@ -97,13 +106,19 @@ class Partition {
     return accessClass;
   }
 
-  private count(accessClass: number, lengths: readonly Int32Array[], document: number): void {
+  private count(accessClass: number, lengths: readonly Int32Array[], first: number, end: number): void {
     const { totals } = this;
     const start = accessClass * TOTALS.size;
-    totals[start + TOTALS.documents]++;
+    totals[start + TOTALS.documents] += end - first;
     for (let zone = 0; zone < RANKED_ZONE_COUNT; zone++) {
-      totals[start + TOTALS.words + zone] += lengths[zone][document];
-      if (lengths[zone][document] > 0) totals[start + TOTALS.withZone + zone]++;
+      const ofZone = lengths[zone];
+      let [words, withZone] = [0, 0];
+      for (let document = first; document < end; document++) {
+        words += ofZone[document];
+        withZone += isPositive(ofZone[document]);
+      }
+      totals[start + TOTALS.words + zone] += words;
+      totals[start + TOTALS.withZone + zone] += withZone;
     }
   }
 }
