@@ -19,13 +19,8 @@ export interface Entry {
   readonly url: string;
 }
 
-/** The entries with one ACL, so that hidden ones never crowd out visible ones. */
-interface Partition {
+interface GuardedEntry extends Entry {
   readonly acl: string;
-  readonly entries: Entry[];
-  readonly index: Index;
-  /** A text that many documents share is suggested once. */
-  readonly texts: Set<string>;
 }
 
 function wordsToIndex(text: string): string[] {
@@ -38,16 +33,20 @@ function shortestFirst(a: Entry, b: Entry): number {
   return a.text.length - b.text.length || a.url.length - b.url.length || (a.url < b.url ? -1 : 1);
 }
 
-/** Finds titles and headings by the beginnings of their words. */
+/** Finds titles and headings by the beginnings of their words. One index serves all callers, and rights filter it. */
 export class TitleIndex {
   /** False if the index has more documents than fit in here. */
   isComplete = true;
-  private readonly partitions = new Map<string, Partition>();
-  private size = 0;
+  private readonly entries: GuardedEntry[] = [];
+  private readonly index = new Index({
+    tokenize: 'forward',
+    resolution: POSITION_GRADES,
+    encode: wordsToIndex,
+  });
 
   static async read(searcher: IndexSearcher, signal: AbortSignal): Promise<TitleIndex> {
-    const titles: (Entry & { acl: string })[] = [];
-    const headings: typeof titles = [];
+    const titles: GuardedEntry[] = [];
+    const headings: GuardedEntry[] = [];
     for await (const batch of searcher.listTitles(MAX_TITLES)) {
       signal.throwIfAborted();
       for (const document of batch) {
@@ -57,44 +56,35 @@ export class TitleIndex {
     }
     const index = new TitleIndex();
     index.isComplete = titles.length < MAX_TITLES;
+    const textsByAcl = new Map<string, Set<string>>();
     // Among equal matches FlexSearch gives first what was added first.
-    const entries = [...titles.sort(shortestFirst), ...headings];
-    await forEachInSlices(entries, signal, (entry) => index.add(entry, entry.acl));
-    for (const partition of index.partitions.values()) partition.texts.clear();
+    await forEachInSlices([...titles.sort(shortestFirst), ...headings], signal, (entry) => {
+      const texts = textsByAcl.get(entry.acl) ?? new Set();
+      textsByAcl.set(entry.acl, texts);
+      // Of the documents that share a text and an ACL, one is enough.
+      if (!texts.has(entry.text.toLowerCase())) index.add(entry);
+      texts.add(entry.text.toLowerCase());
+    });
     return index;
   }
 
-  private add(entry: Entry, acl: string): void {
-    if (this.size >= MAX_ENTRIES || entry.text.length > MAX_TEXT_LENGTH) return;
-    const partition = this.partitionFor(acl);
-    const key = entry.text.toLowerCase();
-    if (partition.texts.has(key)) return;
-    partition.texts.add(key);
-    partition.index.add(partition.entries.push(entry) - 1, entry.text);
-    this.size++;
+  private add(entry: GuardedEntry): void {
+    if (this.entries.length >= MAX_ENTRIES || entry.text.length > MAX_TEXT_LENGTH) return;
+    this.index.add(this.entries.push(entry) - 1, entry.text);
   }
 
-  private partitionFor(acl: string): Partition {
-    const known = this.partitions.get(acl);
-    if (known) return known;
-    const index = new Index({ tokenize: 'forward', resolution: POSITION_GRADES, encode: wordsToIndex });
-    const partition = { acl, entries: [], index, texts: new Set<string>() };
-    this.partitions.set(acl, partition);
-    return partition;
-  }
-
-  /** The best of each partition come before the second best of any. */
-  find(text: string, principal: Principal, limit: number): Entry[] {
-    const visible = [...this.partitions.values()].filter((partition) => principal.admits(partition.acl));
-    return visible
-      .flatMap(({ index, entries, acl }) =>
-        index
-          .search(text, { limit })
-          .map((id, rank) => ({ ...entries[Number(id)], rank }))
-          .filter(({ url }) => sees(principal, { url, acl })),
-      )
-      .sort((a, b) => a.rank - b.rank || shortestFirst(a, b))
-      .slice(0, limit)
-      .map(({ text, url }) => ({ text, url }));
+  /** It asks for every match, so that hidden ones never crowd out visible ones. Each text is given once. */
+  find(typed: string, principal: Principal, limit: number): Entry[] {
+    const found = new Map<string, Entry>();
+    const refused = new Set<string>();
+    for (const id of this.index.search(typed, { limit: MAX_ENTRIES })) {
+      const entry = this.entries[Number(id)];
+      const { text, url, acl } = entry;
+      if (!refused.has(acl) && !principal.admits(acl)) refused.add(acl);
+      if (refused.has(acl) || !sees(principal, entry)) continue;
+      if (!found.has(text.toLowerCase())) found.set(text.toLowerCase(), { text, url });
+      if (found.size === limit) break;
+    }
+    return [...found.values()];
   }
 }
