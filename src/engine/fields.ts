@@ -9,7 +9,7 @@ import { createHash } from 'node:crypto';
 import { tokenize } from '../analysis/tokens.js';
 import type { DocumentFacts, IndexDocument } from '../core/document.js';
 import type { Filter } from '../query/tree.js';
-import { type FacetValue, MAX_FACET_VALUES } from './engine.js';
+import type { FacetValue } from './engine.js';
 
 /** A field of whole values, which filters compare in any letter case. */
 export interface KeywordField {
@@ -121,8 +121,7 @@ export function compareStrings(first: string, second: string): number {
   return first < second ? -1 : 1;
 }
 
-export function commonestValues(counts: ReadonlyMap<string, number>): FacetValue[] {
-  return Array.from(counts, ([value, count]) => ({ value, count }))
-    .sort((first, second) => second.count - first.count || compareStrings(first.value, second.value))
-    .slice(0, MAX_FACET_VALUES);
+/** The commonest first, and ties by value. */
+export function compareFacetValues(first: FacetValue, second: FacetValue): number {
+  return second.count - first.count || compareStrings(first.value, second.value);
 }

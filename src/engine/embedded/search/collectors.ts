@@ -12,6 +12,7 @@ import { Matches } from './matches.js';
 import type { CopySets, Corpus, Leaf } from './snapshot.js';
 
 const GROUPS_BETWEEN_PAUSES = 1024;
+const CHAIN_END = 0;
 
 export interface ScoredDocument {
   readonly leaf: Leaf;
@@ -121,8 +122,8 @@ export class GroupCollector {
   }
 
   nameOf(leaf: Leaf, document: number): string {
-    const { ordinals, values } = this.dimensionOf(leaf);
-    return values[ordinals[document]].find(([field]) => field === this.field)?.[1] ?? '';
+    const { ordinals, sets } = this.dimensionOf(leaf);
+    return sets.at(ordinals[document]).find(([field]) => field === this.field)?.[1] ?? '';
   }
 
   /** In the order of their first matches. */
@@ -140,8 +141,14 @@ export class GroupCollector {
  * at the end. Most documents have none, and pass on to the other collectors at once.
  */
 export class CopyCollector {
-  /** By the first document of a set: its matching members' numbers in the corpus, and their scores, in turn. */
-  private readonly sets = new Map<number, number[]>();
+  /** The held matches: their numbers in the corpus, and their scores. */
+  private readonly documents: number[] = [];
+  private readonly scores: number[] = [];
+  /** Each set's matches form a chain. Links count from 1, and `CHAIN_END` ends it. */
+  private readonly earlierInSet: number[] = [];
+  private lastBySet: Int32Array | undefined;
+  /** The sets that have a match. */
+  private readonly sets: number[] = [];
 
   constructor(
     private readonly corpus: Corpus,
@@ -150,23 +157,20 @@ export class CopyCollector {
   ) {}
 
   get setCount(): number {
-    return this.sets.size;
+    return this.sets.length;
   }
 
   /** Takes its documents out of the list. `finishScores` may change their scores before they are kept. */
   holdBack({ base }: Leaf, matches: Matches, finishScores: (held: Matches) => void): void {
-    const { hasCopies, firstOf } = this.copies;
+    const { hasCopies } = this.copies;
     const held = Matches.take();
     for (let index = 0; index < matches.count; index++) {
       const document = matches.documents[index];
       if (bitAt(hasCopies, base + document)) held.append(document, matches.scores[index]);
     }
     finishScores(held);
-    for (let index = 0; index < held.count; index++) {
-      const [member, score] = [base + held.documents[index], held.scores[index]];
-      if (!this.sets.get(firstOf[member])?.push(member, score))
-        this.sets.set(firstOf[member], [member, score]);
-    }
+    for (let index = 0; index < held.count; index++)
+      this.hold(base + held.documents[index], held.scores[index]);
     matches.drop(held);
   }
 
@@ -177,9 +181,9 @@ export class CopyCollector {
     onSet: (members: readonly ScoredDocument[]) => void,
   ): Promise<void> {
     let finished = 0;
-    for (const pairs of this.sets.values()) {
+    for (const set of this.sets) {
       if (++finished % GROUPS_BETWEEN_PAUSES === 0 && deadline.isDue()) await deadline.pause();
-      const members = this.hitsOf(pairs);
+      const members = this.membersOf(set);
       onSet(members);
       if (members.every(({ sortKey }) => sortKey < top.threshold)) continue;
       const first = members.reduce((best, member) => (compareHits(member, best) < 0 ? member : best));
@@ -189,21 +193,35 @@ export class CopyCollector {
 
   /** The other matches that a hit stands for, in the order. */
   copiesOf({ leaf, document }: ScoredDocument, limit: number): ScoredDocument[] {
-    const { hasCopies, firstOf } = this.copies;
-    const pairs = bitAt(hasCopies, leaf.base + document) && this.sets.get(firstOf[leaf.base + document]);
-    if (!pairs) return [];
+    const { hasCopies, setOf } = this.copies;
+    if (!bitAt(hasCopies, leaf.base + document)) return [];
     const first = new TopCollector(limit + 1, this.order);
-    for (const member of this.hitsOf(pairs)) first.offer(member.leaf, member.document, member.score);
+    for (const member of this.membersOf(setOf[leaf.base + document]))
+      first.offer(member.leaf, member.document, member.score);
     return first.sorted().slice(1);
   }
 
-  private hitsOf(pairs: readonly number[]): ScoredDocument[] {
-    const hits: ScoredDocument[] = [];
-    for (let index = 0; index < pairs.length; index += 2) {
-      const leaf = this.corpus.leafOf(pairs[index]);
-      const [document, score] = [(pairs[index] | 0) - leaf.base, pairs[index + 1]];
-      hits.push({ leaf, document, score, sortKey: sortKeyOf(this.order, leaf, document, score) });
+  private hold(document: number, score: number): void {
+    this.lastBySet ??= new Int32Array(this.copies.count);
+    const set = this.copies.setOf[document];
+    if (this.lastBySet[set] === CHAIN_END) this.sets.push(set);
+    this.earlierInSet.push(this.lastBySet[set]);
+    this.scores.push(score);
+    this.lastBySet[set] = this.documents.push(document);
+  }
+
+  private membersOf(set: number): ScoredDocument[] {
+    const members: ScoredDocument[] = [];
+    for (
+      let link = this.lastBySet?.[set] ?? CHAIN_END;
+      link !== CHAIN_END;
+      link = this.earlierInSet[link - 1]
+    ) {
+      const leaf = this.corpus.leafOf(this.documents[link - 1]);
+      const document = this.documents[link - 1] - leaf.base;
+      const score = this.scores[link - 1];
+      members.push({ leaf, document, score, sortKey: sortKeyOf(this.order, leaf, document, score) });
     }
-    return hits;
+    return members;
   }
 }

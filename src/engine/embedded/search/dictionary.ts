@@ -127,7 +127,7 @@ export class Dictionary {
 }
 
 function stemmedLanguagesOf(segment: Segment): string[] {
-  const { labels } = segment.column('labels');
+  const { labels } = segment.column('labels').sets;
   return labels.flatMap(([field, value]) => (field === 'language' && isStemmedLanguage(value) ? value : []));
 }
 

@@ -1,7 +1,8 @@
 /** Filters test a document's columns. A value that many documents share is compared once for them all. */
 import type { DateFilter, Filter } from '../../../query/tree.js';
-import { filterAccepts, type Label, reverseHost } from '../../fields.js';
+import { filterAccepts, reverseHost } from '../../fields.js';
 import type { Scope } from '../../principal.js';
+import type { LabelSets } from '../segment/columns.js';
 import { FilterScorer, MATCHES_NOTHING, type Scorer } from './scorers.js';
 import type { Leaf } from './snapshot.js';
 
@@ -20,27 +21,60 @@ export function filterScorer(
   }
   if (filter.field === 'url') return addressScorer(filter, leaf);
   if (filter.field === 'area') {
-    return ordinalScorer(
-      areas.map(({ name }) => filterAccepts(filter, name)),
-      areaOf.subarray(leaf.base),
-    );
+    const isAccepted = Uint8Array.from(areas, ({ name }) => Number(filterAccepts(filter, name)));
+    return ordinalScorer(isAccepted, areaOf.subarray(leaf.base));
   }
-  const { labels, values, ordinals } = leaf.segment.column('labels');
-  const accepted = new Set(labels.filter((label) => acceptsLabel(filter, label)));
-  return ordinalScorer(
-    values.map((set) => set.some((label) => accepted.has(label))),
-    ordinals,
-  );
+  const { ordinals, sets } = leaf.segment.column('labels');
+  const isAccepted = new Uint8Array(sets.count);
+  for (const list of acceptedSets(filter, sets)) for (const set of list) isAccepted[set] = 1;
+  return ordinalScorer(isAccepted, ordinals);
 }
 
-function acceptsLabel(filter: Filter, [field, value]: Label): boolean {
-  if (filter.field === 'rhost') return field === 'host' && filterAccepts(filter, reverseHost(value));
-  return field === filter.field && filterAccepts(filter, value);
+/** For each value of a field, in lower case, the sets of labels that have it. */
+type SetsByValue = Map<string, number[]>;
+
+/** With authors and years, a segment has nearly as many sets as documents, which is too many to test each time. */
+const invertedFields = new WeakMap<LabelSets, Map<string, SetsByValue>>();
+
+function invert({ count, starts, members, labels }: LabelSets, field: string): SetsByValue {
+  const byValue: SetsByValue = new Map();
+  const lists = labels.map(([own, value]) => {
+    if (own !== field) return undefined;
+    const list = byValue.get(value.toLowerCase()) ?? [];
+    byValue.set(value.toLowerCase(), list);
+    return list;
+  });
+  if (byValue.size === 0) return byValue;
+  for (let set = 0; set < count; set++) {
+    for (let index = starts[set]; index < starts[set + 1]; index++) lists[members[index]]?.push(set);
+  }
+  return byValue;
 }
 
-function ordinalScorer(isAccepted: readonly boolean[], ordinals: Int32Array): Scorer {
-  return isAccepted.includes(true)
-    ? new FilterScorer((document) => isAccepted[ordinals[document]])
+function setsByValueOf(sets: LabelSets, field: string): SetsByValue {
+  const byField = invertedFields.get(sets) ?? new Map<string, SetsByValue>();
+  invertedFields.set(sets, byField);
+  const byValue = byField.get(field) ?? invert(sets, field);
+  // A query may name any field, and only those that exist are worth their memory.
+  if (byValue.size > 0) byField.set(field, byValue);
+  return byValue;
+}
+
+/** One list for each value that the filter accepts. */
+function acceptedSets(filter: Filter, sets: LabelSets): number[][] {
+  const isReversed = filter.field === 'rhost';
+  const byValue = setsByValueOf(sets, isReversed ? 'host' : filter.field);
+  if (!filter.isPrefix && !isReversed) return [byValue.get(filter.value.toLowerCase()) ?? []];
+  const accepted: number[][] = [];
+  for (const [value, list] of byValue) {
+    if (filterAccepts(filter, isReversed ? reverseHost(value) : value)) accepted.push(list);
+  }
+  return accepted;
+}
+
+function ordinalScorer(isAccepted: Uint8Array, ordinals: Int32Array): Scorer {
+  return isAccepted.includes(1)
+    ? new FilterScorer((document) => isAccepted[ordinals[document]] === 1)
     : MATCHES_NOTHING;
 }
 

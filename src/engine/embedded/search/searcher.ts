@@ -11,12 +11,11 @@ import {
   type Retrieval,
   type Retrieved,
 } from '../../engine.js';
-import type { Label } from '../../fields.js';
 import type { Scope } from '../../principal.js';
 import type { Dimension } from '../segment/columns.js';
 import { CopyCollector, GroupCollector, type ScoredDocument, TopCollector } from './collectors.js';
 import { Executor } from './executor.js';
-import { FacetCollector, folderDimension } from './facets.js';
+import { areaSetsOf, FacetCollector, folderDimension } from './facets.js';
 import { listTitles, listWords } from './listings.js';
 import type { Matches } from './matches.js';
 import { LeafReader } from './positions.js';
@@ -78,7 +77,7 @@ export class EmbeddedSearcher implements IndexSearcher {
     return {
       total: total + (copies?.setCount ?? 0),
       candidates: candidatesOf(top.sorted()),
-      facets: facets?.finish() ?? {},
+      facets: facets?.finish(request.facetValues) ?? {},
       groups: sortedGroups
         ?.slice(0, limit)
         .map(({ hits, ...group }) => ({ ...group, candidates: candidatesOf(hits) })),
@@ -174,14 +173,13 @@ export class EmbeddedSearcher implements IndexSearcher {
       scores[index] *= this.areas[areaOf[base + documents[index]]].weight ?? 1;
   }
 
-  private areaDimension(): (leaf: Leaf) => Dimension {
-    const values = this.areas.map(({ name }): Label[] => [['area', name]]);
-    return ({ base }) => ({ ordinals: this.visibility.areaOf.subarray(base), values });
+  private areaDimension({ base }: Leaf): Dimension {
+    return { ordinals: this.visibility.areaOf.subarray(base), sets: areaSetsOf(this.areas) };
   }
 
   private groupCollector(field: 'host' | 'area', newTop: () => TopCollector): GroupCollector {
-    const dimensionOf =
-      field === 'area' ? this.areaDimension() : ({ segment }: Leaf) => segment.column('labels');
+    const dimensionOf = (leaf: Leaf) =>
+      field === 'area' ? this.areaDimension(leaf) : leaf.segment.column('labels');
     return new GroupCollector(dimensionOf, field, newTop);
   }
 
@@ -190,10 +188,9 @@ export class EmbeddedSearcher implements IndexSearcher {
     for (const { segment } of this.snapshot.documents.leaves) {
       folders.push(parentFolders.length > 0 ? [await folderDimension(segment, parentFolders)] : []);
     }
-    const areasOf = this.areaDimension();
-    return new FacetCollector((leaf) => [
+    return new FacetCollector(this.snapshot.facetOrdinals, (leaf) => [
       leaf.segment.column('labels'),
-      areasOf(leaf),
+      this.areaDimension(leaf),
       ...folders[leaf.index],
     ]);
   }

@@ -9,6 +9,7 @@ import type { LiveSegment } from '../segment/live-segment.js';
 import type { Segment } from '../segment/segment.js';
 import { BYTE_BITS, bitAt, setBit } from '../storage/bytes.js';
 import { Dictionary } from './dictionary.js';
+import { FacetOrdinals } from './facet-ordinals.js';
 import { WINDOW_BITS, WINDOW_SIZE } from './matches.js';
 
 export const NOWHERE = -1;
@@ -101,6 +102,7 @@ export class Snapshot {
   /** Its "documents" are rows of link text. */
   readonly links: Corpus;
   readonly status: EngineStatus;
+  readonly facetOrdinals = new FacetOrdinals();
   /** If so, it has to be migrated before it is searched. */
   readonly isOutdated: boolean;
   /** The searchers that are reading it. Its files stay open until there are none. */
@@ -117,7 +119,7 @@ export class Snapshot {
     this.documents = new Corpus(withDocuments);
     this.links = new Corpus(segments.filter((live) => live.holdsLinkText));
     this.isOutdated = segments.some((live) => live.segment.isOutdated);
-    const labels = withDocuments.flatMap(({ segment }) => segment.column('labels').labels);
+    const labels = withDocuments.flatMap(({ segment }) => segment.column('labels').sets.labels);
     const fields = new Set(labels.map(([field]) => field));
     this.status = {
       revision,
@@ -174,8 +176,9 @@ export class Snapshot {
 export interface CopySets {
   /** A bit for each document. Every match is tested, and bits stay in the processor's cache. */
   readonly hasCopies: Uint8Array;
-  /** For each document that has copies, the first of them all. */
-  readonly firstOf: Int32Array;
+  /** For each document that has copies, the number of their set, which is below `count`. */
+  readonly setOf: Int32Array;
+  readonly count: number;
 }
 
 /** About one hash in this many shares its bit with another by chance. */
@@ -209,7 +212,8 @@ function findCopySets({ leaves, size, documentCount }: Corpus): CopySets {
   // An open-addressing table from a hash to its first document.
   const slotCount = powerOfTwoFrom(2 * Math.min(mostHashes, documentCount));
   const [slotHashes, firsts] = [new Float64Array(slotCount), new Int32Array(slotCount)];
-  const sets = { hasCopies: new Uint8Array(size / BYTE_BITS), firstOf: new Int32Array(size) };
+  const [hasCopies, setOf] = [new Uint8Array(size / BYTE_BITS), new Int32Array(size)];
+  let count = 0;
   for (const { live, base, index } of leaves) {
     const hashes = hashesByLeaf[index];
     for (let document = 0; document < hashes.length; document++) {
@@ -219,17 +223,18 @@ function findCopySets({ leaves, size, documentCount }: Corpus): CopySets {
       let slot = hash & (slotCount - 1);
       while (slotHashes[slot] !== hash && slotHashes[slot] !== 0) slot = (slot + 1) & (slotCount - 1);
       if (slotHashes[slot] === hash) {
-        for (const member of [base + document, firsts[slot]]) {
-          sets.firstOf[member] = firsts[slot];
-          setBit(sets.hasCopies, member);
-        }
+        const first = firsts[slot];
+        if (!bitAt(hasCopies, first)) setOf[first] = count++;
+        setOf[base + document] = setOf[first];
+        setBit(hasCopies, first);
+        setBit(hasCopies, base + document);
       } else {
         slotHashes[slot] = hash;
         firsts[slot] = base + document;
       }
     }
   }
-  return sets;
+  return { hasCopies, setOf, count };
 }
 
 interface JoinedLinks {

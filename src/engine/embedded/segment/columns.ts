@@ -99,16 +99,42 @@ const KEYWORDS: Codec<string, DictionaryColumn<string>> = {
   valueAt: ({ ordinals, values }, document) => values[ordinals[document]],
 };
 
-/** Gives each document some labels. Facets and groups are counted over these. */
-export type Dimension = DictionaryColumn<readonly Label[]>;
+/** Numbered sets of labels. They lie in one array, which takes far fewer trips to memory than an array for each. */
+export class LabelSets {
+  readonly count: number;
+  /** The sets one after another, as indexes into `labels`. */
+  readonly members: Int32Array;
+  /** Where each set starts among `members`, and where the last ends. */
+  readonly starts: Int32Array;
 
-interface LabelColumn extends Dimension {
-  /** The distinct labels of all the sets. */
-  readonly labels: readonly Label[];
+  constructor(
+    readonly labels: readonly Label[],
+    sets: readonly (readonly number[])[],
+  ) {
+    this.count = sets.length;
+    this.starts = new Int32Array(sets.length + 1);
+    for (const [set, { length }] of sets.entries()) this.starts[set + 1] = this.starts[set] + length;
+    this.members = new Int32Array(this.starts[sets.length]);
+    for (const [set, members] of sets.entries()) this.members.set(members, this.starts[set]);
+  }
+
+  at(set: number): Label[] {
+    const labels: Label[] = [];
+    for (let index = this.starts[set]; index < this.starts[set + 1]; index++)
+      labels.push(this.labels[this.members[index]]);
+    return labels;
+  }
+}
+
+/** Gives each document a set of labels. Facets and groups are counted over these. */
+export interface Dimension {
+  /** For each document, the number of its set. */
+  readonly ordinals: Int32Array;
+  readonly sets: LabelSets;
 }
 
 /** The dictionary is the distinct labels, and the distinct sets as indexes into those. */
-const LABEL_SETS: Codec<readonly Label[], LabelColumn> = {
+const LABEL_SETS: Codec<readonly Label[], Dimension> = {
   newWriter() {
     const labels = new Ordinals<Label>();
     const sets = new Ordinals<number[]>();
@@ -120,10 +146,9 @@ const LABEL_SETS: Codec<readonly Label[], LabelColumn> = {
   },
   read(bytes, documentCount) {
     const { ordinals, stored } = readDictionary<[Label[], number[][]]>(bytes, documentCount, [[], [[]]]);
-    const [labels, sets] = stored;
-    return { ordinals, labels, values: sets.map((set) => set.map((member) => labels[member])) };
+    return { ordinals, sets: new LabelSets(...stored) };
   },
-  valueAt: ({ ordinals, values }, document) => values[ordinals[document]],
+  valueAt: ({ ordinals, sets }, document) => sets.at(ordinals[document]),
 };
 
 /** `zoneLengths` has the number of words in each zone. */

@@ -2,7 +2,7 @@
 
 import type { WordCount } from '../../engine.js';
 import { type FacetField, type Facets, type Grouping, MAX_FACET_VALUES } from '../../engine.js';
-import { commonestValues, KEYWORD_FIELDS } from '../../fields.js';
+import { compareFacetValues, KEYWORD_FIELDS } from '../../fields.js';
 import { type Clause, exists } from '../client/clauses.js';
 import type { Cluster } from '../client/cluster.js';
 import { queryTooComplex } from '../client/failures.js';
@@ -99,7 +99,8 @@ export function readFacets(answer: FacetAggregations, areas: Areas, ofCopies?: F
     for (const [value, { doc_count }] of buckets) {
       if (doc_count > 0) counts.set(value, doc_count - surplusIn(copies?.get(field)?.get(value)));
     }
-    if (counts.size > 0) facets[field as FacetField] = commonestValues(counts);
+    const values = Array.from(counts, ([value, count]) => ({ value, count })).sort(compareFacetValues);
+    if (values.length > 0) facets[field as FacetField] = values.slice(0, MAX_FACET_VALUES);
   }
   return facets;
 }
