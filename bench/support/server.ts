@@ -40,12 +40,16 @@ export function latencyOf(times: readonly number[]): Latency {
 }
 
 /** Sends the requests one after another over one connection, and gives the time of each. */
-export async function timeRequests(origin: string, paths: readonly string[]): Promise<number[]> {
+export async function timeRequests(
+  origin: string,
+  paths: readonly string[],
+  headers?: Record<string, string>,
+): Promise<number[]> {
   const client = new Client(origin);
   const times: number[] = [];
   for (const path of paths) {
     const start = performance.now();
-    const { statusCode, body } = await client.request({ method: 'GET', path });
+    const { statusCode, body } = await client.request({ method: 'GET', path, headers });
     const bytes = await body.arrayBuffer();
     times.push(performance.now() - start);
     if (statusCode !== OK) throw new Error(`${path} answered ${statusCode}: ${Buffer.from(bytes)}`);
