@@ -29,7 +29,7 @@ const words = (count: number) => generator.words(count).join(' ');
 const author = () => `Person${below(PEOPLE.count)}`;
 
 function newText(): string {
-  const head = `<meta charset="utf-8"><meta name="author" content="${author()}"><title>${words(WORDS.title)}</title>`;
+  const head = `<html lang="en"><meta charset="utf-8"><meta name="author" content="${author()}"><title>${words(WORDS.title)}</title>`;
   return `${head}<p>${words(WORDS.text)}`;
 }
 
