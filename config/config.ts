@@ -9,7 +9,7 @@ import type { HttpOptions } from './schema/http-options.js';
 import type { SemanticOptions } from './schema/semantic.js';
 import type { ServerOptions } from './schema/server.js';
 
-export type { Authorization, Login } from './schema/http-options.js';
+export type { Authorization, SiteLogin } from './schema/http-options.js';
 export type { TrustedProxy, User } from './schema/server.js';
 export type { DocFormat, HttpOptions, OcrOptions, OpenSearchOptions, ServerOptions };
 

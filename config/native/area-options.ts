@@ -1,7 +1,7 @@
 import { MODES } from '../schema/area.js';
 import { isRegex } from '../schema/checks.js';
 import { translateHttpOptions } from './http-options.js';
-import type { Directive, Section } from './section.js';
+import type { ConfigDirective, Section } from './section.js';
 import type { Translation } from './translation.js';
 import { compact, type Written } from './values.js';
 
@@ -64,7 +64,7 @@ function applyArgument(argument: string, options: WrittenOptions, isFolder?: boo
 }
 
 function rulesOf(
-  directive: Directive | undefined,
+  directive: ConfigDirective | undefined,
   translation: Translation,
 ): { Regex: string }[] | undefined {
   if (!directive) return undefined;

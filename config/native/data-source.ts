@@ -2,7 +2,7 @@ import { folderUrlOf } from '../../src/core/url.js';
 import { prefixCovers } from '../../src/core/url-prefix.js';
 import { translateAreaOptions, type WrittenOptions, withDefaults } from './area-options.js';
 import { translateHttpOptions } from './http-options.js';
-import { type Directive, itemsOf, type Section } from './section.js';
+import { type ConfigDirective, itemsOf, type Section } from './section.js';
 import type { Translation } from './translation.js';
 import { pathOf, urlOf, type Written } from './values.js';
 
@@ -20,7 +20,11 @@ export interface DataSource {
   readonly docFormats: Written[];
 }
 
-function areasOf(source: Section, workDir: Directive | undefined, translation: Translation): WrittenArea[] {
+function areasOf(
+  source: Section,
+  workDir: ConfigDirective | undefined,
+  translation: Translation,
+): WrittenArea[] {
   const base = translation.directive(source, 'DefaultHttpPrefix')?.value;
   const urlsOf = (section: Section) =>
     itemsOf(translation.directive(section, 'StartUrls')).map((url) => urlOf(url, base));
@@ -58,7 +62,7 @@ function namedHttpOptionsOf(source: Section, translation: Translation): DataSour
 }
 
 function docFormatsOf(source: Section, translation: Translation): Written[] {
-  const format = (mimeType: string | undefined, extensions: Directive | undefined) => ({
+  const format = (mimeType: string | undefined, extensions: ConfigDirective | undefined) => ({
     MimeType: mimeType,
     Extensions: extensions && itemsOf(extensions).map((extension) => extension.replace(/^\./, '')),
   });
@@ -78,7 +82,7 @@ function docFormatsOf(source: Section, translation: Translation): Written[] {
 
 export function translateDataSource(
   source: Section,
-  workDir: Directive | undefined,
+  workDir: ConfigDirective | undefined,
   translation: Translation,
 ): DataSource {
   return {

@@ -3,7 +3,7 @@
  * record for each. `Sql` has one query, which can be made of the two where both are plain.
  */
 import { escapeReferences } from '../environment.js';
-import { type Directive, isNamed, type Section } from './section.js';
+import { type ConfigDirective, isNamed, type Section } from './section.js';
 import type { Translation } from './translation.js';
 import type { Written } from './values.js';
 
@@ -21,7 +21,7 @@ export function isDatabase(source: Section): boolean {
 }
 
 /** Undefined unless the query selects bare columns. */
-function plainSelect(query: Directive | undefined) {
+function plainSelect(query: ConfigDirective | undefined) {
   const [, list = '', table, rest] = SELECT.exec(query?.value.trim() ?? '') ?? [];
   const columns = list.split(',').map((column) => column.trim());
   return columns.every((column) => COLUMN.test(column)) ? { columns, table, rest } : undefined;
@@ -31,7 +31,7 @@ function joinedBy(separator: string, columns: readonly string[]): string {
   return columns.length === 1 ? columns[0] : `CONCAT_WS('${separator}', ${columns.join(', ')})`;
 }
 
-function queryOf(section: Section, urlQuery: Directive, translation: Translation): string {
+function queryOf(section: Section, urlQuery: ConfigDirective, translation: Translation): string {
   const docQuery = translation.directive(section, 'DocQuery');
   const [keys, record] = [plainSelect(urlQuery), plainSelect(docQuery)];
   const isOneTable = keys && record && keys.table === record.table && BY_KEY.test(record.rest);

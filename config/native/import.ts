@@ -11,7 +11,7 @@ import {
   translateDataSource,
 } from './data-source.js';
 import { databaseAreasOf, isDatabase } from './database.js';
-import { type Directive, emptySection, type Section } from './section.js';
+import { type ConfigDirective, emptySection, type Section } from './section.js';
 import { parseNative } from './syntax.js';
 import { type Note, Translation } from './translation.js';
 import { compact, numberOf, pathOf, textOf, type Written } from './values.js';
@@ -83,7 +83,10 @@ class Importer {
   }
 
   /** In the oldest layout the file itself is the collection. */
-  private async collectionsOf(root: Section, serverWorkDir: Directive | undefined): Promise<Collection[]> {
+  private async collectionsOf(
+    root: Section,
+    serverWorkDir: ConfigDirective | undefined,
+  ): Promise<Collection[]> {
     const { translation } = this;
     const declared = translation.sections(root, 'Collection');
     const sections = declared.length > 1 ? declared : [joined([...declared, root])];
@@ -111,7 +114,7 @@ class Importer {
   }
 
   /** The collection's own keys count as part of its first source. */
-  private async dataSourcesOf(collection: Section, workDir: Directive | undefined) {
+  private async dataSourcesOf(collection: Section, workDir: ConfigDirective | undefined) {
     const { translation } = this;
     const withWebds = (section: Section) => [section, ...translation.sections(section, 'Webds')];
     const sources: Section[] = [];
@@ -129,7 +132,7 @@ class Importer {
   }
 
   /** The file that `Config` names. It is also looked for beside the main one, as after a move. */
-  private async linkedFileOf(source: Section, workDir: Directive | undefined): Promise<Section[]> {
+  private async linkedFileOf(source: Section, workDir: ConfigDirective | undefined): Promise<Section[]> {
     const link = this.translation.directive(source, 'Config');
     if (!link) return [];
     const folder = dirname(link.location.file);

@@ -1,6 +1,6 @@
 import type { Location } from '../config.js';
 
-export interface Directive {
+export interface ConfigDirective {
   readonly name: string;
   readonly value: string;
   readonly location: Location;
@@ -10,8 +10,8 @@ export interface Directive {
 export interface Section {
   readonly name: string;
   readonly location: Location;
-  readonly attributes: Directive[];
-  readonly directives: Directive[];
+  readonly attributes: ConfigDirective[];
+  readonly directives: ConfigDirective[];
   readonly sections: Section[];
 }
 
@@ -24,6 +24,6 @@ export function isNamed(item: { readonly name: string }, name: string): boolean 
 }
 
 /** The items of a list, which blanks and commas separate. */
-export function itemsOf(directive: Directive | undefined): string[] {
+export function itemsOf(directive: ConfigDirective | undefined): string[] {
   return directive?.value.split(/[\s,]+/).filter(Boolean) ?? [];
 }

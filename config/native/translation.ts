@@ -1,5 +1,5 @@
 import type { Location } from '../config.js';
-import { type Directive, isNamed, type Section } from './section.js';
+import { type ConfigDirective, isNamed, type Section } from './section.js';
 
 export interface Note extends Location {
   readonly message: string;
@@ -25,15 +25,15 @@ const SUCCESSORS = new Map([
 /** Hands out the parts of a native config and remembers which, so that none is dropped in silence. */
 export class Translation {
   readonly notes: Note[] = [];
-  private readonly taken = new Set<Directive | Section>();
+  private readonly taken = new Set<ConfigDirective | Section>();
   private readonly variables = new Set<string>();
 
-  note({ location }: Directive | Section, message: string): void {
+  note({ location }: ConfigDirective | Section, message: string): void {
     this.notes.push({ ...location, message });
   }
 
   /** As in the original, the last of a repeated key counts. */
-  directive(section: Section, name: string): Directive | undefined {
+  directive(section: Section, name: string): ConfigDirective | undefined {
     const all = section.directives.filter((directive) => isNamed(directive, name));
     const last = all.at(-1);
     for (const directive of all) {
@@ -49,7 +49,7 @@ export class Translation {
   }
 
   /** The lines of a section whose keys are not fixed, such as `<Headers>`. */
-  directives(section: Section): Directive[] {
+  directives(section: Section): ConfigDirective[] {
     return this.take(section.directives);
   }
 
@@ -62,7 +62,7 @@ export class Translation {
   }
 
   /** A reference to a new environment variable, to stand in place of a secret. */
-  secret(directive: Directive, nameParts: readonly string[], content = 'its value'): string {
+  secret(directive: ConfigDirective, nameParts: readonly string[], content = 'its value'): string {
     const words = nameParts.flatMap((part) => part.toUpperCase().match(/[A-Z\d]+/g) ?? []);
     const stem = words.join('_').replace(/^\d/, '_$&');
     let name = stem;
@@ -77,7 +77,7 @@ export class Translation {
 
   /** Notes all that nobody took. It shows no values, since one may be a password. */
   noteLeftovers(section: Section): void {
-    const noteUnlessTaken = (part: Directive | Section, label: string) => {
+    const noteUnlessTaken = (part: ConfigDirective | Section, label: string) => {
       if (this.taken.has(part)) return;
       const successor = SUCCESSORS.get(part.name.toLowerCase());
       this.note(part, `${label} has no equivalent${successor ? `: ${successor}` : ''}`);
@@ -92,7 +92,7 @@ export class Translation {
     }
   }
 
-  private take<Part extends Directive | Section>(parts: Part[]): Part[] {
+  private take<Part extends ConfigDirective | Section>(parts: Part[]): Part[] {
     for (const part of parts) this.taken.add(part);
     return parts;
   }

@@ -1,6 +1,6 @@
 import { posix, win32 } from 'node:path';
 import { escapeReferences } from '../environment.js';
-import type { Directive } from './section.js';
+import type { ConfigDirective } from './section.js';
 import type { Translation } from './translation.js';
 
 /** Settings under the names that `server.config.yml` has for them. */
@@ -14,11 +14,14 @@ export function compact<Settings extends object>(settings: Settings): Settings |
   return entries.length > 0 ? (Object.fromEntries(entries) as Settings) : undefined;
 }
 
-export function textOf(directive: Directive | undefined): string | undefined {
+export function textOf(directive: ConfigDirective | undefined): string | undefined {
   return directive && escapeReferences(directive.value);
 }
 
-export function numberOf(directive: Directive | undefined, translation: Translation): number | undefined {
+export function numberOf(
+  directive: ConfigDirective | undefined,
+  translation: Translation,
+): number | undefined {
   if (!directive) return undefined;
   if (/^\d+(\.\d+)?$/.test(directive.value)) return Number(directive.value);
   translation.note(directive, `${directive.name} is left out, because it is not a number`);
@@ -38,8 +41,8 @@ function isOnWindows(path: string): boolean {
 
 /** A relative path is joined to `WorkDir`, and gets slashes that work on any system. */
 export function pathOf(
-  directive: Directive | undefined,
-  workDir: Directive | undefined,
+  directive: ConfigDirective | undefined,
+  workDir: ConfigDirective | undefined,
   translation: Translation,
 ) {
   if (!directive) return undefined;

@@ -81,4 +81,4 @@ export const httpOptionsSchema = section({
 /** Times are in seconds. `headers` has lower-case names, and always a `user-agent`. */
 export type HttpOptions = Readonly<z.output<typeof httpOptionsSchema>>;
 export type Authorization = z.output<typeof authorization>;
-export type Login = z.output<typeof login>;
+export type SiteLogin = z.output<typeof login>;

@@ -22,7 +22,7 @@ const NO_STATS = {
 /** A path or a name as one character a byte, because not every name is UTF-8. */
 export type BytePath = string;
 
-export interface Entry extends Pick<Stats, 'dev' | 'ino' | 'birthtimeMs' | 'mode' | 'uid' | 'gid'> {
+export interface FolderEntry extends Pick<Stats, 'dev' | 'ino' | 'birthtimeMs' | 'mode' | 'uid' | 'gid'> {
   readonly name: BytePath;
   /** That of a folder ends in a slash. */
   readonly url: string;
@@ -43,13 +43,13 @@ export function toSystemPath(path: BytePath): string | Buffer {
   return NON_ASCII.test(path) ? Buffer.from(path, 'latin1') : path;
 }
 
-function kindOf(stats: Stats): Entry['kind'] {
+function kindOf(stats: Stats): FolderEntry['kind'] {
   if (stats.isFile()) return 'file';
   if (stats.isDirectory()) return 'folder';
   return stats.isSymbolicLink() ? 'link' : 'special';
 }
 
-function entryOf(name: BytePath, url: string, stats: Stats): Entry {
+function entryOf(name: BytePath, url: string, stats: Stats): FolderEntry {
   const kind = kindOf(stats);
   const { size, mtimeMs: modified, ctimeMs: changed, dev, ino, birthtimeMs, mode, uid, gid } = stats;
   return {
@@ -69,7 +69,7 @@ function entryOf(name: BytePath, url: string, stats: Stats): Entry {
 }
 
 /** Undefined for a name that has gone since it was listed. */
-function inspect(folder: BytePath, folderUrl: string, name: BytePath): Entry | undefined {
+function inspect(folder: BytePath, folderUrl: string, name: BytePath): FolderEntry | undefined {
   const url = folderUrl + (PLAIN_NAME.test(name) ? name : encodePath(Buffer.from(name, 'latin1')));
   try {
     return entryOf(name, url, lstatSync(toSystemPath(`${folder}/${name}`)));
@@ -80,8 +80,8 @@ function inspect(folder: BytePath, folderUrl: string, name: BytePath): Entry | u
 }
 
 /** The entries of a folder by URL, so that a depth-first walk meets all URLs in byte order. */
-export async function listFolder(folder: BytePath, folderUrl: string): Promise<Entry[]> {
-  const entries: Entry[] = [];
+export async function listFolder(folder: BytePath, folderUrl: string): Promise<FolderEntry[]> {
+  const entries: FolderEntry[] = [];
   for (const name of readdirSync(toSystemPath(folder), 'latin1')) {
     const entry = inspect(folder, folderUrl, name);
     if (entry && entries.push(entry) % ENTRIES_PER_TURN === 0) await nextTurn();
@@ -90,6 +90,10 @@ export async function listFolder(folder: BytePath, folderUrl: string): Promise<E
 }
 
 /** Any difference is a change, so a wrong clock or an old date hides nothing. */
-export function versionOf({ size, modified, changed }: Pick<Entry, 'size' | 'modified' | 'changed'>): string {
+export function versionOf({
+  size,
+  modified,
+  changed,
+}: Pick<FolderEntry, 'size' | 'modified' | 'changed'>): string {
   return `${size}:${Math.floor(modified)}:${Math.floor(changed)}`;
 }

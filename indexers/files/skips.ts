@@ -3,7 +3,7 @@ import { basename, dirname, join, sep } from 'node:path';
 import type { Area, Config } from '../../config/config.js';
 import { codeOf, messageOf } from '../../src/core/errors.js';
 import type { Verdict } from '../verdict.js';
-import { type BytePath, type Entry, toBytePath, toSystemPath } from './folder-listing.js';
+import { type BytePath, type FolderEntry, toBytePath, toSystemPath } from './folder-listing.js';
 
 const SYSTEM_NAME =
   /^(?:thumbs\.db|desktop\.ini|\$recycle\.bin|#recycle|system volume information|lost\+found|@eadir|__macosx)$/i;
@@ -57,7 +57,7 @@ export class EntrySkips {
   }
 
   /** `root` is the real path of the area's folder. */
-  verdictOn(root: BytePath, folder: BytePath, entry: Entry): Verdict | undefined {
+  verdictOn(root: BytePath, folder: BytePath, entry: FolderEntry): Verdict | undefined {
     const path = folder + sep + entry.name;
     if (path === this.#indexDir || (folder === this.#indexDir && isIndexFile(entry.name))) {
       return skip('index-dir', 'it is the index itself');
@@ -73,7 +73,7 @@ export class EntrySkips {
     return skipByName(entry.name, entry.kind === 'folder') ?? this.#verdictOnKind(root, path, entry);
   }
 
-  #verdictOnKind(root: BytePath, path: BytePath, { kind }: Entry): Verdict | undefined {
+  #verdictOnKind(root: BytePath, path: BytePath, { kind }: FolderEntry): Verdict | undefined {
     if (kind === 'link') return skip('symlink', `it is a symbolic link ${this.#whereLinkLeads(root, path)}`);
     return kind === 'special' ? skip('special-file', 'it is a pipe, a socket or a device') : undefined;
   }

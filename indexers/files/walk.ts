@@ -9,7 +9,7 @@ import { noteWalked } from '../run/stamps.js';
 import type { Verdict } from '../verdict.js';
 import { ClosedFolders, type Danger } from './closed-folders.js';
 import { type FolderRights, RightsReader } from './file-rights.js';
-import { type BytePath, type Entry, listFolder, toSystemPath, versionOf } from './folder-listing.js';
+import { type BytePath, type FolderEntry, listFolder, toSystemPath, versionOf } from './folder-listing.js';
 import { openFile } from './original.js';
 import { folderOf } from './paths.js';
 import { EntrySkips, readFailure } from './skips.js';
@@ -33,7 +33,7 @@ const POSTPONED: Verdict = {
 
 interface Folder {
   readonly path: BytePath;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly FolderEntry[];
   readonly device: number;
   /** Absent under `FileRights: Ignore`. */
   readonly rights?: FolderRights;
@@ -112,7 +112,7 @@ class FolderWalk {
     return !sink.signal.aborted;
   }
 
-  async #openRoot(): Promise<{ entries: Entry[]; device: number } | undefined> {
+  async #openRoot(): Promise<{ entries: FolderEntry[]; device: number } | undefined> {
     const folder = folderOf(this.sink.area);
     try {
       this.#root = realpathSync.native(folder, 'latin1');
@@ -129,7 +129,7 @@ class FolderWalk {
     }
   }
 
-  #list(path: BytePath, url: string): Promise<Entry[]> {
+  #list(path: BytePath, url: string): Promise<FolderEntry[]> {
     this.sink.run.options.onFolder?.(toSystemPath(path));
     return listFolder(path, url);
   }
@@ -149,21 +149,21 @@ class FolderWalk {
     }
   }
 
-  #verdictOn(entry: Entry): Verdict | undefined {
+  #verdictOn(entry: FolderEntry): Verdict | undefined {
     const { kind, url, error } = entry;
     const { rules } = this.sink.pass;
     if (kind === 'folder') return rules.forbidFolder(url) ?? this.#verdictOnMovedFolder(entry);
     return kind === 'unreadable' ? (rules.forbidIndexing(url) ?? readFailure(error)) : undefined;
   }
 
-  #verdictOnMovedFolder(entry: Entry): Verdict | undefined {
+  #verdictOnMovedFolder(entry: FolderEntry): Verdict | undefined {
     const closed = this.context.closedFolders.movedHere(entry, this.sink.area);
     if (!closed) return undefined;
     const reason = `it is the folder of the closed area ${closed.folder}, under another path`;
     return { state: 'failed', cause: 'closed-folder-moved', reason, evidence: 'none' };
   }
 
-  async #offer(folder: Folder, entry: Entry): Promise<void> {
+  async #offer(folder: Folder, entry: FolderEntry): Promise<void> {
     const { url, size, modified } = entry;
     const rights = folder.rights?.rightsOf(folder.path + sep + entry.name, entry);
     if (rights && 'nobody' in rights) {
@@ -188,9 +188,9 @@ class FolderWalk {
       });
   }
 
-  async #enter(parent: Folder, entry: Entry): Promise<void> {
+  async #enter(parent: Folder, entry: FolderEntry): Promise<void> {
     const path = parent.path + sep + entry.name;
-    let entries: Entry[];
+    let entries: FolderEntry[];
     try {
       entries = await this.#list(path, entry.url);
     } catch (error) {

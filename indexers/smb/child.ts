@@ -2,11 +2,11 @@
 import { codeOf, messageOf } from '../../src/core/errors.js';
 import { SmbClient } from './libsmbclient.js';
 import { type Operations, operationsOf } from './operations.js';
-import type { Reply, Request } from './pool.js';
+import type { SmbReply, SmbRequest } from './pool.js';
 
 let operations: Operations | undefined;
 
-function answer({ account, operation, parameters }: Request): Reply {
+function answer({ account, operation, parameters }: SmbRequest): SmbReply {
   try {
     operations ??= operationsOf(new SmbClient(account));
     return { result: Reflect.apply(operations[operation], undefined, parameters) };
@@ -15,6 +15,6 @@ function answer({ account, operation, parameters }: Request): Reply {
   }
 }
 
-process.on('message', (request: Request) => process.send?.(answer(request)));
+process.on('message', (request: SmbRequest) => process.send?.(answer(request)));
 // Ctrl+C reaches the whole group, and the parent decides when to stop.
 process.on('SIGINT', () => {});

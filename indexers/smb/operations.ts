@@ -10,14 +10,14 @@ import { shareUrlOf } from '../../src/core/url.js';
 import type { SmbClient } from './libsmbclient.js';
 
 /** A result, or the code of the error that this one file or folder gave. */
-export type Outcome<Value> = { readonly value: Value } | { readonly error: string };
+export type SmbOutcome<Value> = { readonly value: Value } | { readonly error: string };
 
 /** What the library makes of a lock on the bytes of a file that it could open, such as Outlook's on a mailbox. */
 const LOCK_ERRORS = ['EACCES', 'EINVAL'];
 
 export function operationsOf(client: SmbClient) {
   /** Throws if `root` fails too. The library reconnects by itself, so a second try outlasts a brief drop. */
-  function attempt<Value>(root: string, work: () => Value): Outcome<Value> {
+  function attempt<Value>(root: string, work: () => Value): SmbOutcome<Value> {
     for (let isLastTry = false; ; isLastTry = true) {
       try {
         return { value: work() };

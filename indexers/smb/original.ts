@@ -4,7 +4,7 @@ import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
 import { MEGABYTE } from '../../src/core/limits.js';
 import { uncPathOf } from '../../src/core/url.js';
 import type { Original } from '../source.js';
-import type { Outcome } from './operations.js';
+import type { SmbOutcome } from './operations.js';
 import { type ShareOptions, smbOptionsOf } from './options.js';
 import { reasonFor, SmbPool } from './pool.js';
 import { rightsOf } from './security-descriptor.js';
@@ -34,7 +34,7 @@ export function openOriginal(area: Area, url: string): Promise<Original> {
   return openFile(poolOf(area), area, url).catch(rethrowFor(area));
 }
 
-function valueIn<Value>(outcome: Outcome<Value>): Value {
+function valueIn<Value>(outcome: SmbOutcome<Value>): Value {
   if ('value' in outcome) return outcome.value;
   throw Object.assign(new Error(reasonFor(outcome.error)), { code: outcome.error });
 }

@@ -14,13 +14,13 @@ export interface SmbOptions extends SmbAccount {
   readonly connections: number;
 }
 
-export interface Request {
+export interface SmbRequest {
   readonly account: SmbAccount;
   readonly operation: keyof Operations;
   readonly parameters: readonly unknown[];
 }
 
-export type Reply = { readonly result: unknown } | { readonly error: string };
+export type SmbReply = { readonly result: unknown } | { readonly error: string };
 
 const IDLE_MS = 60_000;
 /** A start costs as much as reading some hundred files, so a short run is quicker with few connections. */
@@ -75,7 +75,7 @@ export class SmbConnection {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
-    this.child.on('message', (reply: Reply) => this.receive(reply));
+    this.child.on('message', (reply: SmbReply) => this.receive(reply));
     this.child.on('error', (error) => this.fail(`its process failed: ${error.message}`));
     this.child.on('exit', (status, signal) => this.fail(`its process ended with ${signal ?? status}`));
   }
@@ -91,7 +91,7 @@ export class SmbConnection {
       this.waiting.push({ resolve, reject });
       this.child.channel?.ref();
       this.child.ref();
-      this.child.send({ account: this.account, operation, parameters } satisfies Request);
+      this.child.send({ account: this.account, operation, parameters } satisfies SmbRequest);
     });
   }
 
@@ -108,7 +108,7 @@ export class SmbConnection {
     this.fail('the connection was closed');
   }
 
-  private receive(reply: Reply): void {
+  private receive(reply: SmbReply): void {
     const caller = this.waiting.shift();
     if ('error' in reply) caller?.reject(unavailable(reasonFor(reply.error)));
     else caller?.resolve(reply.result);

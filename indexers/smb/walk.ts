@@ -17,7 +17,7 @@ import type { Item, Sink } from '../run/sink.js';
 import type { Verdict } from '../verdict.js';
 import { closedFolderIds, findDangers } from './closed-folders.js';
 import type { SmbEntry } from './libsmbclient.js';
-import type { Outcome } from './operations.js';
+import type { SmbOutcome } from './operations.js';
 import { type ShareOptions, smbOptionsOf } from './options.js';
 import { closedRootMessage, openFile } from './original.js';
 import { reasonFor, type SmbConnection, type SmbOptions, SmbPool } from './pool.js';
@@ -246,7 +246,7 @@ class ShareWalk {
   /** Undefined for a file that has gone since it was listed, or is closed to the account. */
   private itemOf(
     { url, size, modified, created }: ListedFile,
-    descriptor?: Outcome<string>,
+    descriptor?: SmbOutcome<string>,
   ): Item | undefined {
     if (descriptor && 'error' in descriptor) {
       if (isGone(descriptor.error)) return undefined;

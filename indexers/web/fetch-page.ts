@@ -22,7 +22,7 @@ import { fileNameOf } from './http/file-name.js';
 import type { Site } from './site.js';
 import { isLoginUrl } from './url-kinds.js';
 
-export type Outcome =
+export type FetchOutcome =
   | { readonly kind: 'page'; readonly page: FetchedPage }
   | { readonly kind: 'unchanged' }
   | { readonly kind: 'verdict'; readonly verdict: Verdict };
@@ -48,7 +48,7 @@ const DOWNLOAD_TYPE = /download|attachment|save/i;
 type Label = Pick<FetchedPage, 'contentType' | 'fileName'>;
 
 /** Requests one URL, and says what the answer means for the index. */
-export async function fetchPage(request: PageRequest): Promise<Outcome> {
+export async function fetchPage(request: PageRequest): Promise<FetchOutcome> {
   const { queued } = request;
   try {
     const answer = await requestPage(request);
@@ -129,7 +129,7 @@ function conditionsOf({ etag, lastModified }: Validators = {}): Record<string, s
 }
 
 /** An empty answer with a `Refresh` header is a redirect, with nothing to parse. */
-function outcomeOf(page: FetchedPage, url: string): Outcome {
+function outcomeOf(page: FetchedPage, url: string): FetchOutcome {
   const target = page.bytes.length === 0 && page.refresh && normalizeUrl(page.refresh.href, url);
   if (!target || target === url || !target.startsWith('http')) return { kind: 'page', page };
   const reason = `its Refresh header redirects to ${target}`;

@@ -3,7 +3,7 @@ import { originOf, targetOf } from '../../src/core/url.js';
 import type { Verdict } from '../verdict.js';
 import type { Crawl } from './crawl.js';
 import { HostWatch } from './host-watch.js';
-import type { Answer, Request } from './http/answer.js';
+import type { Answer, HttpRequest } from './http/answer.js';
 import type { OriginClient } from './http/client.js';
 import { LoginSession } from './http/login-session.js';
 import type { Home, Network } from './http/network.js';
@@ -47,7 +47,7 @@ export class Site implements Home {
     return this.session?.failure?.message ?? this.robotsProblem ?? this.client.host.endedBy?.message;
   }
 
-  request(request: Request): Promise<Answer> {
+  request(request: HttpRequest): Promise<Answer> {
     return (this.session ?? this.client).request(request);
   }
 
@@ -61,7 +61,7 @@ export class Site implements Home {
 
   private async readRobots(): Promise<RobotsPolicy | undefined> {
     const { area, crawl, origin, options } = this;
-    const home = { origin, options, request: (request: Request) => this.requestBeforeLogin(request) };
+    const home = { origin, options, request: (request: HttpRequest) => this.requestBeforeLogin(request) };
     const answer = await fetchRobots(this.network, home, area.robotsDialect);
     if (crawl.signal.aborted) return undefined;
     if ('bytes' in answer) {
@@ -77,7 +77,7 @@ export class Site implements Home {
   }
 
   /** robots.txt comes before anything else, even the login, unless the site hides it behind the login. */
-  private async requestBeforeLogin(request: Request): Promise<Answer> {
+  private async requestBeforeLogin(request: HttpRequest): Promise<Answer> {
     const answer = await this.client.request(request);
     return this.session?.seemsSignedOut(answer, request.url) ? this.session.request(request) : answer;
   }

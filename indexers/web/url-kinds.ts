@@ -1,4 +1,4 @@
-import type { Login } from '../../config/config.js';
+import type { SiteLogin } from '../../config/config.js';
 import { readableUrl, splitQuery, targetOf } from '../../src/core/url.js';
 
 const LOGIN = /^(?:\w+ )?(?:log ?[io]n|sign ?in)$|^вход$/;
@@ -21,7 +21,7 @@ const EXTENSION = /\.[a-z]{2,6}$/i;
 const MAX_NAME_LENGTH = 60;
 
 /** Whether a URL looks like a page for signing in, or is the one that the config names. */
-export function isLoginUrl(url: string, login?: Login): boolean {
+export function isLoginUrl(url: string, login?: SiteLogin): boolean {
   const [address, query] = splitQuery(url);
   if (login) {
     const [loginAddress, loginQuery] = splitQuery(login.url);

@@ -8,9 +8,9 @@ import { labelOf, readFile } from './file-reader.js';
 import {
   type Job,
   NO_JOB,
-  type Reply,
-  type Request,
   type Result,
+  type WorkerMessage,
+  type WorkerReply,
   type WorkerSetup,
   type WorkRequest,
 } from './jobs.js';
@@ -96,7 +96,7 @@ class JobRunner {
     return results;
   }
 
-  async answer({ jobs, flush, handsBack }: WorkRequest): Promise<Reply> {
+  async answer({ jobs, flush, handsBack }: WorkRequest): Promise<WorkerReply> {
     const { config, dryRun } = this.setup;
     // Not awaited, so that the first document is read, and a parser's process starts, while this loads.
     if (!handsBack && !dryRun) this.#openedWriter ??= openBatchWriter(config);
@@ -114,7 +114,7 @@ class JobRunner {
   }
 }
 
-function describe(error: unknown): Reply {
+function describe(error: unknown): WorkerReply {
   const kind = error instanceof YserverError ? error.kind : 'failure';
   const stack = error instanceof Error ? error.stack : undefined;
   return { error: { kind, code: codeOf(error), message: messageOf(error), stack } };
@@ -129,7 +129,7 @@ export function answerRequests(port: MessagePort, setup: WorkerSetup): Promise<v
       if (request === 'close') resolve(runner.close());
       else port.postMessage(await runner.answer(request).catch(describe));
     };
-    port.on('message', (request: Request) => {
+    port.on('message', (request: WorkerMessage) => {
       if (request === 'stop') runner.stop();
       else lastRequest = lastRequest.then(() => handle(request));
     });

@@ -160,9 +160,9 @@ export interface HandedBack {
 }
 
 /** `stop` gives up reading at once, also in requests that were sent before it. */
-export type Request = WorkRequest | 'stop' | 'close';
+export type WorkerMessage = WorkRequest | 'stop' | 'close';
 
 /** Each work request gets one reply. A batch holds all that was added up to and including that request. */
-export type Reply =
+export type WorkerReply =
   | { readonly results: readonly Result[]; readonly batch?: Batch; readonly handedBack?: HandedBack }
   | { readonly error: { kind: ErrorKind; code?: string; message: string; stack?: string } };

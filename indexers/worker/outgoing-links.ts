@@ -39,7 +39,7 @@ interface FolderLinks {
 }
 
 /** Turns the links of parsed documents into rows for the catalog. */
-export class LinkCollector {
+export class OutgoingLinkCollector {
   /** Files come folder by folder, and neighbours share most of their links. */
   #folder?: FolderLinks;
 

@@ -13,7 +13,7 @@ import type { Verdict } from '../verdict.js';
 import { type PageControls, pageControls } from '../web/page-controls.js';
 import { robotNameOf } from '../web/robot-name.js';
 import type { Reading, ReadJob } from './jobs.js';
-import { LinkCollector, refreshTarget } from './outgoing-links.js';
+import { OutgoingLinkCollector, refreshTarget } from './outgoing-links.js';
 
 export const HTML_TYPES = new Set(['text/html', 'application/xhtml+xml']);
 
@@ -29,7 +29,7 @@ export interface SourceFacts {
 /** The part of reading that files and pages have in common. */
 export class JobReader {
   readonly parser: DocumentParser;
-  readonly links = new LinkCollector();
+  readonly links = new OutgoingLinkCollector();
   readonly #robotNames: string[];
 
   constructor(readonly config: Config) {

@@ -7,9 +7,9 @@ import {
   type HandedBack,
   type Job,
   NO_JOB,
-  type Reply,
-  type Request,
   type Result,
+  type WorkerMessage,
+  type WorkerReply,
   type WorkerSetup,
 } from './jobs.js';
 
@@ -80,7 +80,7 @@ export class WorkerThread {
     });
     this.#exited = new Promise((resolve) => this.#worker.once('exit', () => resolve()));
     this.#worker.on('error', (error) => this.#inTurn(() => this.#crashed(error)));
-    this.#worker.on('message', (reply: Reply) => this.#inTurn(() => this.#receive(reply)));
+    this.#worker.on('message', (reply: WorkerReply) => this.#inTurn(() => this.#receive(reply)));
   }
 
   get handsBack(): boolean {
@@ -150,11 +150,11 @@ export class WorkerThread {
     );
   }
 
-  #post(request: Request): void {
+  #post(request: WorkerMessage): void {
     this.#worker.postMessage(request);
   }
 
-  async #receive(reply: Reply): Promise<void> {
+  async #receive(reply: WorkerReply): Promise<void> {
     if ('error' in reply) {
       const { kind, code, message, stack } = reply.error;
       throw code ? new YserverError(kind, code, message) : Object.assign(new Error(message), { stack });

@@ -8,7 +8,7 @@ import { describeSize } from '../bytes.js';
 import { ProcessDiedError } from '../document.js';
 import type { ParseLimits } from '../settings.js';
 import { HAS_PROCESS_GROUPS, killGroup } from './kill-group.js';
-import { LAST_WORDS, type Reply, type Setup, type Task } from './protocol.js';
+import { LAST_WORDS, type ParserReply, type ParserSetup, type ParserTask } from './protocol.js';
 import { newScratchPath, SCRATCH_VARIABLE } from './scratch.js';
 
 /** Of the memory limit, so that garbage is collected before it counts against a document. */
@@ -22,7 +22,7 @@ export class ChildHandle {
   isAlive = true;
   private readonly child: ChildProcess;
   private readonly death: Promise<ProcessDiedError>;
-  private pending: { resolve(reply: Reply): void; reject(error: Error): void } | undefined;
+  private pending: { resolve(reply: ParserReply): void; reject(error: Error): void } | undefined;
   private stderr = '';
 
   constructor(private readonly limits: ParseLimits) {
@@ -38,7 +38,7 @@ export class ChildHandle {
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
       detached: HAS_PROCESS_GROUPS,
     });
-    this.child.on('message', (reply: Reply) => this.pending?.resolve(reply));
+    this.child.on('message', (reply: ParserReply) => this.pending?.resolve(reply));
     this.child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       this.stderr = (this.stderr + text).slice(-KEPT_STDERR_LENGTH);
     });
@@ -58,10 +58,10 @@ export class ChildHandle {
   }
 
   /** One message at a time. Rejects with a `ProcessDiedError` if the child dies before it answers. */
-  async send(message: Setup | Task): Promise<Reply> {
+  async send(message: ParserSetup | ParserTask): Promise<ParserReply> {
     this.holdParent(true);
     try {
-      return await new Promise<Reply>((resolve, reject) => {
+      return await new Promise<ParserReply>((resolve, reject) => {
         this.pending = { resolve, reject };
         // A message fails only when the child is dying, and then its death is the error to report.
         this.child.send(message, () => {});

@@ -11,7 +11,7 @@ import { ParseJob } from '../parse-job.js';
 import { FormatRegistry } from '../registry.js';
 import type { ParseSettings } from '../settings.js';
 import { killGroup } from './kill-group.js';
-import type { MailboxTask, Reply, Setup, Task, WatchdogData } from './protocol.js';
+import type { MailboxTask, ParserReply, ParserSetup, ParserTask, WatchdogData } from './protocol.js';
 import { scratchFolder } from './scratch.js';
 
 const NANOSECONDS = 1e9;
@@ -40,23 +40,27 @@ function startWatchdog({ limits }: ParseSettings): void {
 /** A child that is given a mailbox is given no other. */
 let mailbox: Promise<OutlookFile> | undefined;
 
-async function readMailbox({ path, key }: MailboxTask, { limits }: ParseSettings): Promise<Reply> {
+async function readMailbox({ path, key }: MailboxTask, { limits }: ParseSettings): Promise<ParserReply> {
   mailbox ??= import('../mail/pst.js').then(({ OutlookFile }) => OutlookFile.open({ path }, limits));
   const file = await mailbox;
   return key === undefined ? { keys: file.keys } : { message: file.read(key) };
 }
 
-async function drawPage(bytes: Uint8Array, page: number): Promise<Reply> {
+async function drawPage(bytes: Uint8Array, page: number): Promise<ParserReply> {
   const { pictureOf } = await import('../office/pdf/picture.js');
   return { picture: await pictureOf(bytes, page) };
 }
 
-function failureOf(error: unknown): Reply {
+function failureOf(error: unknown): ParserReply {
   const { status, message: reason } = toUnreadable(error);
   return { failure: { status, reason } };
 }
 
-async function perform(task: Task, settings: ParseSettings, registry: FormatRegistry): Promise<Reply> {
+async function perform(
+  task: ParserTask,
+  settings: ParseSettings,
+  registry: FormatRegistry,
+): Promise<ParserReply> {
   if (task.kind === 'mailbox') return readMailbox(task, settings).catch(failureOf);
   if (task.kind === 'picture') return drawPage(task.bytes, task.page).catch(failureOf);
   if (task.kind === 'load') {
@@ -78,19 +82,19 @@ async function perform(task: Task, settings: ParseSettings, registry: FormatRegi
   return { outcome: await new ParseJob(settings, registry, recognize).run(task.request) };
 }
 
-process.once('message', ({ settings }: Setup) => {
+process.once('message', ({ settings }: ParserSetup) => {
   const registry = new FormatRegistry(settings);
   startWatchdog(settings);
-  process.on('message', async (task: Task) => {
+  process.on('message', async (task: ParserTask) => {
     allow(settings.limits.parseTime);
     const reply = await perform(task, settings, registry);
     Atomics.store(deadline, 0, 0n);
     const isBloated = process.memoryUsage.rss() > settings.limits.parseMemory * BLOATED_SHARE;
-    process.send?.({ ...reply, isBloated } satisfies Reply);
+    process.send?.({ ...reply, isBloated } satisfies ParserReply);
     if (task.kind === 'parse' && task.request.bytes.length > LARGE_BYTES)
       setImmediate(() => globalThis.gc?.());
   });
-  process.send?.({} satisfies Reply);
+  process.send?.({} satisfies ParserReply);
 });
 
 // A service manager signals every process at once. The parent decides when this one ends.

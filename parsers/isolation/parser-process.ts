@@ -3,9 +3,9 @@ import { type ParseOutcome, UnreadableError } from '../document.js';
 import type { MailboxMessage } from '../mail/mailbox.js';
 import type { ParseRequest, ParseSettings } from '../settings.js';
 import { ChildHandle } from './child-handle.js';
-import type { Reply, Task } from './protocol.js';
+import type { ParserReply, ParserTask } from './protocol.js';
 
-function refuse(failure?: Reply['failure']): never {
+function refuse(failure?: ParserReply['failure']): never {
   throw new UnreadableError(failure?.status ?? 'crashed', failure?.reason ?? 'its parser gave no answer');
 }
 
@@ -51,13 +51,13 @@ export class ParserProcess {
     await this.child?.stop();
   }
 
-  private enqueue(task: Task): Promise<Reply> {
+  private enqueue(task: ParserTask): Promise<ParserReply> {
     const reply = this.queue.then(() => this.perform(task));
     this.queue = reply.catch(() => {});
     return reply;
   }
 
-  private async perform(task: Task): Promise<Reply> {
+  private async perform(task: ParserTask): Promise<ParserReply> {
     try {
       const isUsed = this.child?.isAlive ?? false;
       return await this.send(task).catch((error) => {
@@ -71,7 +71,7 @@ export class ParserProcess {
     }
   }
 
-  private async send(task: Task): Promise<Reply> {
+  private async send(task: ParserTask): Promise<ParserReply> {
     const child = this.child?.isAlive ? this.child : await this.start();
     const reply = await child.send(task);
     if (reply.isBloated) await child.stop();

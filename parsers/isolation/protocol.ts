@@ -3,12 +3,12 @@ import type { MailboxMessage } from '../mail/mailbox.js';
 import type { ParseRequest, ParseSettings } from '../settings.js';
 
 /** The first message to a child. It answers with an empty reply once it is ready. */
-export interface Setup {
+export interface ParserSetup {
   readonly kind: 'setup';
   readonly settings: ParseSettings;
 }
 
-export type Task =
+export type ParserTask =
   | { readonly kind: 'parse'; readonly request: ParseRequest }
   /** Loads the parser for a type, to learn whether it can be loaded. */
   | { readonly kind: 'load'; readonly mime: string }
@@ -23,7 +23,7 @@ export interface MailboxTask {
   readonly key?: string;
 }
 
-export interface Reply {
+export interface ParserReply {
   readonly outcome?: ParseOutcome;
   readonly keys?: readonly string[];
   readonly message?: MailboxMessage;

@@ -17,7 +17,7 @@ import type { Plan } from './planning/plan.js';
 import { findPins, type Pins, pinnedFirst } from './ranking/best-bets.js';
 import { type GroupedHit, regroup } from './ranking/grouping.js';
 import { findMeaning, HYBRID, type Meaning } from './ranking/hybrid.js';
-import { type Outcome, rescorersFor } from './ranking/rescorers.js';
+import { type FirstPass, rescorersFor } from './ranking/rescorers.js';
 import { type Hit, type Rescorer, rescore } from './ranking/rescoring.js';
 import { afterTranslations, inReadersLanguage, translationWindow } from './ranking/versions.js';
 import type { CheckedRequest } from './request.js';
@@ -27,7 +27,7 @@ import type { SearchResponse } from './types.js';
 import type { View } from './view.js';
 
 const ONLY_COUNT: Wanted = { order: 'relevance', limit: 0, foldsCopies: true };
-const ENOUGH_FOUND: Outcome = { hasFullMatch: true, isRelaxed: false };
+const ENOUGH_FOUND: FirstPass = { hasFullMatch: true, isRelaxed: false };
 const NOTHING: Retrieved = { total: 0, candidates: [], facets: {} };
 
 /** The matches of the query that was chosen in the end. */
@@ -131,7 +131,7 @@ class Search {
     return findPins(urls, filter && weighted(0, filter), request.grouping, this.context);
   }
 
-  private rescorersOf(plan: Plan | undefined, outcome: Outcome): Rescorer[] {
+  private rescorersOf(plan: Plan | undefined, outcome: FirstPass): Rescorer[] {
     return plan && this.request.order === 'relevance' ? rescorersFor(plan, outcome) : [];
   }
 

@@ -21,7 +21,7 @@ export interface BodyLimit {
   readonly setting?: string;
 }
 
-export interface Request {
+export interface HttpRequest {
   readonly url: string;
   readonly headers?: Readonly<Record<string, string>>;
   /** GET by default. */

@@ -6,8 +6,8 @@ import {
   type Answer,
   basicCredentials,
   type Head,
+  type HttpRequest,
   headerValues,
-  type Request,
   UNAUTHORIZED,
 } from './answer.js';
 import { DigestSession } from './digest.js';
@@ -34,7 +34,7 @@ export class Authenticator {
     this.usesBasic = credentials.scheme === 'Basic';
   }
 
-  async send(request: Request, send: Send): Promise<Answer> {
+  async send(request: HttpRequest, send: Send): Promise<Answer> {
     const { token } = this.credentials;
     if (token) return send(`Bearer ${token}`);
     if (this.credentials.scheme === 'Kerberos') return send(await this.ticketFor(request));
@@ -57,7 +57,7 @@ export class Authenticator {
   }
 
   /** A new one for each request, since a server refuses one that it has seen. */
-  private async ticketFor({ url }: Request): Promise<string> {
+  private async ticketFor({ url }: HttpRequest): Promise<string> {
     const { KerberosClient } = await import('../../../src/core/gssapi.js');
     const { userName = '', userPassword: password, keytab } = this.credentials;
     this.kerberos ??= new KerberosClient({ userName, password, keytab });
@@ -68,7 +68,7 @@ export class Authenticator {
     }
   }
 
-  private knownAuthorization({ url, method = 'GET' }: Request): string | undefined {
+  private knownAuthorization({ url, method = 'GET' }: HttpRequest): string | undefined {
     const { userName = '', userPassword = '' } = this.credentials;
     if (this.digest) return this.digest.authorization(userName, userPassword, method, targetOf(url));
     return this.usesBasic ? basicCredentials(userName, userPassword) : undefined;
@@ -76,7 +76,7 @@ export class Authenticator {
 
   private async meetChallenge(
     challenges: Challenge[],
-    request: Request,
+    request: HttpRequest,
     send: Send,
     rejected?: string,
   ): Promise<Answer | undefined> {

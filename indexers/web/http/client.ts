@@ -1,7 +1,7 @@
 import type { LookupFunction } from 'node:net';
 import type { CookieJar } from 'tough-cookie';
 import type { HttpOptions } from '../../../config/config.js';
-import { type Answer, headerValues, type Request } from './answer.js';
+import { type Answer, type HttpRequest, headerValues } from './answer.js';
 import { Authenticator } from './authenticator.js';
 import { Connection } from './connection.js';
 import { ACCEPTED_ENCODINGS } from './decompress.js';
@@ -32,7 +32,7 @@ export class OriginClient {
   }
 
   /** Rejects with a `FetchFailure` when no whole answer comes. */
-  request(request: Request): Promise<Answer> {
+  request(request: HttpRequest): Promise<Answer> {
     if (!request.url.startsWith(`${this.origin}/`)) {
       throw new Error(`${request.url} is not on ${this.origin}`);
     }
@@ -57,7 +57,7 @@ export class OriginClient {
     return connection;
   }
 
-  private async send(connection: Connection, request: Request, authorization?: string): Promise<Answer> {
+  private async send(connection: Connection, request: HttpRequest, authorization?: string): Promise<Answer> {
     if (this.host.endedBy) throw this.host.endedBy;
     const headers: Record<string, string> = {
       ...DEFAULT_HEADERS,

@@ -1,7 +1,7 @@
 import { type Dispatcher, errors } from 'undici';
 import { codeOf, messageOf } from '../../../src/core/errors.js';
 import { targetOf } from '../../../src/core/url.js';
-import type { Answer, Request } from './answer.js';
+import type { Answer, HttpRequest } from './answer.js';
 import { Exchange } from './exchange.js';
 import { FetchFailure, failureOf, proxyFailure } from './failure.js';
 import { LenientClient, NotHttp1, type OutgoingRequest } from './lenient-client.js';
@@ -18,7 +18,7 @@ export class Connection {
   constructor(private readonly route: Route) {}
 
   /** Rejects only with a `FetchFailure`. */
-  async send(request: Request, headers: Record<string, string>): Promise<Answer> {
+  async send(request: HttpRequest, headers: Record<string, string>): Promise<Answer> {
     const { route } = this;
     const { proxy, protocol } = route;
     try {
@@ -43,7 +43,7 @@ export class Connection {
     this.lenientClient = undefined;
   }
 
-  private async exchange(request: Request, headers: Record<string, string>): Promise<Answer> {
+  private async exchange(request: HttpRequest, headers: Record<string, string>): Promise<Answer> {
     const { route } = this;
     const { signal } = request;
     if (signal?.aborted) throw withdrawn();
@@ -74,7 +74,10 @@ export class Connection {
     }
   }
 
-  private outgoing({ url, method = 'GET', body }: Request, headers: Record<string, string>): OutgoingRequest {
+  private outgoing(
+    { url, method = 'GET', body }: HttpRequest,
+    headers: Record<string, string>,
+  ): OutgoingRequest {
     const { origin, isForwarded } = this.route;
     if (!isForwarded) return { origin, method, path: targetOf(url), headers, body };
     const forwarded = { host: new URL(origin).host, ...headers, ...this.route.proxyHeaders };

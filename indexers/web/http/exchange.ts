@@ -4,10 +4,10 @@ import {
   type BodyLimit,
   type Head,
   type Headers,
+  type HttpRequest,
   header,
   headerValues,
   NOT_MODIFIED,
-  type Request,
 } from './answer.js';
 import { decompress, tooLarge } from './decompress.js';
 import { FetchFailure } from './failure.js';
@@ -27,7 +27,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private resolve!: (head: Head) => void;
   private reject!: (error: Error) => void;
 
-  constructor(private readonly bodyLimit: Request['bodyLimit']) {
+  constructor(private readonly bodyLimit: HttpRequest['bodyLimit']) {
     this.received = new Promise((resolve, reject) => {
       this.resolve = resolve;
       this.reject = reject;

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { HttpOptions } from '../../../config/config.js';
-import { type Answer, describeStatus, type Request, retryAfterOf, TOO_MANY_REQUESTS } from './answer.js';
+import { type Answer, describeStatus, type HttpRequest, retryAfterOf, TOO_MANY_REQUESTS } from './answer.js';
 import { FetchFailure } from './failure.js';
 import { RedirectWaits, Throttle } from './throttle.js';
 
@@ -55,7 +55,11 @@ export class Host {
   }
 
   /** Makes a request in its turn, and again after a failure that may pass. */
-  async request({ url, body }: Request, options: HttpOptions, send: () => Promise<Answer>): Promise<Answer> {
+  async request(
+    { url, body }: HttpRequest,
+    options: HttpOptions,
+    send: () => Promise<Answer>,
+  ): Promise<Answer> {
     await this.redirectWaits.waitFor(url, this.ending.signal);
     for (let attempt = 0; ; attempt++) {
       const outcome = await this.throttle.run(options, () => this.attempt(send));

@@ -1,15 +1,15 @@
-import type { Login } from '../../../config/config.js';
+import type { SiteLogin } from '../../../config/config.js';
 import { MEGABYTE } from '../../../src/core/limits.js';
 import { originOf } from '../../../src/core/url.js';
 import { isLoginUrl } from '../url-kinds.js';
 import {
   type Answer,
   describeStatus,
+  type HttpRequest,
   header,
   isRefusal,
   isSuccess,
   locationOf,
-  type Request,
   TOO_MANY_REQUESTS,
 } from './answer.js';
 import type { OriginClient } from './client.js';
@@ -41,12 +41,12 @@ export class LoginSession {
 
   constructor(
     private readonly client: OriginClient,
-    private readonly login: Login,
+    private readonly login: SiteLogin,
     private readonly network: Network,
   ) {}
 
   /** A refusal is believed only from the first request of a session; any other may just have come late. */
-  async request(request: Request): Promise<Answer> {
+  async request(request: HttpRequest): Promise<Answer> {
     for (let renewals = 0; ; renewals++) {
       let session: Session;
       do {

@@ -1,7 +1,7 @@
 import type { LookupFunction } from 'node:net';
 import type { Area, Config, HttpOptions } from '../../../config/config.js';
 import { normalizeUrl, originOf } from '../../../src/core/url.js';
-import { type Answer, locationOf, type Request } from './answer.js';
+import { type Answer, type HttpRequest, locationOf } from './answer.js';
 import { OriginClient } from './client.js';
 import { FetchFailure } from './failure.js';
 import { Host } from './host.js';
@@ -48,7 +48,7 @@ export class Network {
   }
 
   /** Fetches a robots.txt or a sitemap for `home`. Unlike a page, it may lie outside the areas. */
-  async follow(home: Home, request: Request, redirects: number): Promise<Followed> {
+  async follow(home: Home, request: HttpRequest, redirects: number): Promise<Followed> {
     for (let { url } = request, left = redirects; ; left--) {
       const client = originOf(url) === home.origin ? home : await this.clientAway(originOf(url), home);
       const answer = await client.request({ ...request, url });

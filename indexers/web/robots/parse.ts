@@ -15,7 +15,7 @@ export interface Rule extends Quoted {
   readonly pattern?: PathPattern;
 }
 
-export interface Group {
+export interface AgentGroup {
   /** In lower case. */
   readonly names: string[];
   readonly rules: Rule[];
@@ -40,7 +40,7 @@ export interface Mistake {
 }
 
 export interface RobotsFile {
-  readonly groups: Group[];
+  readonly groups: AgentGroup[];
   /** As written, so possibly relative. */
   readonly sitemaps: string[];
   readonly cleanParams: CleanParam[];
@@ -82,7 +82,7 @@ class FileReader {
   }
 
   /** Names join the last group until it has a rule, whatever else stands between them. */
-  private addNames({ line, value }: Directive, last: Group | undefined): void {
+  private addNames({ line, value }: Directive, last: AgentGroup | undefined): void {
     const group = last?.rules.length === 0 ? last : { names: [], rules: [], delays: [] };
     if (group !== last) this.file.groups.push(group);
     const isList = !value.includes('(');
@@ -92,7 +92,7 @@ class FileReader {
     else if (names[0] !== value) this.report(line, `the robot's name is read as ${names.join(' and ')}`);
   }
 
-  private addRules({ line, key, value }: Directive, { rules }: Group): void {
+  private addRules({ line, key, value }: Directive, { rules }: AgentGroup): void {
     const allows = key === 'Allow';
     if (value === '' || /^https?:\/\//i.test(value)) {
       if (value !== '') this.report(line, `${key} takes a path, not a whole URL, so the rule is ignored`);
@@ -108,7 +108,7 @@ class FileReader {
     }
   }
 
-  private addDelay({ line, value }: Directive, { delays, names }: Group): void {
+  private addDelay({ line, value }: Directive, { delays, names }: AgentGroup): void {
     const number = DELAY_VALUE.exec(value)?.[1];
     if (number === undefined) this.report(line, 'Crawl-delay is not a number of seconds, and is ignored');
     else delays.push({ seconds: Number(number.replace(',', '.')), nameCount: names.length });

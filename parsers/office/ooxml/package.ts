@@ -7,7 +7,7 @@ import { findElements } from '../../xml/walk.js';
 import { embedObject } from '../binary/embedded-objects.js';
 import { dublinCoreMetadata, type Metadata, readXmlFields } from '../metadata.js';
 
-export interface Relation {
+export interface Relationship {
   readonly id: string;
   /** The last word of the type's URL, which the strict and the transitional standards share. */
   readonly type: string;
@@ -16,7 +16,7 @@ export interface Relation {
 
 /** The zip of a DOCX, XLSX or PPTX file: XML parts that name one another through relations. */
 export class OfficePackage {
-  private readonly relationsByPart = new Map<string, Relation[]>();
+  private readonly relationsByPart = new Map<string, Relationship[]>();
 
   private constructor(private readonly zip: Zip) {}
 
@@ -41,7 +41,7 @@ export class OfficePackage {
   }
 
   /** A part's relations to the parts that exist. Those to outside addresses are left out. */
-  async relations(part: string): Promise<Relation[]> {
+  async relations(part: string): Promise<Relationship[]> {
     const relations = this.relationsByPart.get(part) ?? (await this.readRelations(part));
     this.relationsByPart.set(part, relations);
     return relations;
@@ -78,7 +78,7 @@ export class OfficePackage {
     return dublinCoreMetadata(readXmlFields(core, 'coreProperties'));
   }
 
-  private async readRelations(part: string): Promise<Relation[]> {
+  private async readRelations(part: string): Promise<Relationship[]> {
     const folder = posix.dirname(part);
     const bytes = await this.read(posix.join(folder, '_rels', `${posix.basename(part)}.rels`));
     return (bytes ? findElements(bytes, 'Relationship') : [])

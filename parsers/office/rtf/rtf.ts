@@ -8,7 +8,7 @@ import { embedObject } from '../binary/embedded-objects.js';
 import { Paragraphs } from '../paragraphs.js';
 import { isHeadingLevel } from '../word-styles.js';
 import { RtfHeader } from './header.js';
-import { type TokenHandler, tokenize } from './tokens.js';
+import { type RtfTokenHandler, tokenize } from './tokens.js';
 import {
   CHARACTERS,
   DESTINATIONS,
@@ -73,7 +73,7 @@ interface Group {
   asides: number;
 }
 
-class RtfReader implements TokenHandler {
+class RtfReader implements RtfTokenHandler {
   readonly header = new RtfHeader();
   /** The data of embedded objects, in hexadecimal. */
   readonly objects: string[] = [];

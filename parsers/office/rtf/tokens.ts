@@ -1,5 +1,5 @@
 /** Receives RTF token by token. */
-export interface TokenHandler {
+export interface RtfTokenHandler {
   openGroup(): void;
   closeGroup(): void;
   /** A control word such as `\fs24`, or a control symbol such as `\~`. */
@@ -17,7 +17,7 @@ function matchAt(pattern: RegExp, source: string, at: number): RegExpExecArray |
   return pattern.exec(source);
 }
 
-export function tokenize(bytes: Buffer, handler: TokenHandler): void {
+export function tokenize(bytes: Buffer, handler: RtfTokenHandler): void {
   const source = bytes.toString('latin1');
   let at = 0;
   while (at < source.length) {
@@ -37,7 +37,7 @@ export function tokenize(bytes: Buffer, handler: TokenHandler): void {
 }
 
 /** Reads what follows a backslash, and returns where it ends. */
-function readEscape(source: string, at: number, handler: TokenHandler): number {
+function readEscape(source: string, at: number, handler: RtfTokenHandler): number {
   const symbol = source.charAt(at);
   const word = matchAt(CONTROL_WORD, source, at);
   if (word) {

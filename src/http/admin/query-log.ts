@@ -8,7 +8,7 @@ import type { Config } from '../../../config/config.js';
 import { messageOf } from '../../core/errors.js';
 import type { SearchRequest, SearchResponse } from '../../search/types.js';
 import type { Background } from './background.js';
-import { emptyTally, type QueryReport, type Tally } from './query-store.js';
+import { emptyTally, type QueryReport, type QueryTally } from './query-store.js';
 
 const FILE_NAME = 'queries.sqlite';
 const SAVE_EVERY_MS = 2000;
@@ -49,7 +49,7 @@ export class QueryLog {
     max: MAX_RECENT_SEARCHES,
     ttl: SAME_SEARCH_MS,
   });
-  private unsaved = new Map<string, Tally>();
+  private unsaved = new Map<string, QueryTally>();
   private readonly timers = [
     setInterval(() => this.unsaved.size > 0 && this.save(), SAVE_EVERY_MS).unref(),
     setInterval(() => existsSync(this.file) && this.save(), EXPIRE_EVERY_MS).unref(),
@@ -96,7 +96,7 @@ export class QueryLog {
     if (this.unsaved.size > 0) await this.save();
   }
 
-  private count(query: string, what: keyof Tally): void {
+  private count(query: string, what: keyof QueryTally): void {
     const text = loggedText(query);
     if (text === '') return;
     const tally = this.unsaved.get(text) ?? emptyTally();

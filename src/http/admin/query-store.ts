@@ -35,7 +35,7 @@ export type QueryListName = keyof typeof LISTS;
 /** Past this, a day's searches are only counted, under no text, so a flood of them cannot fill the disk. */
 const MAX_QUERIES_A_DAY = 100_000;
 
-export interface Tally {
+export interface QueryTally {
   searches: number;
   /** Searches that found nothing as they were typed, though a correction or some of their words may have. */
   misses: number;
@@ -45,15 +45,15 @@ export interface Tally {
   opened: number;
 }
 
-export function emptyTally(): Tally {
+export function emptyTally(): QueryTally {
   return { searches: 0, misses: 0, watched: 0, opened: 0 };
 }
 
-export interface QueryCount extends Tally {
+export interface QueryCount extends QueryTally {
   readonly text: string;
 }
 
-export interface DayCount extends Tally {
+export interface DayCount extends QueryTally {
   /** `YYYY-MM-DD`, in the server's time zone. */
   readonly day: string;
 }
@@ -100,7 +100,7 @@ function dayOf(daysAgo: number): string {
 /** Adds to today's counts, and forgets the days that are past the retention time. */
 export function saveQueries(
   file: string,
-  tallies: ReadonlyMap<string, Pick<Tally, 'searches' | 'misses'> & Partial<Tally>>,
+  tallies: ReadonlyMap<string, Pick<QueryTally, 'searches' | 'misses'> & Partial<QueryTally>>,
   retentionDays: number,
 ): void {
   const queries = open(file);

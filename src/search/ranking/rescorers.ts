@@ -10,13 +10,13 @@ import { editions, freshness } from './versions.js';
 const LONG_QUERY_WORDS = { inSentence: 3, otherwise: 4 };
 
 /** What the query as typed has found. */
-export interface Outcome {
+export interface FirstPass {
   readonly hasFullMatch: boolean;
   readonly isRelaxed: boolean;
 }
 
 /** The rescorers of a search by relevance, in the order in which they run. */
-export function rescorersFor(plan: Plan, { hasFullMatch, isRelaxed }: Outcome): Rescorer[] {
+export function rescorersFor(plan: Plan, { hasFullMatch, isRelaxed }: FirstPass): Rescorer[] {
   const { keywords, isSentence } = plan;
   if (keywords.length === 0) return [];
   const isLong = isSentence

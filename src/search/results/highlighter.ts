@@ -24,7 +24,7 @@ export interface Match {
   readonly marks: readonly Span[];
 }
 
-export interface Scan {
+export interface TextMatches {
   /** In order of their start. They may overlap. */
   readonly matches: readonly Match[];
   /** Where the first word of each sentence starts. */
@@ -100,7 +100,7 @@ export class Highlighter {
   }
 
   /** A variant key may stand for any word of a text, so it saves much to know that the text `lacks` it. */
-  scan(text: string, language: string, lacks: readonly Word[] = []): Scan {
+  scan(text: string, language: string, lacks: readonly Word[] = []): TextMatches {
     const tokenizer = sharedTokenizer();
     const mayHoldKey = this.keys.some((key) => !lacks.includes(key));
     tokenizer.scanText(text, mayHoldKey ? this.unwantedInitials : this.unwantedWithoutKeys);

@@ -8,7 +8,7 @@ import type { DocumentSummary } from '../../engine/engine.js';
 import { isStopWord } from '../../query/stop-words.js';
 import type { Snippet } from '../types.js';
 import type { Excerpt, Excerpted } from './excerpts.js';
-import { type Highlighter, mergeMarks, type Scan } from './highlighter.js';
+import { type Highlighter, mergeMarks, type TextMatches } from './highlighter.js';
 
 const PASSAGE_LENGTH = 200;
 
@@ -22,7 +22,7 @@ const ADJACENT_GAP = 2;
 const PROSE_BLOCK_LENGTH = 80;
 
 /** A text to cut passages from: an excerpt of the body, or the description, which has no `start`. */
-interface ScannedText extends Scan {
+interface ScannedText extends TextMatches {
   readonly text: string;
   readonly start?: number;
   readonly taken: Span[];

@@ -10,7 +10,7 @@ import { titleOf } from '../results/address.js';
 import type { Suggestion } from '../types.js';
 import type { View } from '../view.js';
 import { Completer, visibleCompletions } from './completions.js';
-import { type Entry, TitleIndex } from './title-index.js';
+import { type SuggestedTitle, TitleIndex } from './title-index.js';
 
 const MAX_SUGGESTIONS = 10;
 /** How many completions of the last word are sought in titles. */
@@ -62,7 +62,7 @@ export class Suggester {
     return [...completions.map((completion) => ({ text: completion })), ...titles];
   }
 
-  private async findTitles(text: string, tokens: readonly Token[], view: View): Promise<Entry[]> {
+  private async findTitles(text: string, tokens: readonly Token[], view: View): Promise<SuggestedTitle[]> {
     const { value: titles, isCurrent } = await view.deadline.uncounted(() => this.titles.get());
     const remembered = titles.find(text, view.principal, MAX_SUGGESTIONS);
     const entries = isCurrent ? remembered : await this.withoutOutdated(remembered, view);
@@ -70,7 +70,7 @@ export class Suggester {
     return isAll ? entries : [...entries, ...(await this.searchTitles(tokens, view))];
   }
 
-  private async withoutOutdated(entries: readonly Entry[], view: View): Promise<Entry[]> {
+  private async withoutOutdated(entries: readonly SuggestedTitle[], view: View): Promise<SuggestedTitle[]> {
     const documents = await Promise.all(entries.map(({ url }) => view.searcher.fetchDocument(url)));
     return entries.filter(({ text }, index) => {
       const document = documents[index];
@@ -81,7 +81,7 @@ export class Suggester {
   }
 
   /** Reaches the titles that are too many or too new to be remembered. */
-  private async searchTitles(tokens: readonly Token[], view: View): Promise<Entry[]> {
+  private async searchTitles(tokens: readonly Token[], view: View): Promise<SuggestedTitle[]> {
     const { value: lexicon } = await view.deadline.uncounted(() => this.lexicon.get());
     const whole = tokens.slice(0, -1).map(({ form }) => toWord({ form, match: 'exact' }, 'title'));
     const beginning = tokens[tokens.length - 1].form;

@@ -14,12 +14,12 @@ const MAX_INDEXED_LETTERS = 12;
 /** A word nearer the start of its title ranks higher, in so many steps. Each costs memory for every prefix. */
 const POSITION_GRADES = 3;
 
-export interface Entry {
+export interface SuggestedTitle {
   readonly text: string;
   readonly url: string;
 }
 
-interface GuardedEntry extends Entry {
+interface GuardedEntry extends SuggestedTitle {
   readonly acl: string;
 }
 
@@ -29,7 +29,7 @@ function wordsToIndex(text: string): string[] {
     .map(({ form }) => form.slice(0, MAX_INDEXED_LETTERS));
 }
 
-function shortestFirst(a: Entry, b: Entry): number {
+function shortestFirst(a: SuggestedTitle, b: SuggestedTitle): number {
   return a.text.length - b.text.length || a.url.length - b.url.length || (a.url < b.url ? -1 : 1);
 }
 
@@ -74,8 +74,8 @@ export class TitleIndex {
   }
 
   /** It asks for every match, so that hidden ones never crowd out visible ones. Each text is given once. */
-  find(typed: string, principal: Principal, limit: number): Entry[] {
-    const found = new Map<string, Entry>();
+  find(typed: string, principal: Principal, limit: number): SuggestedTitle[] {
+    const found = new Map<string, SuggestedTitle>();
     const refused = new Set<string>();
     for (const id of this.index.search(typed, { limit: MAX_ENTRIES })) {
       const entry = this.entries[Number(id)];

@@ -1,6 +1,6 @@
 /** The encoder of BERT and of XLM-RoBERTa, which differ only in how they number positions. */
 import type { BertConfig } from './model-folder.js';
-import { dense, type Network } from './network.js';
+import { dense, type NeuralNetwork } from './network.js';
 import { FUSED, OnnxGraph } from './onnx-graph.js';
 import type { Safetensors } from './safetensors.js';
 
@@ -38,7 +38,7 @@ function buildGraph(config: BertConfig, file: Safetensors): Uint8Array {
 }
 
 /** It starts from each token's vector plus that of its position. */
-export function buildBert(config: BertConfig, file: Safetensors): Network {
+export function buildBert(config: BertConfig, file: Safetensors): NeuralNetwork {
   const width = config.hidden_size;
   const firstPosition = config.model_type === 'bert' ? 0 : config.pad_token_id + 1;
   const positions = file.read('embeddings.position_embeddings.weight').values.subarray(firstPosition * width);

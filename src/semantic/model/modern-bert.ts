@@ -3,7 +3,7 @@
  * normalises before each half of a layer, gates its activations, and in most layers attends only to near tokens.
  */
 import type { ModernBertConfig } from './model-folder.js';
-import { dense, denseByBlocks, MAX_TOKENS, type Network } from './network.js';
+import { dense, denseByBlocks, MAX_TOKENS, type NeuralNetwork } from './network.js';
 import { FUSED, OnnxGraph } from './onnx-graph.js';
 import type { Safetensors, Tensor } from './safetensors.js';
 
@@ -92,7 +92,7 @@ function nearTokensOf(count: number, reach: number): Tensor {
   return { shape: [1, 1, count, count], values };
 }
 
-export function buildModernBert(config: ModernBertConfig, file: Safetensors): Network {
+export function buildModernBert(config: ModernBertConfig, file: Safetensors): NeuralNetwork {
   return {
     graph: buildGraph(config, file),
     inputsOf: (tokens) => [

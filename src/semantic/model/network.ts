@@ -16,7 +16,7 @@ const BLOCKS = { size: 128, bits: 8, maxWeight: 127, zeroPoint: 128 };
 /** The runtime's code for multiplying in 8-bit integers. */
 const INT8_ACCURACY = 4;
 
-export interface Network {
+export interface NeuralNetwork {
   /** For ONNX Runtime. Its output has one vector for each token. */
   readonly graph: Uint8Array;
   /** In the order of the graph's inputs. */

@@ -32,7 +32,7 @@ function carryOf(first: number, second: number, third: number): number {
 }
 
 /** Slots with one agreement, in rising order. */
-export interface Run {
+export interface AgreementRun {
   readonly agreement: number;
   readonly slots: number[];
 }
@@ -127,7 +127,7 @@ export class Agreements {
   }
 
   /** The next slots, about `wanted` of them, the highest agreement first. None is below `least`. */
-  take(wanted: number, least: number): Run[] {
+  take(wanted: number, least: number): AgreementRun[] {
     const below = this.#taken;
     if (below <= least) return [];
     this.#estimatedCounts ??= this.#estimateCounts();
@@ -136,7 +136,7 @@ export class Agreements {
     const from = this.#taken;
     const runs = Array.from(
       { length: below - from },
-      (_, run): Run => ({
+      (_, run): AgreementRun => ({
         agreement: from + run,
         slots: [],
       }),

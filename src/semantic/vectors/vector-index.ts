@@ -9,7 +9,7 @@
 import type { Span } from '../../core/document.js';
 import type { Pacer } from '../../core/pacer.js';
 import { isTitleSpan, PassageVectors } from './passage-vectors.js';
-import { type Agreements, type Run, Signs } from './signs.js';
+import { type AgreementRun, type Agreements, Signs } from './signs.js';
 import type { VectorRecord } from './store.js';
 
 /**
@@ -178,7 +178,7 @@ export class Comparison {
     { allowedAmong }: NearestRequest,
     expected: () => number,
     leastAgreement: () => number,
-  ): AsyncIterable<Run> {
+  ): AsyncIterable<AgreementRun> {
     const { agreements, idsBySlot } = this;
     for (let margin = 1; ; margin *= ROUNDS.growth) {
       const runs = agreements.take(Math.min(margin * expected(), ROUNDS.largest), leastAgreement());
@@ -195,8 +195,8 @@ export class Comparison {
   }
 
   /** The passages of these documents, in the order that `Agreements.take` would give. */
-  #runsOf(ids: readonly number[]): Run[] {
-    const runs = new Map<number, Run>();
+  #runsOf(ids: readonly number[]): AgreementRun[] {
+    const runs = new Map<number, AgreementRun>();
     const documents = ids.flatMap((id) => this.documents.get(id) ?? []);
     for (const { firstSlot, vectors } of documents.sort(
       (first, second) => first.firstSlot - second.firstSlot,
