@@ -18,10 +18,12 @@ const EDITED_PLACES = [0.25, 0.5, 0.75];
 const QUERIES = 300;
 /** A word of three syllables that even the smallest collection holds. */
 const KNOWN_WORD = wordOfRank(ENGLISH, 5000);
+/** A shorter prefix stands for too many words of a large collection, and is refused. */
+const PREFIX_LETTERS = 4;
 const COMMONEST = [0, 1, 2].map((rank) => wordOfRank(ENGLISH, rank));
 const WORST_REQUESTS = [
   searchPath(`"${COMMONEST.join(' ')}"`),
-  searchPath(`${KNOWN_WORD.slice(0, 2)}*`),
+  searchPath(`${KNOWN_WORD.slice(0, PREFIX_LETTERS)}*`),
   `${searchPath(COMMONEST[0])}&numdoc=100&p=99`,
 ];
 

@@ -106,12 +106,14 @@ export class Dictionary {
   private async find(word: Word, deadline: Deadline): Promise<FoundWord> {
     const sought = soughtFor(word, this.languages);
     const terms: (readonly FoundTerm[])[] = [];
+    const suffixed = new Set<string>();
     if (deadline.isDue()) await deadline.pause();
+    if (word.match === 'prefix') await checkBreadth(word.form, this.segments, deadline);
     for (const [index, segment] of this.segments.entries()) {
       if (word.match === 'prefix' && deadline.isDue()) await deadline.pause();
       terms.push(
         word.match === 'suffix'
-          ? await termsEndingIn(segment, word.form, deadline)
+          ? await termsEndingIn(segment, word.form, suffixed, deadline)
           : termsIn(segment, sought, this.languagesBySegment[index]),
       );
     }
@@ -169,7 +171,6 @@ function otherEntries(
 
 function termsIn(segment: Segment, sought: Sought, languages: readonly string[]): readonly FoundTerm[] {
   const typed = typedEntries(segment, sought);
-  if (typed.end - typed.start > MAX_PREFIX_TERMS) throw prefixTooBroad(sought.form.text);
   const entries = otherEntries(segment, sought, languages);
   for (let entry = typed.start; entry < typed.end; entry++) entries.push(entry);
   if (entries.length === 0) return NO_TERMS;
@@ -187,12 +188,33 @@ function termAt(segment: Segment, entry: number, isAsTyped: boolean): FoundTerm 
   return { offset, length, positionsOffset, documentFrequency, isAsTyped };
 }
 
-async function termsEndingIn(segment: Segment, suffix: string, deadline: Deadline): Promise<FoundTerm[]> {
+/** The limit counts the different words of the whole index, so the answer does not depend on how segments lie. */
+async function checkBreadth(prefix: string, segments: readonly Segment[], deadline: Deadline): Promise<void> {
+  const ranges = segments.map(({ terms }) => terms.startingWith(prefix));
+  if (ranges.reduce((sum, { start, end }) => sum + end - start, 0) <= MAX_PREFIX_TERMS) return;
+  const forms = new Set<string>();
+  for (const [index, { start, end }] of ranges.entries()) {
+    for (let entry = start; entry < end; entry++) {
+      if ((entry - start) % TERMS_BETWEEN_PAUSES === 0 && deadline.isDue()) await deadline.pause();
+      if (forms.add(formOf(segments[index].terms.keyAt(entry))).size > MAX_PREFIX_TERMS)
+        throw prefixTooBroad(prefix);
+    }
+  }
+}
+
+/** `forms` gathers the words that all segments have given. */
+async function termsEndingIn(
+  segment: Segment,
+  suffix: string,
+  forms: Set<string>,
+  deadline: Deadline,
+): Promise<FoundTerm[]> {
   const found: FoundTerm[] = [];
   for (let entry = 0; entry < segment.terms.count; entry++) {
     if (entry % TERMS_BETWEEN_PAUSES === 0 && deadline.isDue()) await deadline.pause();
-    if (!formOf(segment.terms.keyAt(entry)).endsWith(suffix)) continue;
-    if (found.length === MAX_PREFIX_TERMS) throw suffixTooBroad(suffix);
+    const form = formOf(segment.terms.keyAt(entry));
+    if (!form.endsWith(suffix)) continue;
+    if (forms.add(form).size > MAX_PREFIX_TERMS) throw suffixTooBroad(suffix);
     found.push(termAt(segment, entry, true));
   }
   return found;
