@@ -62,7 +62,7 @@ class ListFile<Entry extends object> implements StoredList<Entry> {
       }
       return this.#last.entries;
     } catch (cause) {
-      const message = `Cannot read the list of ${this.kind.subject}: ${messageOf(cause)}`;
+      const message = `Cannot read the list of ${this.kind.subject} in ${this.file}: ${messageOf(cause)}`;
       throw new YserverError('unavailable', `${this.kind.name}-list-unreadable`, message, { cause });
     }
   }
@@ -72,7 +72,7 @@ class ListFile<Entry extends object> implements StoredList<Entry> {
       makePrivateFolder(this.indexDir);
       this.#write(changes);
     } catch (cause) {
-      const message = `Cannot write the list of ${this.kind.subject}: ${messageOf(cause)}`;
+      const message = `Cannot write the list of ${this.kind.subject} in ${this.file}: ${messageOf(cause)}`;
       throw new YserverError('failure', `${this.kind.name}-list-unwritable`, message, { cause });
     }
   }
