@@ -22,12 +22,14 @@ export type HistoryConfig = Pick<
   'file' | 'digest' | 'editedAt' | 'areas' | 'indexDir' | 'openSearch'
 >;
 
-interface Sight extends Pick<Config, 'digest' | 'editedAt'> {
+type ConfigVersion = Pick<Config, 'digest' | 'editedAt'>;
+
+export interface Sight extends ConfigVersion {
   /** A run has followed this config. */
   readonly isFollowed?: true;
 }
 
-const CONFIG_TEXTS: ListKind<Sight> = {
+export const CONFIG_TEXTS: ListKind<Sight> = {
   name: 'configs',
   subject: 'earlier configs',
   keyOf: ({ digest, editedAt, isFollowed }) => `${digest} ${editedAt} ${isFollowed}`,
@@ -50,18 +52,27 @@ const LOCAL_ACCESS: ListKind<AccessSetting> = {
 /** A process that may only read the index still obeys what others have noted. */
 function ignoreFailure(): void {}
 
+function earlierSightsOf({ digest, editedAt }: ConfigVersion, sights: readonly Sight[]): Sight[] {
+  return sights.filter((sight) => sight.digest === digest && sight.editedAt <= editedAt);
+}
+
 /** When the config's text was first seen, and whether the last run has followed a later one. */
+export function ageAmong(sights: readonly Sight[], config: ConfigVersion) {
+  const earlier = earlierSightsOf(config, sights);
+  const firstSight = Math.min(config.editedAt, ...earlier.map((sight) => sight.editedAt));
+  const [latest] = sights.filter(({ isFollowed }) => isFollowed).sort((a, b) => b.editedAt - a.editedAt);
+  const isOutdated = latest !== undefined && latest.digest !== config.digest && latest.editedAt > firstSight;
+  return { firstSight, isOutdated };
+}
+
+/** Notes the config if it is new, and gives its age. */
 export function ageOf(config: HistoryConfig, options?: { isPatient: boolean }) {
   const { digest, editedAt, indexDir, openSearch } = config;
   const look = async (list: StoredList<Sight>) => {
     const sights = await list.read();
-    const earlier = sights.filter((sight) => sight.digest === digest && sight.editedAt <= editedAt);
-    if (earlier.length === 0 && (openSearch || existsSync(indexDir)))
+    if (earlierSightsOf(config, sights).length === 0 && (openSearch || existsSync(indexDir)))
       await list.append([{ digest, editedAt }]).catch(ignoreFailure);
-    const firstSight = Math.min(editedAt, ...earlier.map((sight) => sight.editedAt));
-    const [latest] = sights.filter(({ isFollowed }) => isFollowed).sort((a, b) => b.editedAt - a.editedAt);
-    const isOutdated = latest !== undefined && latest.digest !== digest && latest.editedAt > firstSight;
-    return { firstSight, isOutdated };
+    return ageAmong(sights, config);
   };
   return withList(CONFIG_TEXTS, config, look, options);
 }

@@ -4,7 +4,13 @@ import type { Config } from '../../config/config.js';
 import type { SemanticOptions } from '../../config/schema/semantic.js';
 import { Deadline } from '../core/deadline.js';
 import type { IndexDocument } from '../core/document.js';
-import { type HistoryConfig, withAccessDates } from '../engine/config-history.js';
+import {
+  ageAmong,
+  CONFIG_TEXTS,
+  type HistoryConfig,
+  type Sight,
+  withAccessDates,
+} from '../engine/config-history.js';
 import { CURATIONS, type Curation } from '../engine/curations.js';
 import type { Engine, EngineStatus, IndexSearcher } from '../engine/engine.js';
 import { HIDDEN, type HiddenEntry } from '../engine/hidden.js';
@@ -44,6 +50,8 @@ export type SearchConfig = HistoryConfig & Pick<Config, 'synonyms' | 'bestBets' 
 interface Settings {
   readonly config: SearchConfig;
   access?: Promise<Access>;
+  /** The configs that the index had seen at the last request, and whether a run had followed a later one. */
+  history?: { readonly sights: readonly Sight[]; readonly isOutdated: boolean };
   curated?: Curated;
   suggester?: Promise<Suggester>;
 }
@@ -59,6 +67,17 @@ function accessOf(settings: Settings): Promise<Access> {
     throw error;
   });
   return settings.access;
+}
+
+/**
+ * A run may follow a later config while this process keeps its own. If that one takes back an edit of `Access`,
+ * no stored ACL changes, so only the list of configs tells that the edit must open nothing any more.
+ */
+function followHistory(settings: Settings, sights: readonly Sight[]): void {
+  if (settings.history?.sights === sights) return;
+  const { isOutdated } = ageAmong(sights, settings.config);
+  if (isOutdated !== (settings.history?.isOutdated ?? false)) settings.access = undefined;
+  settings.history = { sights, isOutdated };
 }
 
 /** The synonyms and best bets of the config, followed by these curations. */
@@ -80,6 +99,7 @@ interface Lists {
   readonly hidden: StoredList<HiddenEntry>;
   readonly curations: StoredList<Curation>;
   readonly linkBases: StoredList<LinkBasis>;
+  readonly configs: StoredList<Sight>;
 }
 
 export async function openLists(config: SearchConfig): Promise<Lists> {
@@ -87,6 +107,7 @@ export async function openLists(config: SearchConfig): Promise<Lists> {
     hidden: await openList(HIDDEN, config),
     curations: await openList(CURATIONS, config),
     linkBases: await openList(LINK_BASES, config),
+    configs: await openList(CONFIG_TEXTS, config),
   };
 }
 
@@ -235,12 +256,16 @@ export class SearchService implements Searcher {
   ): Promise<Result> {
     const { settings, lists } = this;
     const { config } = settings;
-    const access = await accessOf(settings);
-    const [hidden, curations, linkBases] = await Promise.all([
+    // Opening it takes over the lists of an earlier engine, so that comes before they are read.
+    await accessOf(settings);
+    const [hidden, curations, linkBases, sights] = await Promise.all([
       lists.hidden.read(),
       lists.curations.read(),
       lists.linkBases.read(),
+      lists.configs.read(),
     ]);
+    followHistory(settings, sights);
+    const access = await accessOf(settings);
     if (settings.curated?.curations !== curations) settings.curated = curatedOf(config, curations);
     const { synonyms, bestBets } = settings.curated;
     const principal = access.principalOf(caller, hidden, linkBases);

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { findAccessWarnings } from '../../indexers/inspect/warnings.js';
 import { GUEST } from '../../src/core/acl.js';
 import { openSearcher, runIndex } from '../../src/index.js';
@@ -127,6 +127,28 @@ export function testClosedText(newSettings: () => object): void {
       'pay.html',
     ]);
   });
+
+  test.each([
+    ['word for word', {}],
+    ['with another change', { Workers: 1 }],
+  ])(
+    'an edit that is undone %s stops opening once a run follows, also on a server that keeps it',
+    async (_, more) => {
+      const [folder, settings] = [tempFolder(FILES), newSettings()];
+      const configure = (Access, others = {}) =>
+        makeConfig({ ...settings, IndexedArea: [SHARE, { ...HR, Access }], ...others }, folder);
+      await runIndex(await configure('hr'));
+      const stale = await openSearcher(await configure('Everyone'));
+      onTestFinished(() => stale.close());
+      const foundByGuest = async () => (await stale.search({ text: 'memo' }, GUEST)).total;
+      expect(await foundByGuest()).toBe(2);
+
+      await runIndex(await configure('hr', more));
+      // On OpenSearch, a server looks at its lists once a second.
+      await expect.poll(foundByGuest, { timeout: 10_000 }).toBe(1);
+      expect((await stale.search({ text: 'memo' }, OLGA)).total).toBe(2);
+    },
+  );
 
   test("an edit of another key in a server's outdated config opens nothing", async () => {
     const [folder, settings] = [tempFolder(FILES), newSettings()];
