@@ -1,3 +1,4 @@
+// V8's flags bind the whole process, so only a command may set them, and never the library.
 import { setFlagsFromString } from 'node:v8';
 import { MEGABYTE } from '../core/limits.js';
 import { HAS_SLOW_OPTIMISER, LATE_OPTIMISATION_FLAGS } from '../core/v8-flags.js';
@@ -7,7 +8,6 @@ const START_MILLISECONDS = 150;
 const CHECK_MILLISECONDS = 250;
 const PLENTIFUL_MEMORY = 750 * MEGABYTE;
 
-/** It binds the whole process, so only a command may call it, and never the library. */
 export function tuneV8ForIndexing(): void {
   if (!HAS_SLOW_OPTIMISER) return;
   setTimeout(() => {
@@ -24,4 +24,12 @@ function collectLessWhileSmall(): void {
     setFlagsFromString('--heap-growing-percent=0');
     clearInterval(timer);
   }, CHECK_MILLISECONDS).unref();
+}
+
+/**
+ * Left alone, a busy server's heap grows to four times what it needs, all of it garbage from finished requests.
+ * Doubling saves a fifth of the memory. Less than that would cost throughput, since full collections come too often.
+ */
+export function tuneV8ForServing(): void {
+  setFlagsFromString('--heap-growing-percent=100');
 }

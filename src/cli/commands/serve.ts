@@ -4,6 +4,7 @@ import { messageOf } from '../../core/errors.js';
 import { type RunningServer, startServer } from '../../http/server.js';
 import type { ServeOptions } from '../options.js';
 import { log, print, printJson } from '../output.js';
+import { tuneV8ForServing } from '../v8-tuning.js';
 
 async function reload(server: RunningServer, file: string): Promise<void> {
   try {
@@ -29,6 +30,7 @@ export async function run({ config: file, host, port, json }: ServeOptions): Pro
   const config = await loadConfig(file);
   const server = await startServer(config, { host, port });
   const stopped = stopSignal();
+  tuneV8ForServing();
   // One after another, so that an older config never comes after a newer one.
   let reloading = Promise.resolve();
   const queueReload = () => {
