@@ -61,9 +61,16 @@ const SPECIAL_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join('')}]`, 'g
 /** Accents, and the vowel points of Hebrew and Arabic. The marks of other scripts, and that of й, make letters. */
 const ACCENT = /(?!(?<=и)\u0306)[\u0300-\u036f]|(?=\p{Mn})[\u0591-\u05c7\u064b-\u065f\u0670]|\u0640/gu;
 
+/** Each of a word's keys needs it folded, one after another. */
+const lastFolded = { form: '', folded: '' };
+
 /** A form as it is typed on a keyboard without its accents: `cafe` for `café`, `strasse` for `straße`. */
 export function foldAccents(form: string): string {
   if (PLAIN_ASCII.test(form) || PLAIN_RUSSIAN.test(form)) return form;
-  const bare = form.normalize('NFD').replace(ACCENT, '').normalize('NFC');
-  return bare.replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter]) || form;
+  if (form !== lastFolded.form) {
+    const bare = form.normalize('NFD').replace(ACCENT, '').normalize('NFC');
+    lastFolded.form = form;
+    lastFolded.folded = bare.replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter]) || form;
+  }
+  return lastFolded.folded;
 }

@@ -80,13 +80,14 @@ function tailsOfCompound(form: string): string[] {
 }
 
 function partsOf(form: string, caseBreaks: readonly number[]): string[] {
+  if (caseBreaks.length === 0 && !DIGIT.test(form))
+    return RUSSIAN_WORD.test(form) ? tailsOfCompound(form) : [];
   if (PHONE_NUMBER.test(form))
     return PHONE_PARTS.map((digits) => form.slice(-digits)).filter((part) => part !== form);
   const digitBreaks = digitBreaksOf(form);
   if (digitBreaks.length >= MAX_PARTS.code) return [];
   const breaks = [...caseBreaks, ...digitBreaks].sort((first, second) => first - second);
-  if (breaks.length > 0) return runsOfParts(form, breaks);
-  return RUSSIAN_WORD.test(form) ? tailsOfCompound(form) : [];
+  return runsOfParts(form, breaks);
 }
 
 export function partKeys(form: string, caseBreaks: readonly number[]): string[] {

@@ -34,10 +34,14 @@ const SHARED_LATIN: Sounds = {
 };
 
 /** Latin letters as passports and file names use them for Russian, and as foreign names do. */
-const READINGS = [
-  { ...SHARED_LATIN, c: 'C', cz: 'C', j: 'i', ji: 'dJi' },
-  { ...SHARED_LATIN, c: 'k', ce: 'Ce', ci: 'Ci', j: 'dJ', ie: 'i', ee: 'i', oo: 'u', ou: 'u', th: 't' },
-].map((sounds: Sounds) => {
+const OWN_LATIN: readonly Sounds[] = [
+  { c: 'C', cz: 'C', j: 'i', ji: 'dJi' },
+  { c: 'k', ce: 'Ce', ci: 'Ci', j: 'dJ', ie: 'i', ee: 'i', oo: 'u', ou: 'u', th: 't' },
+];
+/** Half of all words have none of these, and so only one reading. */
+const DISPUTED_LETTERS = new RegExp(OWN_LATIN.flatMap(Object.keys).join('|'));
+const READINGS = OWN_LATIN.map((own) => {
+  const sounds = { ...SHARED_LATIN, ...own };
   const longestFirst = Object.keys(sounds).sort((first, second) => second.length - first.length);
   return { sounds, letters: new RegExp(longestFirst.join('|'), 'g') };
 });
@@ -83,7 +87,8 @@ function keysOf(sign: string, readings: readonly string[]): string[] {
 function latinReadings(form: string): string[] {
   const word = foldAccents(form);
   if (!LATIN_WORD.test(word)) return [];
-  return READINGS.map(({ sounds, letters }) => word.replace(letters, (found) => sounds[found]));
+  const readings = DISPUTED_LETTERS.test(word) ? READINGS : READINGS.slice(0, 1);
+  return readings.map(({ sounds, letters }) => word.replace(letters, (found) => sounds[found]));
 }
 
 /** A stem stands in for the lemma of an unknown word, and may have lost the `ов` of a surname. */
