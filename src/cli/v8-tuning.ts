@@ -3,17 +3,14 @@ import { setFlagsFromString } from 'node:v8';
 import { MEGABYTE } from '../core/limits.js';
 import { HAS_SLOW_OPTIMISER, LATE_OPTIMISATION_FLAGS } from '../core/v8-flags.js';
 
-/** A new flag voids the compiled code of Node's own modules, so the first workers get to load them first. */
-const START_MILLISECONDS = 150;
 const CHECK_MILLISECONDS = 250;
 const PLENTIFUL_MEMORY = 750 * MEGABYTE;
 
+/** Call it before any worker starts: V8 reads its flags without a lock, also while it sets a thread up. */
 export function tuneV8ForIndexing(): void {
   if (!HAS_SLOW_OPTIMISER) return;
-  setTimeout(() => {
-    for (const flag of LATE_OPTIMISATION_FLAGS) setFlagsFromString(flag);
-    collectLessWhileSmall();
-  }, START_MILLISECONDS).unref();
+  for (const flag of LATE_OPTIMISATION_FLAGS) setFlagsFromString(flag);
+  collectLessWhileSmall();
 }
 
 /** Lets heaps grow fourfold between full collections, until the process is large. Then V8 decides again. */
