@@ -1,6 +1,6 @@
 import type { IndexDocument } from '../../core/document.js';
 import type { IncomingLinks } from '../writing.js';
-import { NOWHERE } from './search/snapshot.js';
+import { NOWHERE } from './search/corpus.js';
 import { SnapshotSource } from './snapshot-source.js';
 
 /** All that one commit of an embedded index holds, which is enough to build another with no crawl. */

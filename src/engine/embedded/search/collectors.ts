@@ -8,8 +8,9 @@ import { compareStrings } from '../../fields.js';
 import { Heap } from '../heap.js';
 import type { Dimension } from '../segment/columns.js';
 import { bitAt } from '../storage/bytes.js';
+import type { CopySets } from './copy-sets.js';
+import type { Corpus, Leaf } from './corpus.js';
 import { Matches } from './matches.js';
-import type { CopySets, Corpus, Leaf } from './snapshot.js';
 
 const GROUPS_BETWEEN_PAUSES = 1024;
 const CHAIN_END = 0;
@@ -144,7 +145,7 @@ export class CopyCollector {
   /** The held matches: their numbers in the corpus, and their scores. */
   private readonly documents: number[] = [];
   private readonly scores: number[] = [];
-  /** Each set's matches form a chain. Links count from 1, and `CHAIN_END` ends it. */
+  /** Each set's matches form a chain of their places in those lists. Places count from 1, and `CHAIN_END` ends it. */
   private readonly earlierInSet: number[] = [];
   private lastBySet: Int32Array | undefined;
   /** The sets that have a match. */
@@ -212,15 +213,14 @@ export class CopyCollector {
 
   private membersOf(set: number): ScoredDocument[] {
     const members: ScoredDocument[] = [];
-    for (
-      let link = this.lastBySet?.[set] ?? CHAIN_END;
-      link !== CHAIN_END;
-      link = this.earlierInSet[link - 1]
-    ) {
-      const leaf = this.corpus.leafOf(this.documents[link - 1]);
-      const document = this.documents[link - 1] - leaf.base;
-      const score = this.scores[link - 1];
+    let place = this.lastBySet?.[set] ?? CHAIN_END;
+    while (place !== CHAIN_END) {
+      const index = place - 1;
+      const leaf = this.corpus.leafOf(this.documents[index]);
+      const document = this.documents[index] - leaf.base;
+      const score = this.scores[index];
       members.push({ leaf, document, score, sortKey: sortKeyOf(this.order, leaf, document, score) });
+      place = this.earlierInSet[index];
     }
     return members;
   }

@@ -14,6 +14,7 @@ import { asLinkTextQuery, wordKey, wordsOf, wordsOfPhrase } from '../../matching
 import type { Scope } from '../../principal.js';
 import { idfOf, OTHER_FORM_WEIGHT } from '../../ranking.js';
 import { END, PostingsCursor } from '../segment/postings.js';
+import { type Corpus, type Leaf, NOWHERE } from './corpus.js';
 import type { FoundTerm, FoundWord } from './dictionary.js';
 import { filterScorer } from './filters.js';
 import { type Matches, SLOT_MASK, SparseScores } from './matches.js';
@@ -29,7 +30,7 @@ import {
   type Scorer,
   union,
 } from './scorers.js';
-import { type Corpus, type Leaf, NOWHERE, type Snapshot } from './snapshot.js';
+import type { Snapshot } from './snapshot.js';
 import type { Visibility } from './visibility.js';
 import { wordScorer } from './word-scorer.js';
 

@@ -12,9 +12,9 @@ import { Heap } from '../heap.js';
 import { type Dimension, LabelSets } from '../segment/columns.js';
 import type { Segment } from '../segment/segment.js';
 import type { ScoredDocument } from './collectors.js';
+import type { Leaf } from './corpus.js';
 import { type FacetOrdinals, NO_FACET, UNMET } from './facet-ordinals.js';
 import type { Matches } from './matches.js';
-import type { Leaf } from './snapshot.js';
 
 /** A dimension of one segment, with each label's `FacetOrdinals` entry. */
 interface MappedDimension {

@@ -3,8 +3,8 @@ import type { DateFilter, Filter } from '../../../query/tree.js';
 import { filterAccepts, reverseHost } from '../../fields.js';
 import type { Scope } from '../../principal.js';
 import type { LabelSets } from '../segment/columns.js';
+import type { Leaf } from './corpus.js';
 import { FilterScorer, MATCHES_NOTHING, type Scorer } from './scorers.js';
-import type { Leaf } from './snapshot.js';
 
 /** `areaOf` has the area of each document in the corpus. */
 export function filterScorer(

@@ -3,7 +3,7 @@ import { formOf } from '../../../analysis/terms.js';
 import { Pacer } from '../../../core/pacer.js';
 import type { TitleEntry, WordCount } from '../../engine.js';
 import type { Segment } from '../segment/segment.js';
-import type { Corpus } from './snapshot.js';
+import type { Corpus } from './corpus.js';
 import type { Visibility } from './visibility.js';
 
 const TERMS_BETWEEN_PAUSES = 1024;

@@ -5,8 +5,8 @@
 import { TEXT_ZONE, ZONES } from '../../../analysis/zones.js';
 import { type RankedZone, termScore, ZONE_RANKING } from '../../ranking.js';
 import { countInZone, type PostingsBatch } from '../segment/postings.js';
+import type { Leaf } from './corpus.js';
 import type { Accumulator, Matches } from './matches.js';
-import type { Leaf } from './snapshot.js';
 
 /** The `fieldNorm` of one zone, which is 1 over a linear function of its length. */
 class ZoneNorm {

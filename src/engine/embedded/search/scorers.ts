@@ -7,9 +7,9 @@
  */
 import type { Deadline } from '../../../core/deadline.js';
 import { END } from '../segment/postings.js';
+import type { Leaf } from './corpus.js';
 import { Accumulator, Matches, type SparseScores, type Window } from './matches.js';
 import type { Norms } from './norms.js';
-import type { Leaf } from './snapshot.js';
 
 /** What the scorers of one segment need. */
 export interface LeafContext {

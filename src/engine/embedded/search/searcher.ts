@@ -14,12 +14,13 @@ import {
 import type { Scope } from '../../principal.js';
 import type { Dimension } from '../segment/columns.js';
 import { CopyCollector, GroupCollector, type ScoredDocument, TopCollector } from './collectors.js';
+import type { Leaf } from './corpus.js';
 import { Executor } from './executor.js';
 import { areaSetsOf, FacetCollector, folderDimension } from './facets.js';
 import { listTitles, listWords } from './listings.js';
 import type { Matches } from './matches.js';
 import { LeafReader } from './positions.js';
-import type { Leaf, Snapshot } from './snapshot.js';
+import type { Snapshot } from './snapshot.js';
 import type { Visibility } from './visibility.js';
 
 /** Keeps a match that would tie with the last of the best, however the product of its factors is rounded. */

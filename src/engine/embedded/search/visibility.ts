@@ -14,8 +14,9 @@ import { coveredBeginnings } from '../../../core/url-prefix.js';
 import type { Principal, Scope, Withdrawn } from '../../principal.js';
 import type { Segment } from '../segment/segment.js';
 import { BYTE_BITS, bitAt, isPositive, setBit } from '../storage/bytes.js';
+import { type Leaf, NOWHERE } from './corpus.js';
 import type { Matches } from './matches.js';
-import { type Leaf, NOWHERE, type Snapshot } from './snapshot.js';
+import type { Snapshot } from './snapshot.js';
 
 /** Of the documents that no one may see: those that are deleted, withdrawn or in no area. */
 const NOBODY = 0;
