@@ -41,7 +41,7 @@ test.skipIf(!cluster)('a node that dies in mid-run loses no document, and search
   const servers = await Promise.all([startServer(machine(settings)), startServer(machine(settings))]);
   const runs = Promise.all(IndexedArea.map(({ Name }) => machine(settings).index('--area', Name)));
   await vi.waitFor(async () => expect((await totalOn(servers[0])).total).toBeGreaterThan(0), PATIENCE);
-  await administer('GET', `/_cluster/health/${Engine.OpenSearch.Index}?wait_for_status=green&timeout=2m`);
+  await administer('GET', `/_cluster/health/${Engine.OpenSearch.Index}*?wait_for_status=green&timeout=2m`);
 
   const statuses = new Set();
   let isRunning = true;
@@ -60,11 +60,11 @@ test.skipIf(!cluster)('a node that dies in mid-run loses no document, and search
   expect(reports).toMatchObject(IndexedArea.map(() => ({ added: PAGES_PER_AREA, failed: 0 })));
   for (const server of servers) expect(await totalOn(server)).toEqual(everything);
 
-  // The node comes back and catches up, and then answers alone.
+  // The node comes back and catches up, with the lists beside the index too, and then answers alone.
   await startNodes(cluster);
   await administer(
     'GET',
-    `/_cluster/health/${Engine.OpenSearch.Index}?wait_for_status=green&wait_for_nodes=2&timeout=2m`,
+    `/_cluster/health/${Engine.OpenSearch.Index}*?wait_for_status=green&wait_for_nodes=2&timeout=2m`,
   );
   await killNodes(cluster, cluster.firstPort);
   for (const server of servers) expect(await totalOn(server)).toEqual(everything);
