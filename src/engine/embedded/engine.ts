@@ -14,7 +14,7 @@ import { SnapshotSource } from './snapshot-source.js';
 
 export class EmbeddedEngine implements Engine {
   private readonly snapshots: SnapshotSource;
-  private readonly visibilities = new WeakMap<Snapshot, Visibilities>();
+  private readonly visibilities = new Visibilities();
   private migration: Promise<void> | undefined;
 
   private constructor(
@@ -47,15 +47,8 @@ export class EmbeddedEngine implements Engine {
       const snapshot = await this.acquireSnapshot();
       const release = () => this.snapshots.release(snapshot);
       try {
-        const visibilities = this.visibilities.get(snapshot) ?? new Visibilities(snapshot);
-        this.visibilities.set(snapshot, visibilities);
-        return new EmbeddedSearcher(
-          snapshot,
-          await visibilities.of(principal),
-          principal.areas,
-          deadline,
-          release,
-        );
+        const visibility = await this.visibilities.of(snapshot, principal);
+        return new EmbeddedSearcher(snapshot, visibility, principal.areas, deadline, release);
       } catch (error) {
         release();
         throw error;

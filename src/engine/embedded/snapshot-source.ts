@@ -67,20 +67,20 @@ export class SnapshotSource {
     if (!this.open) {
       const catalog = openCatalog(this.indexDir);
       this.open = { catalog, inode: inodeOf(catalog), checkedAt: now };
-      this.idleCheck = setInterval(() => this.dropOutdated(), IDLE_CHECK_MILLISECONDS).unref();
+      this.idleCheck = setInterval(() => this.followCommits(), IDLE_CHECK_MILLISECONDS).unref();
     }
     return this.open.catalog;
   }
 
   /** A removed file takes up its room on the disk for as long as it is open. */
-  private dropOutdated(): void {
+  private followCommits(): void {
     try {
-      if (!this.newest || readRevision(this.catalog()) === this.newest?.revision) return;
+      if (this.newest) this.release(this.acquire());
     } catch {
       // The next call meets the same error, and reports it.
+      this.newest = undefined;
+      this.closeUnused();
     }
-    this.newest = undefined;
-    this.closeUnused();
   }
 
   private load(catalog: Catalog): Snapshot {
@@ -106,7 +106,7 @@ export class SnapshotSource {
       this.segments.set(name, segment);
       return LiveSegment.of(segment, entry);
     });
-    return new Snapshot(revision, segments);
+    return new Snapshot(revision, segments, this.newest);
   }
 
   private closeUnused(): void {

@@ -197,14 +197,14 @@ export class CopyCollector {
     const { hasCopies, setOf } = this.copies;
     if (!bitAt(hasCopies, leaf.base + document)) return [];
     const first = new TopCollector(limit + 1, this.order);
-    for (const member of this.membersOf(setOf[leaf.base + document]))
+    for (const member of this.membersOf(setOf.get(leaf.base + document)))
       first.offer(member.leaf, member.document, member.score);
     return first.sorted().slice(1);
   }
 
   private hold(document: number, score: number): void {
     this.lastBySet ??= new Int32Array(this.copies.count);
-    const set = this.copies.setOf[document];
+    const set = this.copies.setOf.get(document);
     if (this.lastBySet[set] === CHAIN_END) this.sets.push(set);
     this.earlierInSet.push(this.lastBySet[set]);
     this.scores.push(score);

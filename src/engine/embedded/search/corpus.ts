@@ -1,10 +1,16 @@
-/** The numbers that a commit's documents go by in a search, and the way from a document's id to its number. */
+/**
+ * The numbers that a commit's documents go by in a search. A segment keeps its numbers from one commit to the
+ * next, and no other ever gets them, so tables of all documents need only follow what has changed.
+ */
 import type { LiveSegment } from '../segment/live-segment.js';
 import type { Segment } from '../segment/segment.js';
 import { Dictionary } from './dictionary.js';
 import { WINDOW_BITS, WINDOW_SIZE } from './matches.js';
 
 export const NOWHERE = -1;
+
+/** When segments that are gone have left more unused numbers than this, all are numbered anew. */
+export const MAX_UNUSED_NUMBERS = 2048 * WINDOW_SIZE;
 
 /** A segment in a corpus. Its documents have the numbers from `base` on there. */
 export interface Leaf {
@@ -14,77 +20,77 @@ export interface Leaf {
   readonly base: number;
 }
 
-/** Numbers the documents of several segments in one run. Each segment starts a new window, which leaves gaps. */
+/** Each segment starts a new window, which leaves gaps. */
+function numbersFor({ segment }: LiveSegment): number {
+  return Math.max(1, Math.ceil(segment.documentCount / WINDOW_SIZE)) * WINDOW_SIZE;
+}
+
+/** Numbers the documents of several segments in one run. */
 export class Corpus {
+  /** In the order of their numbers, so the newest come last. */
   readonly leaves: Leaf[] = [];
   readonly dictionary: Dictionary;
   /** Deleted documents count too. */
   readonly documentCount: number = 0;
-  private readonly leavesByWindow: Leaf[] = [];
+  /** Greater than every number. */
+  readonly size: number;
+  /** Corpora that share it give a document the same number. */
+  private readonly numbering: symbol;
+  private readonly leavesByWindow: (Leaf | undefined)[];
 
-  constructor(segments: readonly LiveSegment[]) {
-    for (const [index, live] of segments.entries()) {
-      const leaf = { live, segment: live.segment, index, base: this.size };
+  constructor(segments: readonly LiveSegment[], previous?: Corpus) {
+    const needed = segments.reduce((sum, live) => sum + numbersFor(live), 0);
+    const continued = previous && previous.size - needed <= MAX_UNUSED_NUMBERS ? previous : undefined;
+    this.numbering = continued?.numbering ?? Symbol();
+    this.size = continued?.size ?? 0;
+    const bases = new Map(continued?.basesKeptBy(segments));
+    for (const live of segments.filter((each) => !bases.has(each))) {
+      bases.set(live, this.size);
+      this.size += numbersFor(live);
+    }
+    this.leavesByWindow = new Array(this.size >>> WINDOW_BITS).fill(undefined);
+    for (const [live, base] of bases) {
+      const leaf = { live, segment: live.segment, index: this.leaves.length, base };
       this.leaves.push(leaf);
       this.documentCount += live.segment.documentCount;
-      while (this.size < leaf.base + live.segment.documentCount) this.leavesByWindow.push(leaf);
+      this.leavesByWindow.fill(leaf, base >>> WINDOW_BITS, (base + numbersFor(live)) >>> WINDOW_BITS);
     }
-    this.dictionary = new Dictionary(segments.map((live) => live.segment));
+    this.dictionary = new Dictionary(this.leaves.map(({ segment }) => segment));
   }
 
-  /** Greater than every number. */
-  get size(): number {
-    return this.leavesByWindow.length * WINDOW_SIZE;
-  }
-
+  /** For a document of this corpus. */
   leafOf(document: number): Leaf {
-    return this.leavesByWindow[document >>> WINDOW_BITS];
-  }
-}
-
-/** How many ids share a page of an `IdTable`. */
-const IDS_IN_PAGE = 512;
-
-/**
- * Finds a live document by its id. The catalog gives ids in turn, so neighbouring documents have near ones,
- * and plain arrays take a fifth of a hash table's memory and time.
- */
-export class IdTable {
-  private readonly pages = new Map<number, Int32Array>();
-  private lastNumber = NOWHERE;
-  private lastPage: Int32Array | undefined;
-
-  constructor({ leaves }: Corpus) {
-    for (const leaf of leaves) this.addAll(leaf);
+    return this.leavesByWindow[document >>> WINDOW_BITS] as Leaf;
   }
 
-  /** `NOWHERE` if there is none. */
-  find(id: number): number {
-    const number = Math.floor(id / IDS_IN_PAGE);
-    return this.pageAt(number)?.[id - number * IDS_IN_PAGE] ?? NOWHERE;
+  /** For `NOWHERE` too, and for a number of an earlier commit. */
+  isLive(document: number): boolean {
+    const leaf = document === NOWHERE ? undefined : this.leavesByWindow[document >>> WINDOW_BITS];
+    return leaf !== undefined && !leaf.live.isDeleted(document - leaf.base);
   }
 
-  private addAll({ live, segment, base }: Leaf): void {
-    const ids = segment.columnOnce('ids');
-    for (let document = 0; document < ids.length; document++) {
-      if (live.isDeleted(document)) continue;
-      const number = Math.floor(ids[document] / IDS_IN_PAGE);
-      const page = this.pageAt(number) ?? this.addPage(number);
-      page[ids[document] - number * IDS_IN_PAGE] = base + document;
+  isNumberedAs(other: Corpus): boolean {
+    return this.numbering === other.numbering;
+  }
+
+  /** Its own leaf for the segment of a corpus that it `isNumberedAs`, if it has that segment. */
+  counterpartOf({ base }: Leaf): Leaf | undefined {
+    return this.leavesByWindow[base >>> WINDOW_BITS];
+  }
+
+  /** The leaves that another, which it `isNumberedAs`, lacks. With no other, all. */
+  leavesNotIn(other: Corpus | undefined): Leaf[] {
+    return this.leaves.filter((leaf) => !other?.counterpartOf(leaf));
+  }
+
+  /** A restored backup can bring deleted documents back. Their segment then counts as new. */
+  private *basesKeptBy(segments: readonly LiveSegment[]): Iterable<[LiveSegment, number]> {
+    const byName = new Map(segments.map((live) => [live.name, live]));
+    for (const { live: before, base } of this.leaves) {
+      const live = byName.get(before.name);
+      if (!live) continue;
+      const isRevived = (document: number) => before.isDeleted(document) && !live.isDeleted(document);
+      if (!live.differencesFrom(before).some(isRevived)) yield [live, base];
     }
-  }
-
-  private pageAt(number: number): Int32Array | undefined {
-    if (number !== this.lastNumber) {
-      this.lastNumber = number;
-      this.lastPage = this.pages.get(number);
-    }
-    return this.lastPage;
-  }
-
-  private addPage(number: number): Int32Array {
-    this.lastPage = new Int32Array(IDS_IN_PAGE).fill(NOWHERE);
-    this.pages.set(number, this.lastPage);
-    return this.lastPage;
   }
 }

@@ -205,7 +205,7 @@ export class Executor {
         );
       case 'filter':
       case 'date':
-        return ({ leaf }) => filterScorer(query, leaf, this.areas, this.visibility.areaOf);
+        return ({ leaf }) => filterScorer(query, leaf, this.areas, this.visibility.areasOf(leaf));
       default:
         return this.positionalWeight(query, mode);
     }
@@ -314,12 +314,12 @@ export class Executor {
   /** Searches the link text first, since its rows are not in the order of the documents that they lead to. */
   private async linkTextWeight(node: Positional, documentMode: Mode): Promise<Weight> {
     const mode = { ...documentMode, corpus: this.snapshot.links };
-    const targets = this.visibility.linkTargets;
     const scores = new SparseScores();
-    await this.search(await this.positionalWeight(node, mode), mode, ({ base }, matches) => {
+    await this.search(await this.positionalWeight(node, mode), mode, (leaf, matches) => {
+      const targets = this.visibility.linkTargetsOf(leaf);
       mode.spend(matches.count * SparseScores.BYTES_EACH);
       for (let index = 0; index < matches.count; index++) {
-        const target = targets[base + matches.documents[index]];
+        const target = targets[matches.documents[index]];
         if (target !== NOWHERE) scores.add(target, matches.scores[index]);
       }
     });
@@ -343,10 +343,10 @@ export class Executor {
   }
 
   private addLinkCounts(leaf: Leaf, cursor: PostingsCursor, formWeight: number, counts: SparseScores): void {
-    const targets = this.visibility.linkTargets;
+    const targets = this.visibility.linkTargetsOf(leaf);
     const norm = this.normsOf(leaf).zones[TEXT_ZONE];
     for (let row = cursor.seek(0); row !== END; row = cursor.advance()) {
-      const target = targets[leaf.base + row];
+      const target = targets[row];
       if (target !== NOWHERE) counts.add(target, formWeight * norm.weigh(cursor.textCount(), row));
     }
   }

@@ -6,7 +6,7 @@ import type { LabelSets } from '../segment/columns.js';
 import type { Leaf } from './corpus.js';
 import { FilterScorer, MATCHES_NOTHING, type Scorer } from './scorers.js';
 
-/** `areaOf` has the area of each document in the corpus. */
+/** `areaOf` has the area of each document in the leaf. */
 export function filterScorer(
   filter: Filter | DateFilter,
   leaf: Leaf,
@@ -22,7 +22,7 @@ export function filterScorer(
   if (filter.field === 'url') return addressScorer(filter, leaf);
   if (filter.field === 'area') {
     const isAccepted = Uint8Array.from(areas, ({ name }) => Number(filterAccepts(filter, name)));
-    return ordinalScorer(isAccepted, areaOf.subarray(leaf.base));
+    return ordinalScorer(isAccepted, areaOf);
   }
   const { ordinals, sets } = leaf.segment.column('labels');
   const isAccepted = new Uint8Array(sets.count);

@@ -165,17 +165,17 @@ export class EmbeddedSearcher implements IndexSearcher {
   }
 
   /** Multiplies each score by its document's static boost and its area's weight. */
-  private boost({ base }: Leaf, { documents, scores, count }: Matches): void {
-    const { boosts } = this.snapshot.linked;
-    for (let index = 0; index < count; index++) scores[index] *= boosts[base + documents[index]];
+  private boost(leaf: Leaf, { documents, scores, count }: Matches): void {
+    const boosts = this.snapshot.linked.boosts[leaf.index];
+    for (let index = 0; index < count; index++) scores[index] *= boosts[documents[index]];
     if (this.areas.every(({ weight = 1 }) => weight === 1)) return;
-    const { areaOf } = this.visibility;
+    const areaOf = this.visibility.areasOf(leaf);
     for (let index = 0; index < count; index++)
-      scores[index] *= this.areas[areaOf[base + documents[index]]].weight ?? 1;
+      scores[index] *= this.areas[areaOf[documents[index]]].weight ?? 1;
   }
 
-  private areaDimension({ base }: Leaf): Dimension {
-    return { ordinals: this.visibility.areaOf.subarray(base), sets: areaSetsOf(this.areas) };
+  private areaDimension(leaf: Leaf): Dimension {
+    return { ordinals: this.visibility.areasOf(leaf), sets: areaSetsOf(this.areas) };
   }
 
   private groupCollector(field: 'host' | 'area', newTop: () => TopCollector): GroupCollector {
@@ -204,7 +204,7 @@ export class EmbeddedSearcher implements IndexSearcher {
       key: leaf.base + document,
       id: leaf.segment.numberAt('ids', document),
       score,
-      area: this.visibility.areaOf[leaf.base + document],
+      area: this.visibility.areasOf(leaf)[document],
       modified: Number.isNaN(modified) ? undefined : modified,
       copies: others?.length ? others.map((other) => this.candidateOf(other)) : undefined,
       group: groups?.nameOf(leaf, document),

@@ -4,11 +4,31 @@
  */
 import type { EngineStatus } from '../../engine.js';
 import { attributeNameOf } from '../../fields.js';
-import { staticBoost } from '../../ranking.js';
 import type { LiveSegment } from '../segment/live-segment.js';
-import { type CopySets, findCopySets } from './copy-sets.js';
-import { Corpus, IdTable, NOWHERE } from './corpus.js';
+import { CopySets } from './copy-sets.js';
+import { Corpus } from './corpus.js';
 import { FacetOrdinals } from './facet-ordinals.js';
+import { IdTable } from './id-table.js';
+import { LinkJoin } from './link-join.js';
+
+/** A table of all documents. It is made on first use, from that of the latest earlier commit that has one. */
+class Inherited<Table> {
+  private isOwn = false;
+  private latest: Table | undefined;
+
+  constructor(
+    previous: Inherited<Table> | undefined,
+    private readonly make: (latest?: Table) => Table,
+  ) {
+    this.latest = previous?.latest;
+  }
+
+  get(): Table {
+    if (!this.isOwn || !this.latest) this.latest = this.make(this.latest);
+    this.isOwn = true;
+    return this.latest;
+  }
+}
 
 export class Snapshot {
   readonly documents: Corpus;
@@ -20,17 +40,23 @@ export class Snapshot {
   readonly isOutdated: boolean;
   /** The searchers that are reading it. Its files stay open until there are none. */
   users = 0;
-  private byId: IdTable | undefined;
-  private joinedLinks: JoinedLinks | undefined;
-  private copies: CopySets | undefined;
+  private readonly byId: Inherited<IdTable>;
+  private readonly linkJoin: Inherited<LinkJoin>;
+  private readonly copies: Inherited<CopySets>;
 
+  /** With the commit before it, its tables cost only what has changed since. */
   constructor(
     readonly revision: string,
     readonly segments: readonly LiveSegment[],
+    previous?: Snapshot,
   ) {
     const withDocuments = segments.filter((live) => !live.holdsLinkText);
-    this.documents = new Corpus(withDocuments);
-    this.links = new Corpus(segments.filter((live) => live.holdsLinkText));
+    const withLinkText = segments.filter((live) => live.holdsLinkText);
+    this.documents = new Corpus(withDocuments, previous?.documents);
+    this.links = new Corpus(withLinkText, previous?.links);
+    this.byId = new Inherited(previous?.byId, (latest) => new IdTable(this.documents, latest));
+    this.linkJoin = new Inherited(previous?.linkJoin, (latest) => new LinkJoin(this, latest));
+    this.copies = new Inherited(previous?.copies, (latest) => new CopySets(this.documents, latest));
     this.isOutdated = segments.some((live) => live.segment.isOutdated);
     const labels = withDocuments.flatMap(({ segment }) => segment.column('labels').sets.labels);
     const fields = new Set(labels.map(([field]) => field));
@@ -43,54 +69,14 @@ export class Snapshot {
 
   /** The live document with this `IndexDocument.id`, or `NOWHERE`. */
   documentWithId(id: number): number {
-    this.byId ??= new IdTable(this.documents);
-    return this.byId.find(id);
+    return this.byId.get().find(id);
   }
 
-  get linked(): JoinedLinks {
-    this.joinedLinks ??= this.joinLinks();
-    return this.joinedLinks;
+  get linked(): LinkJoin {
+    return this.linkJoin.get();
   }
 
   get copySets(): CopySets {
-    this.copies ??= findCopySets(this.documents);
-    return this.copies;
+    return this.copies.get();
   }
-
-  private joinLinks(): JoinedLinks {
-    const targets = new Int32Array(this.links.size).fill(NOWHERE);
-    const lengths = new Int32Array(this.documents.size);
-    const counts = new Int32Array(this.documents.size);
-    for (const { live, segment, base } of this.links.leaves) {
-      const ids = segment.columnOnce('ids');
-      const linkCounts = segment.columnOnce('linkCounts');
-      const textLengths = segment.column('textLengths');
-      for (let row = 0; row < ids.length; row++) {
-        const target = live.isDeleted(row) ? NOWHERE : this.documentWithId(ids[row]);
-        if (target === NOWHERE) continue;
-        targets[base + row] = target;
-        lengths[target] = textLengths[row];
-        counts[target] = linkCounts[row];
-      }
-    }
-    const boosts = new Float32Array(this.documents.size);
-    let greatestBoost = 1;
-    for (const { segment, base } of this.documents.leaves) {
-      const depths = segment.columnOnce('depths');
-      for (let document = 0; document < depths.length; document++) {
-        boosts[base + document] = staticBoost(counts[base + document], depths[document]);
-        greatestBoost = Math.max(greatestBoost, boosts[base + document]);
-      }
-    }
-    return { targets, lengths, boosts, greatestBoost };
-  }
-}
-
-interface JoinedLinks {
-  /** For each row of link text, the document that the links lead to, or `NOWHERE`. */
-  readonly targets: Int32Array;
-  /** For each document, the words in its link text, and its `staticBoost`. */
-  readonly lengths: Int32Array;
-  readonly boosts: Float32Array;
-  readonly greatestBoost: number;
 }

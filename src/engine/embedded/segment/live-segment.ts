@@ -79,6 +79,23 @@ export class LiveSegment implements SegmentEntry {
     }
   }
 
+  /** The documents whose deletion or ACL is not as in another commit of the same segment. Some may repeat. */
+  differencesFrom(other: LiveSegment): number[] {
+    const documents: number[] = [];
+    const [own, others] = [this.deletedBits, other.deletedBits];
+    const hasOtherDeletions = Buffer.compare(own, others) !== 0;
+    for (let byte = 0; hasOtherDeletions && byte < own.length; byte++) {
+      if (own[byte] === others[byte]) continue;
+      for (let document = byte * BYTE_BITS; document < (byte + 1) * BYTE_BITS; document++) {
+        if (this.isDeleted(document) !== other.isDeleted(document)) documents.push(document);
+      }
+    }
+    for (const document of [...this.aclUpdates.keys(), ...other.aclUpdates.keys()]) {
+      if (this.aclUpdates.get(document) !== other.aclUpdates.get(document)) documents.push(document);
+    }
+    return documents;
+  }
+
   /** The live document at this URL. */
   documentAt(url: string): number | undefined {
     const { urls } = this.segment;
