@@ -7,8 +7,8 @@ export const YSERVER = packageFile('dist/src/cli/main.js');
 const SAMPLE_MILLISECONDS = 100;
 const KILOBYTES_IN_MEGABYTE = 1024;
 const TICKS_IN_SECOND = 100;
-/** Where a line of `/proc/PID/stat`, after the program's name, has the user and system time of ended children. */
-const CHILDREN_TIME_FIELDS = [13, 14];
+/** Where a line of `/proc/PID/stat`, after the program's name, has the user and system time. */
+const TIME_FIELDS = { own: [11, 12], endedChildren: [13, 14] };
 
 export interface Measurement {
   readonly seconds: number;
@@ -20,15 +20,16 @@ export interface Measurement {
   readonly stderr: string;
 }
 
-function processorSecondsOfEndedChildren(): number {
-  const fields = readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ');
-  return CHILDREN_TIME_FIELDS.reduce((ticks, field) => ticks + Number(fields[field]), 0) / TICKS_IN_SECOND;
+/** Linux only. */
+export function processorSecondsOf(pid: number, whose: keyof typeof TIME_FIELDS = 'own'): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  return TIME_FIELDS[whose].reduce((ticks, field) => ticks + Number(fields[field]), 0) / TICKS_IN_SECOND;
 }
 
 /** Runs a program to its end. Any exit status but 0 is an error. */
 export function measure(command: string, args: readonly string[], cwd?: string): Promise<Measurement> {
   const start = performance.now();
-  const processorBefore = processorSecondsOfEndedChildren();
+  const processorBefore = processorSecondsOf(process.pid, 'endedChildren');
   const child = spawn(command, args, { cwd, stdio: ['ignore', 'pipe', 'pipe'] });
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'] as const) {
@@ -42,7 +43,7 @@ export function measure(command: string, args: readonly string[], cwd?: string):
     child.on('close', (status, signal) => {
       const result = {
         seconds: (performance.now() - start) / 1000,
-        processorSeconds: processorSecondsOfEndedChildren() - processorBefore,
+        processorSeconds: processorSecondsOf(process.pid, 'endedChildren') - processorBefore,
         peakMegabytes: stopWatching(),
         ...output,
       };
