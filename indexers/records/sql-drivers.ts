@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { Database } from '../../src/catalog/database.js';
-import { codeOf } from '../../src/core/errors.js';
+import { codeOf, networkReasonOf } from '../../src/core/errors.js';
 import { loadOptional } from '../../src/core/optional.js';
 import type { SourceRecord } from './records.js';
 
@@ -117,5 +117,10 @@ function recordOf(row: Row): SourceRecord {
 }
 
 export async function* queryRecords({ driver, address }: SqlConnection, query: string, signal: AbortSignal) {
-  for await (const rows of DRIVERS[driver](address, query, signal)) yield rows.map(recordOf);
+  try {
+    for await (const rows of DRIVERS[driver](address, query, signal)) yield rows.map(recordOf);
+  } catch (error) {
+    const reason = networkReasonOf(error);
+    throw reason ? new Error(`${new URL(address).host}: ${reason}`, { cause: error }) : error;
+  }
 }

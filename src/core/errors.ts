@@ -31,3 +31,23 @@ export function codeOf(error: unknown): string | undefined {
   const hasCode = typeof error === 'object' && error !== null && 'code' in error;
   return hasCode && typeof error.code === 'string' ? error.code : undefined;
 }
+
+const CLOSED = 'the connection was closed before an answer came';
+const NETWORK_ERRORS: Partial<Record<string, string>> = {
+  ECONNREFUSED: 'the connection was refused',
+  ECONNRESET: CLOSED,
+  EPIPE: CLOSED,
+  UND_ERR_SOCKET: CLOSED,
+  UND_ERR_PRX_CONN: CLOSED,
+  ENOTFOUND: 'the host name is not known',
+  EAI_AGAIN: 'the host name could not be looked up',
+  EHOSTUNREACH: 'there is no route to the host',
+  ENETUNREACH: 'there is no route to the host',
+  ETIMEDOUT: 'the connection timed out',
+  UND_ERR_CONNECT_TIMEOUT: 'the connection timed out',
+};
+
+/** What an error of a socket or of undici means, as a phrase. Their own messages are as terse as `write EPIPE`. */
+export function networkReasonOf(error: unknown): string | undefined {
+  return NETWORK_ERRORS[codeOf(error) ?? ''];
+}

@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '../../../src/core/errors.js';
+import { codeOf, messageOf, networkReasonOf } from '../../../src/core/errors.js';
 
 export type FailureCause =
   | 'timeout'
@@ -29,21 +29,6 @@ export class FetchFailure extends Error {
   }
 }
 
-const CLOSED = 'the connection was closed before an answer came';
-const NETWORK_ERRORS: Record<string, string> = {
-  ECONNREFUSED: 'the connection was refused',
-  ECONNRESET: CLOSED,
-  EPIPE: CLOSED,
-  UND_ERR_SOCKET: CLOSED,
-  UND_ERR_PRX_CONN: CLOSED,
-  ENOTFOUND: 'the host name is not known',
-  EAI_AGAIN: 'the host name could not be looked up',
-  EHOSTUNREACH: 'there is no route to the host',
-  ENETUNREACH: 'there is no route to the host',
-  ETIMEDOUT: 'the connection timed out',
-  UND_ERR_CONNECT_TIMEOUT: 'the connection timed out',
-};
-
 const UNTRUSTED_CERTIFICATE = /SELF_SIGNED|UNABLE_TO_(?:VERIFY_LEAF|GET_ISSUER)/;
 const OLD_TLS =
   /unsupported protocol|protocol version|legacy renegotiation|legacy sigalg|key too small|too weak/i;
@@ -72,7 +57,7 @@ export function failureOf(error: unknown, proxy?: string): FetchFailure {
     const hint = mayBeOld ? '; if the server has only old TLS, set LegacyTls: true in HttpOptions' : '';
     return new FetchFailure('tls', `TLS failed: ${withoutOpenSslNoise(message)}${hint}`);
   }
-  const phrase = NETWORK_ERRORS[code];
+  const phrase = networkReasonOf(error);
   if (phrase === undefined) return new FetchFailure('bad-answer', `the request failed: ${message}`);
   return proxy
     ? new FetchFailure('proxy', `the proxy ${proxy} failed: ${phrase}`, true)

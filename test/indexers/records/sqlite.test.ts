@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Database } from '../../../src/catalog/database.js';
 import { makeConfig, tempFolder } from '../../support/folders.js';
 import { TestIndex } from '../../support/indexing.js';
@@ -40,3 +42,18 @@ test('a Url of no known database is refused, and is not quoted', async () => {
   expect(message).toContain('needs a Url such as postgres://');
   expect(message).not.toContain('hunter2');
 });
+
+test.each(['postgres', 'mysql'])(
+  'a %s server that drops the connection is named, in plain words',
+  async (scheme) => {
+    const server = createServer((socket) => socket.resetAndDestroy()).listen(0, '127.0.0.1');
+    onTestFinished(() => void server.close());
+    await once(server, 'listening');
+    const host = `127.0.0.1:${server.address().port}`;
+    const Sql = { Url: `${scheme}://reader@${host}/desk`, Query: 'SELECT 1 AS id' };
+    const index = await TestIndex.create('', { IndexedArea: { Sql } });
+    expect((await index.run()).areas[0].problems).toEqual([
+      `The query failed: ${host}: the connection was closed before an answer came. Nothing was removed.`,
+    ]);
+  },
+);
