@@ -93,7 +93,8 @@ describe.each(BROWSERS)('in %s', (browser) => {
     expect(await textOf(tab)).toContain('directors');
     await tab.goto(`${url}/help`);
     await signOut(tab);
-    await tab.evaluate(() => history.go(-2));
+    // The page may be gone before it can answer. The poll below proves that the browser went back.
+    await tab.evaluate(() => history.go(-2)).catch(() => {});
     const place = () => tab.evaluate(() => decodeURIComponent(location.href)).catch(() => '');
     await expect.poll(place, PATIENCE).toContain('salaries');
     await tab.waitForSelector('main');
