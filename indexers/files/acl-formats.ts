@@ -101,6 +101,28 @@ export function nfs4Entries({ uid, gid }: Ownership, bytes: Buffer, use: Use, na
   return entries;
 }
 
+/** For a folder, `acl_to_text` calls the right to pass `execute`. */
+const MAC_RIGHTS = { read: 'read', enter: 'execute' };
+const MAC_ENTRY = /^(user|group):[\dA-F-]+:(.*):-?\d*:(allow|deny)((?:,\w+)*)(?::([\w,]*))?$/;
+/** The system's own groups, whose members no sign-in tells. */
+const MAC_COMPUTED_GROUPS = ['everyone', 'localaccounts', 'netaccounts', 'authedusers', 'owner', 'group'];
+
+/** An ACL of macOS, whose entries come before the mode: a header, then lines such as `user:UUID:olga:501:deny:read`. */
+export function macEntries(inode: Ownership, text: string, use: Use, nameOf: NameOfId): AclEntry[] {
+  const entries: AclEntry[] = [];
+  for (const line of text.trimEnd().split('\n').slice(1)) {
+    const [, kind, name, type, flags, rights = ''] = MAC_ENTRY.exec(line) ?? [];
+    if (kind !== 'user' && kind !== 'group') throw new Error('its ACL cannot be understood');
+    if (flags.includes('only_inherit') || !rights.split(',').includes(MAC_RIGHTS[use])) continue;
+
+    const allows = type === 'allow';
+    const mayBeAnyone = name === '' || (kind === 'group' && MAC_COMPUTED_GROUPS.includes(name));
+    if (!mayBeAnyone) entries.push(...entriesFor(kind, name, allows));
+    else if (!allows || name === 'everyone') entries.push(anyone(allows));
+  }
+  return [...entries, ...posixEntries(inode, undefined, use, nameOf)];
+}
+
 const DESCRIPTOR_OFFSETS = { owner: 4, dacl: 16 };
 const DACL_OFFSETS = { count: 4, entries: 8 };
 const ACE_OFFSETS = { flags: 1, size: 2, mask: 4, sid: 8 };

@@ -7,6 +7,7 @@
  * const folder = new RightsReader(config).atRootOf(area).enter('/srv/share/hr', statSync('/srv/share/hr'));
  * const rights = folder.rightsOf('/srv/share/hr/pay.xlsx', statSync('/srv/share/hr/pay.xlsx'));
  */
+import { spawnSync } from 'node:child_process';
 import { lstatSync, type Stats, statfsSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import type { Area, Config } from '../../config/config.js';
@@ -21,6 +22,7 @@ import {
 import { messageOf } from '../../src/core/errors.js';
 import {
   cifsEntries,
+  macEntries,
   type NameOfId,
   nfs4Entries,
   type Ownership,
@@ -28,13 +30,13 @@ import {
   type Use,
 } from './acl-formats.js';
 import { type BytePath, toSystemPath } from './folder-listing.js';
-import { nameOfId, readAttribute } from './libc.js';
+import { nameOfId, readAttribute, readMacAcl } from './libc.js';
 import { folderOf, pathOfUrl } from './paths.js';
 import { realPathOf } from './skips.js';
 
 export type Inode = Ownership & Pick<Stats, 'dev'>;
 
-type FileSystem = 'local' | 'nfs' | 'cifs';
+type FileSystem = 'local' | 'nfs' | 'cifs' | 'mac';
 
 /** By the magic numbers that Linux's `statfs` gives. */
 const NETWORK_FILE_SYSTEMS = new Map<number, FileSystem>([
@@ -51,17 +53,30 @@ const MAX_REMEMBERED = 50_000;
 export interface RightsSystem {
   readonly fileSystemOf: (path: BytePath) => FileSystem;
   readonly readAttribute: typeof readAttribute;
+  readonly readMacAcl: typeof readMacAcl;
   readonly nameOfId: NameOfId;
+}
+
+/** `df -l` lists a path, below its header, only if it is. The modes that macOS shows on a mount are made up. */
+function isOnLocalDisk(path: BytePath): boolean {
+  const { stdout } = spawnSync('/bin/df', ['-l', Buffer.from(path, 'latin1').toString()], {
+    encoding: 'utf8',
+  });
+  return stdout.trim().includes('\n');
 }
 
 const THIS_SYSTEM: RightsSystem = {
   fileSystemOf(path) {
-    if (process.platform === 'win32')
-      throw new Error(`the rights of files on Windows are not read. ${REMEDY}`);
-    const type = process.platform === 'linux' ? statfsSync(toSystemPath(path)).type >>> 0 : 0;
-    return NETWORK_FILE_SYSTEMS.get(type) ?? 'local';
+    if (process.platform === 'darwin') {
+      if (isOnLocalDisk(path)) return 'mac';
+      throw new Error(`on macOS, the rights on a network mount are not read. ${REMEDY}`);
+    }
+    if (process.platform !== 'linux')
+      throw new Error(`the rights of files are read only on Linux and macOS. ${REMEDY}`);
+    return NETWORK_FILE_SYSTEMS.get(statfsSync(toSystemPath(path)).type >>> 0) ?? 'local';
   },
   readAttribute,
+  readMacAcl,
   nameOfId,
 };
 
@@ -214,6 +229,7 @@ export class RightsReader {
     let entries = this.#entries.get(key);
     if (entries) return entries;
     if (format === 'posix') entries = posixEntries(inode, bytes, use, this.#nameOf);
+    else if (format === 'mac') entries = macEntries(inode, bytes.toString(), use, this.#nameOf);
     else entries = format === 'nfs4' ? nfs4Entries(inode, bytes, use, this.#nameOf) : cifsEntries(bytes);
     if (this.#entries.size >= MAX_REMEMBERED) this.#entries.clear();
     if (!this.namesFolders) this.#entries.set(key, entries);
@@ -223,6 +239,8 @@ export class RightsReader {
   #storedAclOf(path: BytePath, inode: Inode) {
     const { readAttribute } = this.#system;
     const fileSystem = this.fileSystemOf(path, inode);
+    if (fileSystem === 'mac')
+      return { format: 'mac', bytes: Buffer.from(this.#system.readMacAcl(path) ?? '') } as const;
     if (fileSystem === 'cifs') {
       const bytes = readAttribute(path, 'system.cifs_acl');
       if (typeof bytes !== 'string') return { format: 'cifs', bytes } as const;

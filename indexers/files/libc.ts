@@ -1,11 +1,11 @@
-/** The calls of the C library that Node lacks: extended attributes, and the names of users and groups. */
+/** The calls of the C library that Node lacks: extended attributes, the ACLs of macOS, and the names of users and groups. */
 import { createRequire } from 'node:module';
 import { constants } from 'node:os';
 import { getSystemErrorName } from 'node:util';
 import type Koffi from 'koffi';
 import type { BytePath } from './folder-listing.js';
 
-const { ENODATA, ENOTSUP, ERANGE } = constants.errno;
+const { ENODATA, ENOENT, ENOTSUP, ERANGE } = constants.errno;
 /** The kernel clears as much memory as it is offered, so the usual short ACL is asked for first. */
 const ATTRIBUTE_SIZES = [256, 65_536];
 /** A group's record lists all its members. */
@@ -13,6 +13,7 @@ const RECORD_SIZES = [4096, 262_144, 16_777_216];
 /** Room for a `struct passwd` or a `struct group`. Both begin with the name. */
 const STRUCT_SIZE = 128;
 const POINTER_SIZE = 8;
+const ACL_TYPE_EXTENDED = 0x100;
 
 function bind() {
   const koffi: typeof Koffi = createRequire(import.meta.url)('koffi');
@@ -26,6 +27,14 @@ function bind() {
     getAttribute:
       process.platform === 'linux'
         ? libc.func('long lgetxattr(const void *path, const char *name, void *value, size_t size)')
+        : undefined,
+    macAcl:
+      process.platform === 'darwin'
+        ? {
+            get: libc.func('void *acl_get_link_np(const void *path, int type)'),
+            toText: libc.func('void *acl_to_text(void *acl, void *length)'),
+            free: libc.func('int acl_free(void *object)'),
+          }
         : undefined,
     value: Buffer.alloc(Math.max(...ATTRIBUTE_SIZES)),
   };
@@ -56,6 +65,23 @@ export function readAttribute(path: BytePath, name: string): Buffer | 'none' | '
   throw systemError(errno, `its attribute ${name}`);
 }
 
+/** The ACL of a file, or of a link itself, as `acl_to_text` writes it. Only macOS is asked. */
+export function readMacAcl(path: BytePath): string | undefined {
+  bound ??= bind();
+  const { koffi, macAcl } = bound;
+  if (!macAcl) return undefined;
+  const acl = macAcl.get(Buffer.from(`${path}\0`, 'latin1'), ACL_TYPE_EXTENDED);
+  // A file with no ACL gives ENOENT.
+  if (!acl && koffi.errno() === ENOENT) return undefined;
+  const text = acl && macAcl.toText(acl, null);
+  try {
+    if (!text) throw systemError(koffi.errno(), 'its ACL');
+    return koffi.decode(text, 'char', -1);
+  } finally {
+    for (const object of [text, acl]) if (object) macAcl.free(object);
+  }
+}
+
 /** The name that the system gives an id, through whatever directory it is joined to, or else the number. */
 export function nameOfId(kind: 'user' | 'group', id: number): string {
   bound ??= bind();
@@ -68,6 +94,6 @@ export function nameOfId(kind: 'user' | 'group', id: number): string {
     if (errno === 0) return result.some(Boolean) ? bound.koffi.decode(record, 'const char *') : `${id}`;
     if (errno !== ERANGE) break;
   }
-  if (errno === constants.errno.ENOENT) return `${id}`;
+  if (errno === ENOENT) return `${id}`;
   throw systemError(errno, `the name of the ${kind} ${id}`);
 }

@@ -139,7 +139,7 @@ test('files that were indexed without their rights are warned of until a run has
 });
 
 // Few kernels that run tests can mount these, so the attributes are given as the bytes of their specifications.
-describe('on a network mount', () => {
+describe('on a network mount or on macOS', () => {
   async function rightsOn(fileSystem, attribute, [ofFolder, ofFile]) {
     const folder = tempFolder({ 'share/a.txt': 'memo' });
     const config = await makeConfig({ IndexedArea: SHARE }, folder);
@@ -147,6 +147,7 @@ describe('on a network mount', () => {
       fileSystemOf: () => fileSystem,
       readAttribute: (path, name) =>
         (name === attribute && (path.endsWith('.txt') ? ofFile : ofFolder)) || 'unsupported',
+      readMacAcl: (path) => (path.endsWith('.txt') ? ofFile : ofFolder),
       nameOfId: (kind) => (kind === 'user' ? 'anna' : 'staff'),
     };
     const file = join(folder, 'share/a.txt');
@@ -212,6 +213,20 @@ describe('on a network mount', () => {
     const admits = (...rids) =>
       judgeRights({ groups: [], sids: rids.map((rid) => `S-1-5-32-${rid}`) }, rights).visible;
     expect([admits(544), admits(545), admits(544, 546)]).toEqual([true, false, false]);
+  });
+
+  test.each([
+    ['group:AB-0C:everyone:12:deny:delete', ['anna', 'olga', 'ivan']],
+    ['user:FF-01:ivan:502:deny,inherited:read,write', ['anna', 'olga']],
+    ['user:FF-01:ivan:502:deny,file_inherit,only_inherit:read', ['anna', 'olga', 'ivan']],
+    ['group:AB-01:hr:601:allow:read\ngroup:AB-0C:everyone:12:deny:read', ['olga']],
+    ['user:FF-01:anna:501:allow:read\nuser:FF-02:::deny:read', ['anna']],
+    ['group:AB-3D:localaccounts:61:deny:read', []],
+    ['user:FF-01:ivan:502:audit:read', []],
+  ])('the macOS ACL %j comes before the mode', async (lines, expected) => {
+    const rights = await rightsOn('mac', '', [undefined, `!#acl 1\n${lines}\n`]);
+    const admits = (name) => judgeRights({ name, groups: name === 'olga' ? ['hr'] : [] }, rights).visible;
+    expect(['anna', 'olga', 'ivan'].filter(admits)).toEqual(expected);
   });
 
   test.each([
