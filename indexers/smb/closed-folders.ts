@@ -13,16 +13,19 @@ function shareOf({ prefix }: Area): string {
   return caselessPathOf(shareUrlOf(prefix));
 }
 
-function closedAreasNear({ area, config }: Sink): Area[] {
-  const ofShare = config.areas.filter(
-    (other) => other.source === area.source && shareOf(other) === shareOf(area),
-  );
+/** The areas of the config that lie on the same share as the sink's, and that one too. */
+export function areasOfShare({ area, config }: Sink): Area[] {
+  return config.areas.filter((other) => other.source === area.source && shareOf(other) === shareOf(area));
+}
+
+function closedAreasNear(sink: Sink): Area[] {
+  const ofShare = areasOfShare(sink);
   const liesIn = (inner: Area, outer: Area) =>
     inner !== outer && caselessPathOf(inner.prefix).startsWith(caselessPathOf(outer.prefix));
   return ofShare.filter(
     (closed) =>
       closed.accessFrom === closed.prefix &&
-      admitsMore(area.access, closed.access) &&
+      admitsMore(sink.area.access, closed.access) &&
       ofShare.some((outer) => liesIn(closed, outer)),
   );
 }
@@ -62,11 +65,4 @@ export async function findDangers(sink: Sink, pool: SmbPool): Promise<string[]> 
     );
   }
   return problems;
-}
-
-/** Samba shows a symbolic link as the folder that it leads to, so only its id tells a closed folder at another path. */
-export function closedFolderIds(sink: Sink): Set<string> {
-  return new Set(
-    closedAreasNear(sink).flatMap((closed) => sink.run.tables.notes.get(noteKeyOf(closed)) ?? []),
-  );
 }

@@ -6,6 +6,7 @@
  */
 import { getSystemErrorName } from 'node:util';
 import koffi from 'koffi';
+import { type SmbEntry, type SmbListing, UNKNOWN_ID } from './listing.js';
 
 export interface SmbAccount {
   readonly userName?: string;
@@ -14,18 +15,6 @@ export interface SmbAccount {
   readonly encryption: 'Auto' | 'Required';
   /** In seconds. */
   readonly timeout: number;
-}
-
-export interface SmbEntry {
-  readonly name: string;
-  readonly size: number;
-  /** The bits of `FILE_ATTRIBUTE_*`. */
-  readonly attributes: number;
-  /** In milliseconds since 1970. */
-  readonly modified: number;
-  readonly created: number;
-  /** Tells the files of one share apart, whatever their names. `0` if the server has no such numbers. */
-  readonly id: string;
 }
 
 const LIBRARY = 'libsmbclient.so.0';
@@ -129,14 +118,16 @@ export class SmbClient {
     library.func('void *smbc_set_context(void *context)')(context);
   }
 
-  list(url: string): SmbEntry[] {
+  list(url: string): SmbListing {
     const folder = checked(this.smbc.openFolder(url));
-    const entries: SmbEntry[] = [];
+    const listing = { id: UNKNOWN_ID, parentId: UNKNOWN_ID, entries: [] as SmbEntry[] };
     for (let next = this.nextEntry(folder); next; next = this.nextEntry(folder)) {
-      if (next.name !== '.' && next.name !== '..') entries.push(next);
+      if (next.name === '.') listing.id = next.id;
+      else if (next.name === '..') listing.parentId = next.id;
+      else listing.entries.push(next);
     }
     this.smbc.closeFolder(folder);
-    return entries;
+    return listing;
   }
 
   describe(url: string): Pick<SmbEntry, 'id' | 'size' | 'modified'> {

@@ -60,7 +60,10 @@ export function operationsOf(client: SmbClient) {
         return undefined;
       }
     },
-    list: (root: string, url: string) => attempt(root, () => client.list(url)),
+    list: (root: string, url: string, { withRights }: { withRights: boolean }) => ({
+      listing: attempt(root, () => client.list(url)),
+      descriptor: withRights ? attempt(root, () => client.securityDescriptor(url)) : undefined,
+    }),
     describe: (root: string, url: string) => attempt(root, () => client.describe(url)),
     securityDescriptors: (root: string, urls: readonly string[]) =>
       urls.map((url) => attempt(root, () => client.securityDescriptor(url))),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { integer, ONCE_VALID, seconds, section, text, word } from '../../config/schema/values.js';
+import { flag, integer, ONCE_VALID, seconds, section, text, word } from '../../config/schema/values.js';
 import type { SmbOptions } from './pool.js';
 
 export interface ShareOptions {
@@ -12,6 +12,9 @@ export const smbOptionsSchema = section({
   UserPassword: z.string().optional().describe('Best read from the environment.'),
   Domain: text.optional().describe("The account's domain, unless UserName has it."),
   Encryption: word(['Auto', 'Required']).default('Auto').describe('Auto encrypts if the server can.'),
+  FindLinks: flag
+    .default(true)
+    .describe('Look for symbolic links to closed files, which Samba does not mark.'),
   Connections: integer(1, 32).default(4).describe('Requests to the server at a time.'),
   Timeout: seconds(0.001).default(60).describe('Seconds to wait for each answer.'),
 }).refine(({ userName, userPassword }) => !userName || userPassword !== undefined, {

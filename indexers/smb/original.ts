@@ -4,10 +4,11 @@ import { codeOf, messageOf, YserverError } from '../../src/core/errors.js';
 import { MEGABYTE } from '../../src/core/limits.js';
 import { uncPathOf } from '../../src/core/url.js';
 import type { Original } from '../source.js';
+import { chainOf, descriptorsDownTo } from './folder-chain.js';
 import type { SmbOutcome } from './operations.js';
 import { type ShareOptions, smbOptionsOf } from './options.js';
 import { reasonFor, SmbPool } from './pool.js';
-import { rightsOf } from './security-descriptor.js';
+import { parseDescriptor } from './security-descriptor.js';
 
 const CHUNK_BYTES = MEGABYTE;
 
@@ -42,7 +43,9 @@ function valueIn<Value>(outcome: SmbOutcome<Value>): Value {
 /** Opens a file on the server, with the rights that it has now. */
 export async function openFile(pool: SmbPool, area: Area, url: string): Promise<Original> {
   const connection = pool.next();
-  const opened = await connection.call('open', area.prefix, url, { withRights: area.fileRights === 'Obey' });
+  const withRights = area.fileRights === 'Obey';
+  const folders = withRights ? await descriptorsDownTo(url, area.prefix, connection) : [];
+  const opened = await connection.call('open', area.prefix, url, { withRights });
   const { file, size, modified, descriptor } = valueIn(opened);
   const release = connection.hold();
   let isClosed = false;
@@ -61,7 +64,7 @@ export async function openFile(pool: SmbPool, area: Area, url: string): Promise<
   return {
     size,
     modified,
-    rights: descriptor === undefined ? undefined : rightsOf(descriptor),
+    rights: descriptor === undefined ? undefined : chainOf(folders).rightsOf(parseDescriptor(descriptor)),
     read: (start, end) => Readable.from(chunks(start, end), { objectMode: false }),
     async close() {
       isClosed = true;
@@ -77,7 +80,7 @@ export function closedRootMessage(prefix: string): string {
 
 /** Says what answered. Throws if the share cannot be listed. */
 export async function checkShare(area: Area): Promise<string> {
-  const entries = await poolOf(area).next().call('listRoot', area.prefix).catch(rethrowFor(area));
-  if (entries === undefined) throw new Error(closedRootMessage(area.prefix));
+  const listing = await poolOf(area).next().call('listRoot', area.prefix).catch(rethrowFor(area));
+  if (listing === undefined) throw new Error(closedRootMessage(area.prefix));
   return `The share ${uncPathOf(area.prefix)} can be read.`;
 }

@@ -12,6 +12,7 @@ import type { Operations } from './operations.js';
 
 export interface SmbOptions extends SmbAccount {
   readonly connections: number;
+  readonly findLinks: boolean;
 }
 
 export interface SmbRequest {

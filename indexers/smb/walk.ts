@@ -1,13 +1,9 @@
 /**
  * Lists one area of a share. The DACL of every file is read in every run, since no date tells of a change in
  * it; only new and changed files are downloaded.
- *
- * Each of these takes round trips, so several requests are under way at once. Their answers are handled one at
- * a time, in the order in which they were asked.
  */
 import { FormatRegistry } from '../../parsers/registry.js';
 import { parseSettingsOf } from '../../parsers/settings.js';
-import { nobody } from '../../src/core/acl.js';
 import { codeOf, messageOf } from '../../src/core/errors.js';
 import { MEGABYTE } from '../../src/core/limits.js';
 import { caselessPathOf, encodePath, uncPathOf } from '../../src/core/url.js';
@@ -15,29 +11,29 @@ import { skipByName } from '../files/skips.js';
 import { MailboxIntake } from '../run/mailboxes.js';
 import type { Item, Sink } from '../run/sink.js';
 import type { Verdict } from '../verdict.js';
-import { closedFolderIds, findDangers } from './closed-folders.js';
-import type { SmbEntry } from './libsmbclient.js';
+import { findDangers } from './closed-folders.js';
+import { chainOf, descriptorIn, descriptorsDownTo, type FolderChain } from './folder-chain.js';
+import { LinkTargets } from './link-targets.js';
+import { ATTRIBUTES, type SmbEntry, type SmbListing, UNKNOWN_ID } from './listing.js';
 import type { SmbOutcome } from './operations.js';
 import { type ShareOptions, smbOptionsOf } from './options.js';
 import { closedRootMessage, openFile } from './original.js';
-import { reasonFor, type SmbConnection, type SmbOptions, SmbPool } from './pool.js';
-import { rightsOf } from './security-descriptor.js';
+import { reasonFor, type SmbOptions, SmbPool } from './pool.js';
+import { Requests } from './requests.js';
 
-const ATTRIBUTES = { hidden: 0x2, folder: 0x10, reparsePoint: 0x400 };
 const FILES_IN_A_BATCH = 64;
 const BYTES_IN_A_BATCH = 4 * MEGABYTE;
-const BYTES_UNDER_WAY = 64 * MEGABYTE;
-/** So that a connection has its next request at hand. */
-const REQUESTS_FOR_A_CONNECTION = 2;
-const UNKNOWN_ID = '0';
 
-const RIGHTS_UNREAD = nobody('its DACL could not be read');
 const HIDDEN: Verdict = { state: 'skipped', cause: 'hidden', reason: 'it is hidden', evidence: 'forbidden' };
 const LINK: Verdict = {
   state: 'skipped',
   cause: 'symlink',
   reason: 'it is a link to another folder or share; give its target an area of its own',
   evidence: 'forbidden',
+};
+const IN_CLOSED_AREA: Verdict = {
+  ...LINK,
+  reason: 'a link joins it with a file or a folder of a more closed area',
 };
 const OTHER_AREA: Verdict = {
   state: 'skipped',
@@ -62,10 +58,11 @@ interface NeededFile {
   readonly modified: number;
 }
 
-/** A request to the server. It resolves to what is to be done with the answer. */
-interface Step {
-  readonly bytes: number;
-  ask(connection: SmbConnection): Promise<() => unknown>;
+/** How the walk has come to a folder. */
+interface Descent {
+  /** Those of the folder and the folders around it. */
+  readonly ids: readonly string[];
+  readonly chain: FolderChain;
 }
 
 function isGone(error: string): boolean {
@@ -108,10 +105,9 @@ class ShareWalk {
   private readonly mailboxes: MailboxIntake;
   /** Nested areas are walked by their own passes. */
   private readonly prefixesByPath: ReadonlyMap<string, string>;
-  /** The next is the last, so a folder's files are finished before more folders are opened. */
-  private readonly steps: Step[] = [];
+  private readonly requests: Requests;
+  private readonly linkTargets: LinkTargets;
   private publishesNothingNew = false;
-  private closedFolderIds: ReadonlySet<string> = new Set();
   private closedToAll?: { readonly example: string; count: number };
 
   constructor(
@@ -121,6 +117,8 @@ class ShareWalk {
   ) {
     const { area, config } = sink;
     this.root = area.prefix;
+    this.requests = new Requests(pool, options.connections, sink);
+    this.linkTargets = new LinkTargets(sink, this.requests);
     this.formats = new FormatRegistry(parseSettingsOf(config));
     this.mailboxes = new MailboxIntake(sink, (url) => openFile(pool, area, url));
     this.prefixesByPath = new Map(config.areas.map(({ prefix }) => [caselessPathOf(prefix), prefix]));
@@ -128,8 +126,8 @@ class ShareWalk {
 
   async run(): Promise<void> {
     const { sink } = this;
-    const entries = await this.pool.next().call('listRoot', this.root);
-    if (entries === undefined) {
+    const listing = await this.pool.next().call('listRoot', this.root);
+    if (listing === undefined) {
       sink.incomplete(`${closedRootMessage(this.root)} Nothing was removed.`);
       // Whatever has locked the account out may have locked others out too.
       if (sink.pass.hasOwnRights) await sink.closeAll();
@@ -139,10 +137,12 @@ class ShareWalk {
       this.publishesNothingNew = true;
       sink.incomplete(problem);
     }
-    this.closedFolderIds = closedFolderIds(sink);
-    const folder = await this.pool.next().call('describe', this.root, this.root);
-    this.takeListing(this.root, entries, 'value' in folder ? [folder.value.id] : []);
-    await this.takeSteps();
+    const folders = sink.pass.hasOwnRights
+      ? await descriptorsDownTo(this.root, this.root, this.pool.next())
+      : [];
+    await this.findLinkTargets(folders.some(({ isPosix }) => isPosix));
+    this.takeListing(this.root, listing, { ids: [], chain: chainOf(folders) });
+    await this.requests.finish();
     if (sink.signal.aborted) return;
     if (this.closedToAll)
       sink.note(
@@ -151,37 +151,14 @@ class ShareWalk {
     await sink.endListing();
   }
 
-  private async takeSteps(): Promise<void> {
-    const underWay: { readonly bytes: number; readonly answer: Promise<() => unknown> }[] = [];
-    const hasRoom = () =>
-      underWay.length < this.options.connections * REQUESTS_FOR_A_CONNECTION &&
-      underWay.reduce((sum, { bytes }) => sum + bytes, 0) < BYTES_UNDER_WAY;
-    while (!this.sink.signal.aborted) {
-      while (hasRoom()) {
-        const step = this.steps.pop();
-        if (step === undefined) break;
-        const answer = step.ask(this.pool.next());
-        // When the share drops they all fail, and only the first is awaited.
-        answer.catch(() => {});
-        underWay.push({ bytes: step.bytes, answer });
-      }
-      const oldest = underWay.shift();
-      if (oldest === undefined) return;
-      await (await oldest.answer)();
-      await this.sink.ready();
-    }
+  private async findLinkTargets(isPosix: boolean): Promise<void> {
+    if (!this.options.findLinks) return;
+    await this.linkTargets.findClosedAreas();
+    if (isPosix) await this.linkTargets.findClosedFolders();
   }
 
-  private plan<Answer>(
-    ask: (connection: SmbConnection) => Promise<Answer>,
-    take: (answer: Answer) => unknown,
-    bytes = 0,
-  ) {
-    this.steps.push({ bytes, ask: (connection) => ask(connection).then((answer) => () => take(answer)) });
-  }
-
-  /** `ids` are those of the folder and the folders around it. */
-  private takeListing(folder: string, entries: readonly SmbEntry[], ids: readonly string[]): void {
+  private takeListing(folder: string, { id, entries }: SmbListing, outer: Descent): void {
+    const descent = { ids: [...outer.ids, id], chain: outer.chain.and(this.linkTargets.chainTo(id)) };
     const files: ListedFile[] = [];
     const listed = entries.map((entry) => {
       const isFolder = (entry.attributes & ATTRIBUTES.folder) !== 0;
@@ -192,13 +169,13 @@ class ShareWalk {
       const { url, isFolder } = entry;
       if (!this.sink.wants(url) || (isFolder && this.prefixesByPath.get(caselessPathOf(url)) === url))
         continue;
-      const verdict = this.verdictOn(entry, ids);
+      const verdict = this.verdictOn(entry, descent.ids);
       if (verdict) this.sink.skip(url, verdict);
-      else if (isFolder) this.planListing(url, [...ids, entry.id]);
+      else if (isFolder) this.planListing(url, descent);
       else files.push(entry);
     }
     for (let start = 0; start < files.length; start += FILES_IN_A_BATCH) {
-      this.planRights(files.slice(start, start + FILES_IN_A_BATCH).reverse());
+      this.planRights(files.slice(start, start + FILES_IN_A_BATCH).reverse(), descent.chain);
     }
   }
 
@@ -210,31 +187,38 @@ class ShareWalk {
     const { rules } = this.sink.pass;
     if (isFolder && this.prefixesByPath.has(caselessPathOf(url))) return OTHER_AREA;
     const byName = skipByName(name, isFolder) ?? (attributes & ATTRIBUTES.hidden ? HIDDEN : undefined);
-    if (byName || !isFolder) return byName ?? rules.forbidIndexing(url);
-    // Samba shows a symbolic link as the folder that it leads to.
-    const isElsewhereToo = id !== UNKNOWN_ID && (outerIds.includes(id) || this.closedFolderIds.has(id));
-    return attributes & ATTRIBUTES.reparsePoint || isElsewhereToo ? LINK : rules.forbidFolder(url);
+    const ruledOut = byName ?? (isFolder ? undefined : rules.forbidIndexing(url));
+    if (ruledOut) return ruledOut;
+    if (this.linkTargets.isInClosedArea(id)) return IN_CLOSED_AREA;
+    if (!isFolder) return undefined;
+    const isLoop = id !== UNKNOWN_ID && outerIds.includes(id);
+    return attributes & ATTRIBUTES.reparsePoint || isLoop ? LINK : rules.forbidFolder(url);
   }
 
-  private planListing(url: string, ids: readonly string[]): void {
-    this.plan(
-      (connection) => connection.call('list', this.root, url),
-      (outcome) => {
-        if ('value' in outcome) this.takeListing(url, outcome.value, ids);
-        else if (!isGone(outcome.error)) this.sink.skip(url, verdictOnFailure(outcome.error));
+  private planListing(url: string, { ids, chain }: Descent): void {
+    this.requests.plan(
+      (connection) => connection.call('list', this.root, url, { withRights: this.sink.pass.hasOwnRights }),
+      ({ listing, descriptor }) => {
+        const descent = { ids, chain: descriptor ? chain.enter(descriptorIn(descriptor)) : chain };
+        if ('value' in listing) this.takeListing(url, listing.value, descent);
+        else if (!isGone(listing.error)) this.sink.skip(url, verdictOnFailure(listing.error));
       },
     );
   }
 
-  private planRights(files: readonly ListedFile[]): void {
+  private planRights(files: readonly ListedFile[], chain: FolderChain): void {
     const urls = files.map(({ url }) => url);
-    this.plan(
+    this.requests.plan(
       async (connection) =>
         this.sink.pass.hasOwnRights ? connection.call('securityDescriptors', this.root, urls) : [],
       async (descriptors) => {
         const needed: NeededFile[] = [];
         for (const [position, file] of files.entries()) {
-          const item = this.itemOf(file, descriptors.at(position));
+          const item = this.itemOf(
+            file,
+            chain.and(this.linkTargets.chainTo(file.id)),
+            descriptors.at(position),
+          );
           if (item && (await this.offer(item, file)))
             needed.push({ item, size: file.size, modified: Math.round(file.modified) });
         }
@@ -246,6 +230,7 @@ class ShareWalk {
   /** Undefined for a file that has gone since it was listed, or is closed to the account. */
   private itemOf(
     { url, size, modified, created }: ListedFile,
+    chain: FolderChain,
     descriptor?: SmbOutcome<string>,
   ): Item | undefined {
     if (descriptor && 'error' in descriptor) {
@@ -253,7 +238,7 @@ class ShareWalk {
       const verdict = verdictOnFailure(descriptor.error);
       if (verdict.evidence === 'refused') return void this.sink.skip(url, verdict);
     }
-    const rights = descriptor && ('value' in descriptor ? rightsOf(descriptor.value) : RIGHTS_UNREAD);
+    const rights = descriptor && chain.rightsOf(descriptorIn(descriptor));
     if (rights && 'nobody' in rights) {
       this.closedToAll ??= { example: `${uncPathOf(url)}: ${rights.nobody}`, count: 0 };
       this.closedToAll.count++;
@@ -292,7 +277,7 @@ class ShareWalk {
 
   private planDownload(files: readonly NeededFile[], totalBytes: number): void {
     const wanted = files.map(({ item, size }) => ({ url: item.url, size }));
-    this.plan(
+    this.requests.plan(
       (connection) => connection.call('contents', this.root, wanted),
       (outcomes) => {
         for (const [position, outcome] of outcomes.entries()) {

@@ -82,6 +82,11 @@ const GENERIC_ALL = 0x10000000;
 const GENERIC_READ = 0x80000000;
 const OWNER_RIGHTS_SID = 'S-1-3-4';
 
+/** Such an entry is only handed down, and says nothing of the folder that has it. */
+export function isInheritOnly({ flags }: Ace): boolean {
+  return (flags & INHERIT_ONLY) !== 0;
+}
+
 function entriesFor(right: number, aces: readonly Ace[], ownerSid?: string): AclEntry[] {
   const entries: AclEntry[] = [];
   const ownerMayReadDacl = !aces.some(({ sid }) => sid === OWNER_RIGHTS_SID);
@@ -115,10 +120,15 @@ function implies(first: readonly AclEntry[], second: readonly AclEntry[]): boole
  * Who may open a file by its DACL. Order decides: an own allow comes before an inherited deny. Each right is
  * decided by itself, though in most DACLs that of the data says all.
  */
-export function daclRights(aces: readonly Ace[], ownerSid?: string, of = 'the file'): Rights {
-  const effective = aces.filter(({ flags }) => !(flags & INHERIT_ONLY));
+export function daclRights(
+  aces: readonly Ace[],
+  ownerSid?: string,
+  of = 'the file',
+  wanted = RIGHTS_TO_OPEN,
+): Rights {
+  const effective = aces.filter((ace) => !isInheritOnly(ace));
   const lists: AccessList[] = [];
-  for (const right of RIGHTS_TO_OPEN) {
+  for (const right of wanted) {
     const entries = entriesFor(right, effective, ownerSid);
     if (!lists.some((list) => implies(list.entries, entries))) lists.push({ of, entries });
   }

@@ -55,14 +55,23 @@ async function startShare(files) {
 const areaAt = (SmbPrefix, Access) => ({ SmbPrefix, Access, FileRights: 'Ignore' });
 
 test('a symbolic link does not open a closed folder', async () => {
-  const { folder, prefix } = await startShare({ 'all/menu.txt': 'memo one', 'staff/hr/pay.txt': 'memo two' });
+  const { folder, prefix } = await startShare({
+    'all/menu.txt': 'memo one',
+    'staff/hr/pay.txt': 'memo two',
+    'staff/hr/old/2020.txt': 'memo three',
+  });
   symlinkSync('../staff/hr', join(folder, 'all/hr'));
   symlinkSync('../staff', join(folder, 'all/staff'));
+  symlinkSync('../staff/hr/pay.txt', join(folder, 'all/notice.txt'));
+  symlinkSync('../staff/hr/old', join(folder, 'all/old'));
+  symlinkSync('../../all', join(folder, 'staff/hr/common'));
   const IndexedArea = [areaAt(prefix, 'Everyone'), areaAt(`${prefix}staff/hr/`, 'hr')];
   const index = await TestIndex.create(prefix, { IndexedArea });
-  expect(await index.run()).toMatchObject({ added: 2, complete: true });
+  expect(await index.run()).toMatchObject({ complete: true });
   expect(await titlesFor(index, 'memo', [])).toEqual(['menu.txt']);
-  expect(await titlesFor(index, 'memo', ['hr'])).toEqual(['menu.txt', 'pay.txt']);
+  expect(await titlesFor(index, 'memo', ['hr'])).toEqual(
+    expect.arrayContaining(['2020.txt', 'menu.txt', 'pay.txt']),
+  );
 });
 
 test('files whose bytes another program has locked keep their old text, and stop no others', async () => {

@@ -57,8 +57,8 @@ export function shareFolder(files: Record<string, string> = {}) {
 }
 
 /** The server's own answer: those of these files that this user can download with an ordinary client. */
-async function readableBy(user: string, paths: readonly string[]): Promise<string[]> {
-  const args = ['//127.0.0.1/docs', '-s', SAMBA_CONFIG, '-U', `CORP/${user}%${PASSWORD}`];
+export async function readableBy(user: string, paths: readonly string[], share = 'docs'): Promise<string[]> {
+  const args = [`//127.0.0.1/${share}`, '-s', SAMBA_CONFIG, '-U', `CORP/${user}%${PASSWORD}`];
   const running = promisify(execFile)('smbclient', args, { maxBuffer: 2 ** 26 });
   running.child.stdin.end(paths.map((path) => `get ${path} /dev/null\n`).join(''));
   const { stdout, stderr } = await running.catch((error) => error);
@@ -69,7 +69,7 @@ async function readableBy(user: string, paths: readonly string[]): Promise<strin
   return read.sort();
 }
 
-function seededRandom(seed: number) {
+export function seededRandom(seed: number) {
   let state = seed;
   const below = (limit: number) => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
@@ -110,7 +110,7 @@ const FOLDER_FLAGS = ['OICI', 'OICI', 'OICI', 'OI', 'CI', '', 'OICIIO', 'OICINP'
 /** Everyone, Authenticated Users, Domain Users, Users, Network, Creator Owner, Owner Rights, Interactive. */
 const WELL_KNOWN = ['WD', 'AU', 'DU', 'BU', 'NU', 'CO', 'S-1-3-4', 'IU'];
 
-function makeAccounts(userCount: number, { below }) {
+export function makeAccounts(userCount: number, { below }) {
   const stem = uniqueName('r');
   const users = Array.from({ length: userCount }, (_, number) => `${stem}u${number}`);
   const groups = Array.from({ length: Math.ceil(userCount / 2) }, (_, number) => `${stem}g${number}`);
