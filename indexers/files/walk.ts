@@ -102,7 +102,7 @@ class FolderWalk {
       sink.incomplete(`${folderOf(sink.area)} is unexpectedly empty. Nothing was removed.`);
     }
     const rights = sink.area.fileRights === 'Obey' ? context.rights.atRootOf(sink.area) : undefined;
-    await this.#walk({ path: this.#root, ...root, rights });
+    await this.#walk({ path: this.#root, ...root, rights }).finally(() => this.#mailboxes.finish());
     for (const [reason, { example, count }] of this.#closedToAll) {
       sink.note(
         `Files whose rights cannot be read, and that no one finds: ${count}, such as ${readableUrl(example)}: ${reason}.`,

@@ -22,12 +22,17 @@ import type { Original } from '../source.js';
 import type { Content, Failure } from '../worker/jobs.js';
 import type { Item, Sink } from './sink.js';
 
+/** Each commit writes a segment and waits for the disk, so small mailboxes share one. */
+const MAILBOXES_IN_A_COMMIT = 1000;
+
 /** A config may have thousands of areas. */
 const mailboxesByConfig = new WeakMap<Config, Mailboxes>();
 
 /** Stands between a source of files and its sink, for the files that may be mailboxes. */
 export class MailboxIntake {
   readonly #mailboxes: Mailboxes;
+  /** Mailboxes whose messages may not be committed yet. */
+  readonly #waiting: { readonly item: Item; readonly content: Content }[] = [];
 
   constructor(
     private readonly sink: Sink,
@@ -61,7 +66,8 @@ export class MailboxIntake {
       const content = await this.#addMessages(item);
       if (sink.signal.aborted) return true;
       await sink.endMembers(item.url + MESSAGE_QUERY);
-      if (content && isNeeded) sink.add(item, content);
+      if (content && isNeeded) this.#waiting.push({ item, content });
+      if (this.#waiting.length >= MAILBOXES_IN_A_COMMIT) await this.#addWaiting();
       return content !== undefined;
     } catch (error) {
       // The run's own failure, as against the file's.
@@ -69,6 +75,18 @@ export class MailboxIntake {
       if (codeOf(error) !== 'ENOENT') sink.skip(item.url, readFailure(error), item);
       return true;
     }
+  }
+
+  /** Call it when the source has named its last file. */
+  async finish(): Promise<void> {
+    await this.#mailboxes.closeIdle();
+    if (this.#waiting.length > 0) await this.#addWaiting();
+  }
+
+  async #addWaiting(): Promise<void> {
+    await this.sink.commit();
+    if (this.sink.signal.aborted) return;
+    for (const { item, content } of this.#waiting.splice(0)) this.sink.add(item, content);
   }
 
   /** Leaves a file's messages as they are, but for their rights. False if some have to be read again. */
@@ -89,11 +107,10 @@ export class MailboxIntake {
       if (!mailbox) return undefined;
 
       let failure: Failure | undefined;
-      let hasAdded = false;
       let hasOffered = false;
       try {
         for await (const message of mailbox.messages) {
-          if (this.#offerMessage(item, message)) hasAdded = true;
+          this.#offerMessage(item, message);
           hasOffered = true;
           await sink.ready();
           if (sink.signal.aborted) return undefined;
@@ -105,7 +122,6 @@ export class MailboxIntake {
         const mayPass = error instanceof ProcessDiedError || error.status === 'package-missing';
         if (mayPass && !hasOffered) sink.holdMembers(url + MESSAGE_QUERY);
       }
-      if (hasAdded) await sink.commit();
       return {
         kind: 'mailbox',
         size: file.size,
@@ -118,10 +134,10 @@ export class MailboxIntake {
     }
   }
 
-  #offerMessage({ url, rights }: Item, { key, bytes, failure }: MailboxMessage): boolean {
+  #offerMessage({ url, rights }: Item, { key, bytes, failure }: MailboxMessage): void {
     const size = bytes.length;
     const item = { url: url + MESSAGE_QUERY + key, version: `${size}:${crc32(bytes)}`, rights };
-    if (!this.sink.needs(item)) return false;
+    if (!this.sink.needs(item)) return;
     // A small buffer is a slice of a shared one, all of which would be sent to the worker.
     const own = size === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
     const content = {
@@ -132,6 +148,5 @@ export class MailboxIntake {
       failure,
     };
     this.sink.add(item, { kind: 'bytes', ...content });
-    return true;
   }
 }

@@ -142,7 +142,7 @@ class ShareWalk {
       : [];
     await this.findLinkTargets(folders.some(({ isPosix }) => isPosix));
     this.takeListing(this.root, listing, { ids: [], chain: chainOf(folders) });
-    await this.requests.finish();
+    await this.requests.finish().finally(() => this.mailboxes.finish());
     if (sink.signal.aborted) return;
     if (this.closedToAll)
       sink.note(

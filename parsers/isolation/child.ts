@@ -37,12 +37,16 @@ function startWatchdog({ limits }: ParseSettings): void {
   new Worker(packageFile('dist/parsers/isolation/watchdog.js'), { workerData, execArgv: [] });
 }
 
-/** A child that is given a mailbox is given no other. */
-let mailbox: Promise<OutlookFile> | undefined;
+let mailbox: { readonly path: Buffer; readonly file: Promise<OutlookFile> } | undefined;
 
+/** A listing always opens the file afresh, since it may have changed. */
 async function readMailbox({ path, key }: MailboxTask, { limits }: ParseSettings): Promise<ParserReply> {
-  mailbox ??= import('../mail/pst.js').then(({ OutlookFile }) => OutlookFile.open({ path }, limits));
-  const file = await mailbox;
+  if (key === undefined || !mailbox?.path.equals(path)) {
+    (await mailbox?.file.catch(() => undefined))?.close();
+    const { OutlookFile } = await import('../mail/pst.js');
+    mailbox = { path: Buffer.from(path), file: OutlookFile.open({ path }, limits) };
+  }
+  const file = await mailbox.file;
   return key === undefined ? { keys: file.keys } : { message: file.read(key) };
 }
 

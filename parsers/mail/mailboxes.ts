@@ -33,6 +33,8 @@ export interface OpenMailbox {
 
 export class Mailboxes {
   private readonly registry: FormatRegistry;
+  /** Starting one takes longer than reading a small PST file, so it is kept for the next. */
+  private idleChild: ParserProcess | undefined;
 
   constructor(private readonly settings: ParseSettings) {
     this.registry = new FormatRegistry(settings);
@@ -58,6 +60,17 @@ export class Mailboxes {
     };
   }
 
+  /** Ends the process that reads PST files, and so lets go of the last one. */
+  async closeIdle(): Promise<void> {
+    await this.takeIdleChild()?.close();
+  }
+
+  private takeIdleChild(): ParserProcess | undefined {
+    const child = this.idleChild;
+    this.idleChild = undefined;
+    return child;
+  }
+
   /** Splitting takes linear time and bounded memory, so it needs no process of its own. */
   private async *readMbox(file: MailboxFile): AsyncGenerator<MailboxMessage> {
     const { splitMbox } = await import('./mbox.js');
@@ -80,8 +93,9 @@ export class Mailboxes {
 
   /** Each message is a task of its own for the child process, under the limits of time and memory. */
   private async *readLocalPst(path: Uint8Array): AsyncGenerator<MailboxMessage> {
-    const child = new ParserProcess(this.settings);
+    const child = this.takeIdleChild() ?? new ParserProcess(this.settings);
     let fatalMessages = 0;
+    let isSound = false;
     try {
       for (const key of await child.listMessages(path)) {
         yield await child.readMessage(path, key).catch((error: unknown): MailboxMessage => {
@@ -89,8 +103,11 @@ export class Mailboxes {
           return { key, bytes: new Uint8Array(), failure: { status: error.status, reason: error.message } };
         });
       }
+      isSound = fatalMessages === 0;
     } finally {
-      await child.close();
+      // A file that could not be read may have been left open.
+      if (isSound && !this.idleChild) this.idleChild = child;
+      else await child.close();
     }
   }
 }

@@ -65,6 +65,7 @@ export class OutlookFile {
     private readonly nodes: ReadonlyMap<string, Node>,
     private readonly load: (node: Node) => PSTMessage,
     private readonly limits: ParseLimits,
+    readonly close: () => void,
   ) {}
 
   /** From its bytes in a Buffer, or from its path. */
@@ -80,7 +81,7 @@ export class OutlookFile {
         .filter((node) => (node.descriptorIdentifier & NODE_TYPE_BITS) === MESSAGE_NODE);
       const byKey = new Map(nodes.map((node) => [String(node.descriptorIdentifier), node]));
       const load = (node: Node) => PSTUtil.detectAndLoadPSTObject(file, node);
-      return new OutlookFile(byKey, load, limits);
+      return new OutlookFile(byKey, load, limits, () => file.close());
     });
   }
 

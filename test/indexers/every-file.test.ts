@@ -185,6 +185,26 @@ describe('a mailbox is its messages', () => {
     });
   });
 
+  test('each of several in a run gives its own messages, also after a damaged one', async () => {
+    const { share, index } = await makeShare({
+      'a.mbox': RENT,
+      'c.pst': '!BDN\0\0\0\0SM cut short',
+      'z.mbox': PAINT,
+    });
+    copyFileSync(join(PST_PATH, '../pstextractortest@outlook.com.ost'), join(share, 'b.ost'));
+    for (const name of ['d.pst', 'f.pst']) copyFileSync(PST_PATH, join(share, name));
+    copyFileSync(join(share, 'b.ost'), join(share, 'e.ost'));
+    expect(await index.run()).toMatchObject({ complete: true, causes: [{ cause: 'corrupt', count: 1 }] });
+    const mailboxesWith = async (text) =>
+      (await index.results(text)).map(({ url }) => /\w+\.\w+(?=\?)/.exec(url)?.[0]).sort();
+    expect(await mailboxesWith('"memo about the warehouse" | "memo about the walls"')).toEqual([
+      'a.mbox',
+      'z.mbox',
+    ]);
+    expect(new Set(await mailboxesWith('title:"New OBA"'))).toEqual(new Set(['d.pst', 'f.pst']));
+    expect(await index.run()).toMatchObject({ added: 0, updated: 0, removed: 0 });
+  });
+
   test('a message opens as a stored copy, and has no file to send', async () => {
     const site = await serveIntranet(
       { 'share/a.mbox': RENT },
