@@ -52,6 +52,15 @@ export class FolderChain {
   }
 }
 
+/** Lists a folder, and with `withRights` adds it to the chain of those above it. `root` is that of its area. */
+export async function listFolder(
+  connection: SmbConnection,
+  { url, root, above, withRights }: { url: string; root: string; above: FolderChain; withRights: boolean },
+) {
+  const { listing, descriptor } = await connection.call('list', root, url, { withRights });
+  return { listing, chain: descriptor ? above.enter(descriptorIn(descriptor)) : above };
+}
+
 /** The descriptors of the share and of each folder down to the last that `url` names. `root` is that of its area. */
 export async function descriptorsDownTo(url: string, root: string, connection: SmbConnection) {
   const folders: string[] = [];

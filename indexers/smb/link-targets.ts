@@ -8,7 +8,7 @@ import { admitsMore } from '../../src/core/acl.js';
 import { caselessPathOf, encodePath, shareUrlOf } from '../../src/core/url.js';
 import type { Sink } from '../run/sink.js';
 import { areasOfShare } from './closed-folders.js';
-import { descriptorIn, FolderChain } from './folder-chain.js';
+import { FolderChain, listFolder } from './folder-chain.js';
 import { ATTRIBUTES, type SmbListing, UNKNOWN_ID } from './listing.js';
 import type { Requests } from './requests.js';
 
@@ -44,7 +44,7 @@ export class LinkTargets {
     const isClosed = ({ access }: Area) => admitsMore(this.sink.area.access, access);
     for (const { prefix } of areas.filter(isClosed)) {
       await this.#survey(prefix, {
-        readsRights: false,
+        withRights: false,
         enters: (url) => !paths.has(caselessPathOf(url)),
         note: (id) => this.#inClosedAreas.add(id),
       });
@@ -53,23 +53,24 @@ export class LinkTargets {
 
   async findClosedFolders(): Promise<void> {
     await this.#survey(shareUrlOf(this.sink.area.prefix), {
-      readsRights: true,
+      withRights: true,
       enters: () => true,
-      note: (id, chain) => chain.isEmpty || this.#chains.set(id, chain.and(this.chainTo(id))),
+      note: (id, chain) => {
+        if (!chain.isEmpty) this.#chains.set(id, chain.and(this.chainTo(id)));
+      },
     });
   }
 
   /** Notes each folder and file below `top`. It follows no link to a folder, and leaves out what cannot be listed. */
-  async #survey(top: string, { readsRights, enters, note }: Survey): Promise<void> {
+  async #survey(top: string, { withRights, enters, note }: Survey): Promise<void> {
     const root = this.sink.area.prefix;
     const seen = new Set([UNKNOWN_ID]);
     const planFolder = (url: string, above: FolderChain, shownInId?: string) =>
       this.requests.plan(
-        (connection) => connection.call('list', root, url, { withRights: readsRights }),
-        ({ listing, descriptor }) => {
+        (connection) => listFolder(connection, { url, root, above, withRights }),
+        ({ listing, chain }) => {
           if ('error' in listing || isLinked(listing.value, shownInId) || seen.has(listing.value.id)) return;
           const { id, entries } = listing.value;
-          const chain = descriptor ? above.enter(descriptorIn(descriptor)) : above;
           seen.add(id);
           note(id, chain);
           for (const entry of entries) {
@@ -86,7 +87,7 @@ export class LinkTargets {
 }
 
 interface Survey {
-  readonly readsRights: boolean;
+  readonly withRights: boolean;
   enters(folderUrl: string): boolean;
-  note(id: string, chain: FolderChain): unknown;
+  note(id: string, chain: FolderChain): void;
 }

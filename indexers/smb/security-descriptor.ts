@@ -40,7 +40,7 @@ interface Dacl {
 }
 
 /** Samba names the owner, the group and Everyone even if they have no right, and marks nothing as inherited. */
-function isPosix({ aces, owner, group }: Dacl): boolean {
+function looksPosix({ aces, owner, group }: Dacl): boolean {
   return (
     aces.every(({ type, flags }) => type === ALLOWED && !(flags & INHERITED)) &&
     [owner, group, EVERYONE].every((named) => aces.some(({ sid }) => sid === named))
@@ -94,10 +94,11 @@ function parse(text: string): Descriptor {
     owner: fieldOf('OWNER:'),
     group: fieldOf('GROUP:'),
   };
-  const [toRead, toPass] = isPosix(dacl)
+  const isPosix = looksPosix(dacl);
+  const [toRead, toPass] = isPosix
     ? [posixRights(dacl, READ_DATA, 'the file'), posixRights(dacl, TRAVERSE, FOLDER)]
     : [daclRights(all, dacl.owner), daclRights(all, dacl.owner, FOLDER, [TRAVERSE])];
-  return { isPosix: isPosix(dacl), toRead, toPass: admitsEveryone(toPass) ? NO_OWN_RIGHTS : toPass };
+  return { isPosix, toRead, toPass: admitsEveryone(toPass) ? NO_OWN_RIGHTS : toPass };
 }
 
 const parsed = new LRUCache<string, Descriptor>({ max: DISTINCT_DESCRIPTORS, memoMethod: parse });

@@ -12,7 +12,7 @@ import { MailboxIntake } from '../run/mailboxes.js';
 import type { Item, Sink } from '../run/sink.js';
 import type { Verdict } from '../verdict.js';
 import { findDangers } from './closed-folders.js';
-import { chainOf, descriptorIn, descriptorsDownTo, type FolderChain } from './folder-chain.js';
+import { chainOf, descriptorIn, descriptorsDownTo, type FolderChain, listFolder } from './folder-chain.js';
 import { LinkTargets } from './link-targets.js';
 import { ATTRIBUTES, type SmbEntry, type SmbListing, UNKNOWN_ID } from './listing.js';
 import type { SmbOutcome } from './operations.js';
@@ -195,12 +195,12 @@ class ShareWalk {
     return attributes & ATTRIBUTES.reparsePoint || isLoop ? LINK : rules.forbidFolder(url);
   }
 
-  private planListing(url: string, { ids, chain }: Descent): void {
+  private planListing(url: string, { ids, chain: above }: Descent): void {
+    const withRights = this.sink.pass.hasOwnRights;
     this.requests.plan(
-      (connection) => connection.call('list', this.root, url, { withRights: this.sink.pass.hasOwnRights }),
-      ({ listing, descriptor }) => {
-        const descent = { ids, chain: descriptor ? chain.enter(descriptorIn(descriptor)) : chain };
-        if ('value' in listing) this.takeListing(url, listing.value, descent);
+      (connection) => listFolder(connection, { url, root: this.root, above, withRights }),
+      ({ listing, chain }) => {
+        if ('value' in listing) this.takeListing(url, listing.value, { ids, chain });
         else if (!isGone(listing.error)) this.sink.skip(url, verdictOnFailure(listing.error));
       },
     );
