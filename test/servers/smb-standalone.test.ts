@@ -67,11 +67,10 @@ test('a symbolic link does not open a closed folder', async () => {
   symlinkSync('../../all', join(folder, 'staff/hr/common'));
   const IndexedArea = [areaAt(prefix, 'Everyone'), areaAt(`${prefix}staff/hr/`, 'hr')];
   const index = await TestIndex.create(prefix, { IndexedArea });
-  expect(await index.run()).toMatchObject({ complete: true });
+  // The closed area meets each of the three files again through `common`, and a search folds those copies.
+  expect(await index.run()).toMatchObject({ added: 6, complete: true });
   expect(await titlesFor(index, 'memo', [])).toEqual(['menu.txt']);
-  expect(await titlesFor(index, 'memo', ['hr'])).toEqual(
-    expect.arrayContaining(['2020.txt', 'menu.txt', 'pay.txt']),
-  );
+  expect(await titlesFor(index, 'memo', ['hr'])).toEqual(['2020.txt', 'menu.txt', 'pay.txt']);
 });
 
 test('files whose bytes another program has locked keep their old text, and stop no others', async () => {
